@@ -1,0 +1,42 @@
+// Tag names: from what a person typed to the slug that is shown and the identity that decides equality.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tagging {
+
+inline constexpr size_t kMaxSlugCharacters = 255;
+inline constexpr size_t kMaxTypedNameBytes = 4096;
+
+// The slug of a name. Throws 22P02 for a bad name and 22001 for a long one.
+std::string slug_of(std::string_view name);
+
+// The same, with no value where slug_of would throw.
+std::optional<std::string> try_slug_of(std::string_view name);
+
+// The slug without its hyphens, except those between digits.
+std::string identity_of(std::string_view slug);
+
+// What an identity must start with to match a typed prefix such as `react` or `priority:`.
+// Empty for a blank prefix. Throws as slug_of does.
+std::string identity_prefix_of(std::string_view prefix);
+
+// True when a name has nothing visible. Lists skip such entries.
+bool is_blank(std::string_view name);
+
+// The name as it is shown: without the white space and invisible characters around it.
+std::string_view trim_name(std::string_view name);
+
+// A trimmed spelling in one letter case and width, punctuation kept. Pinned spellings match by this.
+std::string spelling_key_of(std::string_view name);
+
+// The words of a name or of a typed prefix without case or accents, for autocomplete. Never throws.
+std::vector<std::string> search_words_of(std::string_view text);
+
+size_t character_count(std::string_view utf8);
+
+}  // namespace tagging

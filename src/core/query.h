@@ -1,0 +1,31 @@
+// The query language: `java & (spring | hibernate) & !legacy`.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tagging {
+
+inline constexpr size_t kMaxQueryTerms = 10000;
+inline constexpr size_t kMaxQueryNesting = 100;
+
+struct Query {
+    enum class Kind : uint8_t { Name, Prefix, All, Not, And, Or };
+
+    Kind kind = Kind::All;
+    std::string spelling;         // Name, Prefix: as typed, without quotes or star
+    std::string slug;             // Name
+    std::string identity;         // Name: the identity; Prefix: what identities must start with
+    std::vector<Query> children;  // Not: one; And, Or: two or more
+};
+
+// Throws 22P02 with a position for bad syntax or a bad name, 22001 for a long name, 54000 past a limit.
+Query parse_query(std::string_view text);
+
+// Text that parse_query reads back as an equal query.
+std::string format_query(const Query& query);
+
+}  // namespace tagging

@@ -1,0 +1,75 @@
+#include "pg/bridge.h"
+
+#include <new>
+
+extern "C" {
+#include <utils/memutils.h>
+}
+
+namespace tagging::pg {
+namespace {
+
+// An exception's content in server memory, which outlives the handler and needs no destructor.
+struct Report {
+    int code = 0;
+    const char* message = nullptr;
+    const char* detail = nullptr;
+    const char* hint = nullptr;
+};
+
+const char* copy_without_raising(std::string_view text) {
+    if (text.empty() || !AllocSizeIsValid(text.size() + 1)) {
+        return nullptr;
+    }
+    auto* copy = static_cast<char*>(palloc_extended(text.size() + 1, MCXT_ALLOC_NO_OOM | MCXT_ALLOC_ZERO));
+    if (copy != nullptr) {
+        text.copy(copy, text.size());
+    }
+    return copy;
+}
+
+}  // namespace
+
+int errcode_of(SqlState state) {
+    return MAKE_SQLSTATE(state[0], state[1], state[2], state[3], state[4]);
+}
+
+void detail::call_guarded(void (*function)(void*), void* closure) {
+    volatile bool failed = false;
+    PG_TRY();
+    { function(closure); }
+    PG_CATCH();
+    { failed = true; }
+    PG_END_TRY();
+    if (failed) {
+        throw ServerError{};
+    }
+}
+
+void detail::enter_guarded(void (*function)(void*), void* closure) {
+    Report report;
+    try {
+        function(closure);
+        return;
+    } catch (const ServerError&) {
+        report.code = 0;
+    } catch (const Error& error) {
+        report = {errcode_of(error.state), copy_without_raising(error.message),
+                  copy_without_raising(error.detail), copy_without_raising(error.hint)};
+    } catch (const std::bad_alloc&) {
+        report.code = ERRCODE_OUT_OF_MEMORY;
+    } catch (const std::exception& error) {
+        report = {ERRCODE_INTERNAL_ERROR, copy_without_raising(error.what())};
+    }
+
+    // Only now, with the handler ended, is it safe to jump.
+    if (report.code == 0) {
+        PG_RE_THROW();
+    }
+    ereport(ERROR, errcode(report.code),
+            errmsg_internal("%s", report.message != nullptr ? report.message : "out of memory"),
+            report.detail != nullptr ? errdetail_internal("%s", report.detail) : 0,
+            report.hint != nullptr ? errhint("%s", report.hint) : 0);
+}
+
+}  // namespace tagging::pg

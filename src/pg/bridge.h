@@ -1,0 +1,71 @@
+// Errors across the language boundary.
+//
+// ereport jumps over destructors, and an exception that reaches C ends the cluster. So every server call
+// that can fail goes through pg::call, every entry from the server goes through pg::enter, and no
+// destructor calls the server.
+#pragma once
+
+#include <type_traits>
+
+#include "core/error.h"
+#include "pg/server.h"
+
+namespace tagging::pg {
+
+// A server error on its way to the entry point. The error itself waits on the server's error stack, so
+// nothing but pg::enter may catch this, and it is no std::exception.
+struct ServerError {};
+
+namespace detail {
+void call_guarded(void (*function)(void*), void* closure);
+void enter_guarded(void (*function)(void*), void* closure);
+
+template <typename Body>
+auto run_through(void (*guard)(void (*)(void*), void*), Body& body) {
+    using Result = std::invoke_result_t<Body&>;
+    if constexpr (std::is_void_v<Result>) {
+        guard([](void* closure) { (*static_cast<Body*>(closure))(); }, &body);
+    } else {
+        static_assert(std::is_trivially_destructible_v<Result>, "a server error would skip the destructor");
+        Result result{};
+        auto store = [&] { result = body(); };
+        run_through(guard, store);
+        return result;
+    }
+}
+}  // namespace detail
+
+// Runs server calls, and throws ServerError if one fails. The body must not throw, nor own anything with
+// a destructor.
+template <typename Body>
+auto call(Body body) {
+    return detail::run_through(detail::call_guarded, body);
+}
+
+// Runs our code for the server, and reports what it throws as a server error.
+template <typename Body>
+auto enter(Body body) {
+    return detail::run_through(detail::enter_guarded, body);
+}
+
+inline void check_for_interrupts() {
+    if (INTERRUPTS_PENDING_CONDITION()) {
+        call([] { ProcessInterrupts(); });
+    }
+}
+
+int errcode_of(SqlState state);
+
+}  // namespace tagging::pg
+
+// Declares the SQL-callable function `tagging_<name>`. Its body follows, and sees `fcinfo`.
+#define TAGGING_FUNCTION(name)                                          \
+    static Datum name##_body([[maybe_unused]] FunctionCallInfo fcinfo); \
+    extern "C" {                                                        \
+    PGDLLEXPORT Datum tagging_##name(FunctionCallInfo fcinfo);          \
+    PG_FUNCTION_INFO_V1(tagging_##name);                                \
+    Datum tagging_##name(FunctionCallInfo fcinfo) {                     \
+        return tagging::pg::enter([&] { return name##_body(fcinfo); }); \
+    }                                                                   \
+    }                                                                   \
+    static Datum name##_body([[maybe_unused]] FunctionCallInfo fcinfo)

@@ -1,0 +1,74 @@
+#include "pg/datum.h"
+
+extern "C" {
+#include <utils/array.h>
+#include <utils/builtins.h>
+#include <utils/lsyscache.h>
+}
+
+namespace tagging::pg {
+namespace {
+
+struct TypeLayout {
+    int16 length;
+    bool by_value;
+    char alignment;
+};
+
+TypeLayout layout_of(Oid type) {
+    TypeLayout layout{};
+    call([&] { get_typlenbyvalalign(type, &layout.length, &layout.by_value, &layout.alignment); });
+    return layout;
+}
+
+}  // namespace
+
+Datum varlena_datum(std::string_view bytes) {
+    auto* value = static_cast<varlena*>(call([&] { return palloc(VARHDRSZ + bytes.size()); }));
+    SET_VARSIZE(value, VARHDRSZ + bytes.size());
+    bytes.copy(VARDATA(value), bytes.size());
+    return PointerGetDatum(value);
+}
+
+Datum cstring_datum(std::string_view text) {
+    auto* copy = static_cast<char*>(call([&] { return palloc(text.size() + 1); }));
+    copy[text.copy(copy, text.size())] = '\0';
+    return CStringGetDatum(copy);
+}
+
+std::vector<NullableDatum> elements_of(Datum array) {
+    ArrayType* flat = call([&] { return DatumGetArrayTypeP(array); });
+    const TypeLayout layout = layout_of(ARR_ELEMTYPE(flat));
+    Datum* values = nullptr;
+    bool* nulls = nullptr;
+    int count = 0;
+    call([&] {
+        deconstruct_array(flat, ARR_ELEMTYPE(flat), layout.length, layout.by_value, layout.alignment, &values,
+                          &nulls, &count);
+    });
+    std::vector<NullableDatum> elements(count);
+    for (int i = 0; i < count; ++i) {
+        elements[i] = {values[i], nulls[i]};
+    }
+    return elements;
+}
+
+std::vector<std::optional<std::string_view>> texts_of(Datum array) {
+    const std::vector<NullableDatum> elements = elements_of(array);
+    std::vector<std::optional<std::string_view>> texts;
+    texts.reserve(elements.size());
+    for (const NullableDatum& element : elements) {
+        texts.push_back(element.isnull ? std::nullopt : std::optional(bytes_of(element.value)));
+    }
+    return texts;
+}
+
+Datum array_datum(std::span<Datum> elements, Oid element_type) {
+    const TypeLayout layout = layout_of(element_type);
+    return PointerGetDatum(call([&] {
+        return construct_array(elements.data(), static_cast<int>(elements.size()), element_type,
+                               layout.length, layout.by_value, layout.alignment);
+    }));
+}
+
+}  // namespace tagging::pg
