@@ -1,10 +1,15 @@
 EXTENSION = tagging
-VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" tagging.control)
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" tagging.control)
 
 MODULE_big = tagging
 OBJS = $(patsubst %.cpp,%.o,$(sort $(wildcard src/*/*.cpp)))
-DATA_built = tagging--$(VERSION).sql
-EXTRA_CLEAN = $(OBJS:.o=.d)
+DATA_built = tagging--$(EXTVERSION).sql
+EXTRA_CLEAN = $(OBJS:.o=.d) build
+
+REGRESS = $(basename $(notdir $(sort $(wildcard sql/*.sql))))
+REGRESS_OPTS = --load-extension=tagging --encoding=UTF8 --outputdir=build/regress
+ISOLATION = $(basename $(notdir $(sort $(wildcard test/isolation/specs/*.spec))))
+ISOLATION_OPTS = --load-extension=tagging --encoding=UTF8 --inputdir=test/isolation --outputdir=build/isolation
 
 PG_CPPFLAGS = -Isrc -isystem $(includedir_server) $(shell pkg-config --cflags icu-uc)
 PG_CXXFLAGS = -std=c++20 -fvisibility=hidden -fvisibility-inlines-hidden -Wextra -MMD -MP $(WERROR)
@@ -14,10 +19,24 @@ SHLIB_LINK = -lstdc++ -lm $(shell pkg-config --libs icu-uc)
 override with_llvm = no
 
 PG_CONFIG ?= pg_config
-PGXS := $(shell $(PG_CONFIG) --pgxs)
+PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
+
+# "make demo" and "make test" must be able to start on a machine that has no PostgreSQL yet.
+ifeq ($(PGXS),)
+all install installcheck clean:
+	$(error $(PG_CONFIG) leads to no server development files: run scripts/install-packages build, or set PG_CONFIG)
+else
 include $(PGXS)
+endif
 
 $(DATA_built): $(sort $(wildcard sql/install/*.sql))
 	cat $^ > $@
 
+# Objects compiled against one server's headers are of no use to another.
+SERVER_STAMP = build/server$(subst /,-,$(includedir_server))
+$(OBJS): $(SERVER_STAMP)
+$(SERVER_STAMP):
+	@mkdir -p build && rm -f build/server-* && touch $@
+
 -include $(OBJS:.o=.d)
+include scripts/tasks.mk

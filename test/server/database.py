@@ -1,0 +1,67 @@
+"""A database on a throwaway cluster, and connections with shorthands for tests."""
+
+import itertools
+
+import psycopg
+from psycopg import sql
+
+from cluster import SUPERUSER
+
+
+class Connection(psycopg.Connection):
+    def rows(self, query, parameters=None):
+        return self.execute(query, parameters).fetchall()
+
+    def column(self, query, parameters=None):
+        return [row[0] for row in self.rows(query, parameters)]
+
+    def value(self, query, parameters=None):
+        [value] = self.column(query, parameters)
+        return value
+
+    def call(self, function, *positional, columns="*", **named):
+        """The rows of tagging.<function>(...), called with bound parameters."""
+        arguments = ["%s"] * len(positional) + [f"{name} => %s" for name in named]
+        return self.rows(f"SELECT {columns} FROM tagging.{function}({', '.join(arguments)})",
+                         [*positional, *named.values()])
+
+
+class Database:
+    """A new database. Its default collation is not byte order, so that relying on that shows."""
+
+    _numbers = itertools.count(1)
+
+    def __init__(self, cluster, extension=True,
+                 options="TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'"):
+        self.cluster = cluster
+        self.name = f"test_{next(self._numbers)}"
+        self._connections = []
+        self._administer(f"CREATE DATABASE {self.name} {options}")
+        if extension:
+            with self.connect() as connection:
+                connection.execute("CREATE EXTENSION tagging")
+
+    def _administer(self, statement):
+        with psycopg.connect(self.cluster.dsn(), autocommit=True) as connection:
+            connection.execute(statement)
+
+    def connect(self, user=SUPERUSER, cluster=None, settings=None):
+        """A connection in autocommit mode; with cluster, to this database on a standby."""
+        connection = Connection.connect((cluster or self.cluster).dsn(self.name, user), autocommit=True,
+                                        client_encoding="UTF8")
+        self._connections.append(connection)
+        for name, value in (settings or {}).items():
+            connection.execute(sql.SQL("SET {} = {}").format(sql.SQL(name), value))
+        return connection
+
+    def run(self, *command, **options):
+        """Runs a client program on this database, and returns what it printed."""
+        return self.cluster.run(*command, database=self.name, **options)
+
+    def psql(self, script, **options):
+        return self.run("psql", "-X", "-v", "ON_ERROR_STOP=1", stdin=script, **options)
+
+    def drop(self):
+        for connection in self._connections:
+            connection.close()
+        self._administer(f"DROP DATABASE {self.name} WITH (FORCE)")
