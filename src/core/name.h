@@ -18,8 +18,15 @@ std::string slug_of(std::string_view name);
 // The same, with no value where slug_of would throw.
 std::optional<std::string> try_slug_of(std::string_view name);
 
-// The slug without its hyphens, except those between digits.
+// The slug without its hyphens, except those between digits, a minus sign, and those of a name that is
+// punctuation alone.
 std::string identity_of(std::string_view slug);
+
+// Orders two slugs by the bytes of their identities, without allocating: negative, zero or positive.
+int compare_identities(std::string_view slug, std::string_view other);
+
+// A typed prefix in the form of a slug, except that `3.` keeps its dot. Throws as slug_of does.
+std::string prefix_slug_of(std::string_view prefix);
 
 // What an identity must start with to match a typed prefix such as `react` or `priority:`.
 // Empty for a blank prefix. Throws as slug_of does.
@@ -34,7 +41,8 @@ std::string_view trim_name(std::string_view name);
 // A trimmed spelling in one letter case and width, punctuation kept. Pinned spellings match by this.
 std::string spelling_key_of(std::string_view name);
 
-// The words of a name or of a typed prefix without case or accents, for autocomplete. Never throws.
+// The words of a name or of a typed prefix without case or accents, for autocomplete. A colon ends a word
+// and stays on it. Refuses no text.
 std::vector<std::string> search_words_of(std::string_view text);
 
 size_t character_count(std::string_view utf8);
