@@ -40,3 +40,4 @@ $(SERVER_STAMP):
 
 -include $(OBJS:.o=.d)
 include scripts/tasks.mk
+include bench/tasks.mk

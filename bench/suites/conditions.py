@@ -1,0 +1,177 @@
+"""The conditions that benchmarks usually leave out. Each is allowed a factor of 2."""
+
+import random
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from threading import Event
+
+from clients import Session, array
+from contest import Bench, Case, time_ours
+from dataset import IMPORTED, OURS, WRITTEN, Dataset, Store
+from generator import Shape, item_key, scope_name, tenant_name
+from peers import INTARRAY, JUNCTION
+from queries import CHOICES, TENANT, Query, kinds_of, varied
+from results import Timing, geometric_mean
+from suites import search, suggest, tags_of
+
+SLACK = 2
+BASELINE = "after import"
+PAGED_KINDS = ("common tag", "AND, overlapping", "OR of three", "NOT two others")
+
+
+def reads(bench: Bench) -> list[Case]:
+    return [*search.cases(bench.data, search.usual_kinds(bench)), tags_of.case(bench),
+            *suggest.cases(bench, scoped=False), *suggest.cases(bench, scoped=True)]
+
+
+def _judge(bench: Bench, timings: list[Timing]) -> None:
+    slowdowns = [1 / timing.speedup for timing in timings]
+    bench.results.at_most(SLACK, f"time over that {BASELINE}, geometric mean", geometric_mean(slowdowns))
+    bench.results.at_most(SLACK, f"time over that {BASELINE}, worst kind", max(slowdowns, default=None))
+
+
+def _compare_with_import(bench: Bench, session: Session) -> None:
+    _judge(bench, bench.against(BASELINE, bench.data.session(IMPORTED), session, reads(bench)))
+
+
+def _edit(session: Session, shape: Shape, edits: int) -> None:
+    """Single edits of random items, each committed. Every one is undone later, so the answers stay known."""
+    session.rows("SELECT setseed(0), set_config('bench.names', %s, false)", array(shape.names))
+    session.execute(f"""
+        SET synchronous_commit = off;
+        CREATE TEMPORARY TABLE names AS
+            SELECT * FROM unnest(current_setting('bench.names')::text[]) WITH ORDINALITY AS names (tag, rank);
+        CREATE TEMPORARY TABLE picks AS
+            SELECT 'post:' || ceil(random() * {shape.items}) AS item, random() < 0.5 AS removes,
+                   floor(random() ^ 5 * {shape.tags})::bigint + 1 AS rank
+            FROM generate_series(1, {edits // 2});
+        CREATE TEMPORARY TABLE flips AS
+            SELECT item, random() AS first, random() AS second, CASE WHEN removes
+                THEN (SELECT tag FROM tagging.tags_of('{TENANT}', ARRAY[item], scopes => '{{*}}')
+                      ORDER BY random() LIMIT 1) ELSE tag END AS tag
+            FROM picks JOIN names USING (rank)""")
+    session.execute(f"""
+        DO $$
+        DECLARE
+            flip record;
+        BEGIN
+            FOR flip IN SELECT item, ARRAY[tag] AS tags FROM flips, unnest(ARRAY[first, second]) AS turn
+                        ORDER BY turn LOOP
+                IF (SELECT outcome FROM tagging.add_tags('{TENANT}', flip.item, flip.tags)) = 'present' THEN
+                    PERFORM tagging.remove_tags('{TENANT}', flip.item, flip.tags);
+                END IF;
+                COMMIT;
+            END LOOP;
+        END $$""")
+
+
+def _fill_edited(session: Session, data: Dataset) -> None:
+    assert isinstance(data.source, Shape)
+    _edit(session, data.source, data.source.items // 2)
+
+
+EDITED = Store(f"{OURS}_edited", IMPORTED, _fill_edited, vacuum=False)
+
+
+def written(bench: Bench) -> None:
+    """Data written by `add_tags`, an item to a transaction"""
+    _compare_with_import(bench, bench.data.session(WRITTEN))
+
+
+def edited(bench: Bench) -> None:
+    """After half as many random edits as there are items, with no `VACUUM`"""
+    _compare_with_import(bench, bench.data.session(EDITED))
+
+
+def old_snapshot(bench: Bench) -> None:
+    """With a snapshot open since before a tenth as many edits as there are items"""
+    with bench.data.scratch(IMPORTED) as dsn, Session(dsn) as old, Session(dsn) as session:
+        old.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        _edit(session, bench.shape, bench.shape.items // 10)
+        _compare_with_import(bench, session)
+
+
+@contextmanager
+def _writing(bench: Bench, dsn: str) -> Iterator[None]:
+    """A client that, as fast as it can commit, tags a new item with popular tags and deletes an earlier one."""
+    chance, stop = random.Random(bench.shape.seed), Event()
+    add, delete = "SELECT FROM tagging.add_tags($1, $2, $3, scope => $4)", "SELECT tagging.delete_item($1, $2)"
+    keys = [f"busy:{number}" for number in range(200)]
+    calls = [*((add, TENANT, key, array(chance.sample(bench.shape.names[:40], 3)), scope_name(0)) for key in keys),
+             *((delete, TENANT, key) for key in keys)]
+
+    def write() -> None:
+        with Session(dsn) as session:
+            job = session.job(calls, float("inf"), once=True)
+            while not stop.is_set():
+                session.run(job)
+
+    with ThreadPoolExecutor() as pool:
+        writer = pool.submit(write)
+        try:
+            yield
+        finally:
+            stop.set()
+        writer.result()
+
+
+def writer(bench: Bench) -> None:
+    """While a writer changes the same tags"""
+    cases = bench.chosen(reads(bench))
+    with bench.data.scratch(IMPORTED) as dsn, Session(dsn) as session:
+        before = [time_ours(session, case) for case in cases]
+        with _writing(bench, dsn):
+            during = [time_ours(session, case)[0] for case in cases]
+        # Answers move while the writer runs, and are back where they were when it stops.
+        for case, (quiet, expected), busy in zip(cases, before, during):
+            case.check(session.time(case.ours, 0), BASELINE, expected)
+            bench.results.timing(replace(busy, others={BASELINE: quiet.ours}))
+    _judge(bench, bench.results.timings)
+
+
+def tenants(bench: Bench) -> None:
+    """A hundredth as many tenants as there are items elsewhere, of 20 items each, written in turns"""
+    count = bench.shape.items // 100
+    small = replace(bench, shape=replace(bench.shape, items=20 * count, tenants=count, tags=100, scopes=5))
+    asked = [tenant_name(number) for number in random.Random(bench.shape.seed).sample(range(count), min(count, 50))]
+    kinds = {label: [replace(queries[turn % CHOICES], tenant=tenant) for turn, tenant in enumerate(asked)]
+             for label, queries in search.usual_kinds(small).items()}
+    timings = bench.race(small.data, WRITTEN, search.cases(small.data, kinds, bench.peers(JUNCTION, INTARRAY)))
+    search.judge(bench, timings, SLACK)
+
+
+def _halfway(session: Session, query: Query) -> Query:
+    matches = int(session.time([query.call("count")], 0).answers[0])
+    cursor, item = session.rows("SELECT cursor, item FROM tagging.search(%s, %s, scopes => '{*}', max_rows => %s)",
+                                query.tenant, str(query), matches // 2 + 1)[-1]
+    return replace(query, after=(cursor, int(item.removeprefix(item_key(0)[:-1]))))
+
+
+def paging(bench: Bench) -> None:
+    """Deep pages, and every sort"""
+    usual, session = search.usual_kinds(bench), bench.data.session(IMPORTED)
+    kinds = {f"halfway down, {label}": [_halfway(session, query) for query in usual[label]] for label in PAGED_KINDS}
+    for sort, labels in (("oldest", PAGED_KINDS), ("key", (*PAGED_KINDS, "rare tag")),
+                         ("tagged", ("common tag", "rare tag"))):
+        kinds |= {f"{sort}, {label}": queries for label, queries in varied(usual, *labels, sort=sort).items()}
+    timings = bench.race(bench.data, IMPORTED,
+                         search.cases(bench.data, kinds, bench.peers(JUNCTION, INTARRAY), ["page"]))
+    bench.results.at_most(1.25 * SLACK, "times slower than a peer, worst kind",
+                          max((1 / timing.speedup for timing in timings if timing.others), default=None))
+    for way in "halfway", "oldest", "key", "tagged":
+        bench.results.at_most(2.5 * SLACK, f"round trips, {way}, geometric mean", geometric_mean(
+            timing.round_trips for timing in timings if timing.label.startswith(f"page: {way}")))
+
+
+def many_scopes(bench: Bench) -> None:
+    """1,000 of 2,000 scopes in a call, on a quarter as many items"""
+    side = bench.side
+    scopes = tuple(scope_name(rank) for rank in range(0, side.shape.scopes, 2))
+    kinds = varied(kinds_of(side.shape.names), *PAGED_KINDS, "rare tag", scopes=scopes)
+    search.judge(bench, bench.race(side.data, IMPORTED,
+                                   search.cases(side.data, kinds, bench.peers(JUNCTION, INTARRAY))), SLACK)
+
+
+PARTS = [written, edited, old_snapshot, writer, tenants, paging, many_scopes]
