@@ -7,6 +7,8 @@ import pytest
 from cluster import ROOT, Cluster, Installation
 from database import Database
 
+pytest.register_assert_rewrite("simulation")
+
 # The timeout turns a hang into a failure.
 SETTINGS = {"fsync": "off", "statement_timeout": "120s", "max_prepared_transactions": "10"}
 ROLE_NUMBERS = itertools.count(1)
