@@ -39,7 +39,7 @@ class Installation:
     """
 
     def __init__(self, pg_config: str | None = None) -> None:
-        self.pg_config = pg_config or os.environ.get("PG_CONFIG", "pg_config")
+        self.pg_config: str = pg_config or os.environ.get("PG_CONFIG") or "pg_config"
         self.root = Path(tempfile.mkdtemp(prefix="tagging-stage-"))
         self.bindir = self._staged(self._path("--bindir"))
         try:
