@@ -10,7 +10,7 @@ from clients import Call, Failure, Sample, Session, TimedOut
 from cluster import Cluster
 from dataset import IMPORTED, Dataset, Store
 from generator import Shape
-from peers import PEERS
+from peers import FENCE, PEERS
 from results import Results, Timing
 
 OUR_SECONDS = 0.1
@@ -20,7 +20,6 @@ PARALLEL_WORTH_TRYING_MS = 10
 
 CUSTOM = "SET plan_cache_mode = force_custom_plan"
 GENERIC = "SET plan_cache_mode = force_generic_plan"
-NESTED_LOOPS = f"{GENERIC}; SET enable_hashjoin = off; SET enable_mergejoin = off"
 PARALLEL = f"{CUSTOM}; SET max_parallel_workers_per_gather = 2"
 
 
@@ -44,17 +43,17 @@ class Case:
 
 
 def best_plan(session: Session, calls: Sequence[Call], budget_ms: float = math.inf) -> Sample | None:
-    """The calls under their quickest plan mode, or None if under each they take longer than the budget."""
+    """The calls in their quickest plan, or None if under each they take longer than the budget."""
     best: Sample | None = None
-    for mode in CUSTOM, GENERIC, NESTED_LOOPS, PARALLEL:
-        if mode is NESTED_LOOPS and not re.search("JOIN|EXISTS", calls[0][0]):
-            continue
+    fenced = [(sql.replace(FENCE, "OFFSET 0"), *parameters) for sql, *parameters in calls]
+    plans = [(CUSTOM, calls), (GENERIC, calls), (PARALLEL, calls)]
+    for mode, form in [(GENERIC, fenced), *plans] if FENCE in calls[0][0] else plans:
         if mode is PARALLEL and best and best.ms < PARALLEL_WORTH_TRYING_MS:
             continue
         session.execute(f"RESET ALL; DISCARD PLANS; SET max_parallel_workers_per_gather = 0; {mode}")
-        sample = _within(session, calls, min(budget_ms, max(best.ms, 10) if best else math.inf))
+        sample = _within(session, form, min(budget_ms, max(best.ms, 10) if best else math.inf))
         if sample and sample.ms < PEER_BUDGET_MS / 10:
-            sample = session.time(calls, PEER_SECONDS)
+            sample = session.time(form, PEER_SECONDS)
         if sample and (not best or sample.ms < best.ms):
             best = sample
     session.execute("RESET ALL")

@@ -6,6 +6,9 @@ from clients import Call, Session, array
 from dataset import SOURCE, Dataset, Store
 from queries import FACET_ROWS, PAGE_ROWS, Query
 
+# Where OFFSET 0 would force a probe for each row of the rarest tag, in place of the planner's choice of join.
+FENCE = "/* fence */"
+
 
 def _fill_junction(session: Session, _: Dataset) -> dict[str, float]:
     session.execute("SELECT pg_prewarm('source')")
@@ -32,7 +35,8 @@ def _fill_junction(session: Session, _: Dataset) -> dict[str, float]:
     session.execute("""
         DROP TABLE source;
         CREATE INDEX items_by_scope ON items (scope, id);
-        CREATE INDEX taggings_by_date ON taggings (tag_id, added_at, item_id)""")
+        CREATE INDEX taggings_by_date ON taggings (tag_id, added_at, item_id)
+            WHERE added_at IS NOT NULL  -- keeps it from misleading the planner in other queries""")
     return {"seconds": seconds, "bytes": float(size)}
 
 
@@ -111,7 +115,8 @@ class _Statement:
         return f"SELECT {name}, count FROM {top} ORDER BY 2 DESC, 1 LIMIT {FACET_ROWS}"
 
     def junction_matches(self, tag_id: int, others: list[int], any_of: tuple[str, ...], columns: str) -> str:
-        query, also = self.query, "EXISTS (SELECT FROM taggings WHERE item_id = t.item_id AND tag_id = {})"
+        query = self.query
+        also = "EXISTS (SELECT FROM taggings WHERE item_id = t.item_id AND tag_id = {} " + FENCE + ")"
         tests = [f"t.tag_id = {self.bind(tag_id, 'int')}", *(also.format(self.bind(i, "int")) for i in others)]
         if any_of:
             tests.append(also.format(f"ANY ({self.tag_array(any_of)})"))
@@ -126,6 +131,8 @@ class _Statement:
         join = "JOIN items ON items.id = t.item_id" if query.scopes or query.sort == "key" else ""
         if query.sort == "key":
             tests.append(f"tenant = {self.bind(query.tenant, 'text')}")
+        elif query.sort == "tagged":
+            tests.append("added_at IS NOT NULL")
         return f"SELECT {columns} FROM taggings t {join} WHERE {' AND '.join(tests)}"
 
     def junction(self, operation: str) -> str:
