@@ -5,6 +5,7 @@ export PG_CONFIG
 PYTHON = /usr/bin/python3
 JOBS := $(shell nproc)
 IN_PARALLEL = --no-print-directory --jobs=$(JOBS) --output-sync=target
+BUILD_QUIETLY = echo 'Building the extension' && $(MAKE) $(IN_PARALLEL) --silent all
 WITH_CLUSTER = scripts/with-cluster -c fsync=off
 
 # Longest first, so that the cores finish together.
@@ -15,11 +16,12 @@ LINTERS = lint-format lint-shell lint-python lint-plpgsql lint-tidy
 
 demo:
 	@scripts/install-packages build
-	@$(MAKE) $(IN_PARALLEL) --silent all
+	+@$(BUILD_QUIETLY)
 	@scripts/with-cluster scripts/demo
 
 test:
 	@scripts/install-packages build test
+	+@$(BUILD_QUIETLY)
 	@$(MAKE) $(IN_PARALLEL) --keep-going suites
 
 suites: $(SUITES)
