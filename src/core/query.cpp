@@ -83,11 +83,6 @@ std::vector<Query> terms_of(const TypedNames& names) {
     return terms;
 }
 
-// Of one operand or more.
-Query list_of(Kind kind, std::vector<Query> operands) {
-    return operands.size() == 1 ? std::move(operands.front()) : Query{kind, {}, {}, {}, std::move(operands)};
-}
-
 size_t count_of(const TypedNames& names) {
     return names ? names->size() : 0;
 }
@@ -106,6 +101,10 @@ Query negation_of(Query operand) {
     negation.kind = Kind::Not;
     negation.children.push_back(std::move(operand));
     return negation;
+}
+
+Query list_of(Kind kind, std::vector<Query> operands) {
+    return operands.size() == 1 ? std::move(operands.front()) : Query{kind, {}, {}, {}, std::move(operands)};
 }
 
 std::string format_query(const Query& query) {

@@ -25,6 +25,9 @@ struct Query {
 
 Query negation_of(Query operand);
 
+// The And or the Or of one operand or more.
+Query list_of(Query::Kind kind, std::vector<Query> operands);
+
 // Throws 54000 past the limit.
 void check_term_count(size_t terms);
 
