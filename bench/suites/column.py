@@ -64,16 +64,19 @@ def _count_call(column: Column, query: Query, ids: dict[str, int]) -> Call:
     count = f"SELECT count(*) FROM {column.table} WHERE "
     tests = [(test, array(ids[name] if column is INTARRAY else name for name in names)) for test, names in (
         ("tags @> ", query.all_of), ("tags && ", query.any_of), ("NOT tags && ", query.none_of)) if names]
-    if column in (TAGSET, PAIRS) and len(tests) > 1:
-        return (count + "tags @@ $1::tagging.tagquery", str(query))
     return (count + " AND ".join(f"{test}${number}::{column.sql_type}" for number, (test, _) in enumerate(tests, 1)),
             *(value for _, value in tests))
 
 
 def _cases(bench: Bench) -> dict[str, dict[Column, list[Call]]]:
     ids = {name: number for number, name in enumerate(bench.shape.names, 1)}
+    kinds = usual_kinds(bench)
     cases = {f"count: {label}": {column: [_count_call(column, query, ids) for query in queries] for column in COLUMNS}
-             for label, queries in usual_kinds(bench).items() if not queries[0].scopes}
+             for label, queries in kinds.items() if not queries[0].scopes}
+    for label in "NOT two others", "mixed":
+        cases[f"count: {label}, with @@"] = cases[f"count: {label}"] | {
+            column: [(f"SELECT count(*) FROM {column.table} WHERE tags @@ $1::tagging.tagquery", str(query))
+                     for query in kinds[label]] for column in (TAGSET, PAIRS)}
     # Rare tags, because both operators have to check every row that has any of the keys.
     sets = [bench.shape.names[rank:rank + size] for rank in range(1000, 1400, 100) for size in (1, 20)]
     for label, operator, chosen in ("count: equal to", "=", sets[::2]), ("count: contained by", "<@", sets[1::2]):

@@ -1,10 +1,10 @@
-from clients import Session
-from contest import Bench, Case
+from clients import Failure, Session
+from contest import Bench
 from dataset import OURS, SOURCE, Dataset, Store
 from results import Timing
 
-FORMS = {"tagging": "tagging.normalize_tag(name)::text",
-         "regexp_replace": "regexp_replace(lower(name), '[^a-z0-9]+', '-', 'g')"}
+NORMALIZE = "tagging.normalize_tag(name)"
+REGEXP = "regexp_replace(lower(name), '[^a-z0-9]+', '-', 'g')"
 
 
 def _fill_typed(session: Session, data: Dataset) -> None:
@@ -19,10 +19,11 @@ TYPED = Store(f"{OURS}_typed", SOURCE, _fill_typed)
 def ascii_names(bench: Bench) -> None:
     """Normalizing names such as `Kabo Lemi`"""
     session = bench.data.session(TYPED)
-    ours, theirs = (session.time([(f"SELECT sum(hashtext({form})) FROM typed",)], 0.5) for form in FORMS.values())
-    case = Case(f"normalize_tag: {bench.shape.tags:,} names", [("normalize_tag",)])
-    case.check(ours, "regexp_replace", theirs)
-    timing = bench.results.timing(Timing(case.label, ours.ms, session.round_trip_ms(), {"regexp_replace": theirs.ms}))
+    if differing := session.rows(f"SELECT name FROM typed WHERE {NORMALIZE}::text <> {REGEXP} LIMIT 5"):
+        raise Failure(f"the slugs differ for {differing}")
+    ours, theirs = (session.time([(f"SELECT count({form}) FROM typed",)], 0.5).ms for form in (NORMALIZE, REGEXP))
+    timing = bench.results.timing(Timing(f"normalize_tag: {bench.shape.tags:,} names", ours, session.round_trip_ms(),
+                                         {"regexp_replace": theirs}))
     bench.results.at_least(3, "times `lower` with `regexp_replace`", timing.speedup)
 
 
