@@ -36,7 +36,8 @@ test-unit:
 run_and_show_diffs = $(if $(2),mkdir -p $(3) && $(WITH_CLUSTER) $(1) $(2) || { cat $(3)/regression.diffs; exit 1; })
 
 test-regress: all
-	$(call run_and_show_diffs,$(pg_regress_installcheck) $(REGRESS_OPTS),$(or $(T),$(REGRESS)),build/regress)
+	$(call run_and_show_diffs,$(top_builddir)/src/test/regress/pg_regress --bindir='$(bindir)' \
+	    $(REGRESS_OPTS),$(or $(T),$(REGRESS)),build/regress)
 
 test-isolation: all
 	$(call run_and_show_diffs,$(top_builddir)/src/test/isolation/pg_isolation_regress --bindir='$(bindir)' \
