@@ -34,8 +34,7 @@ class SlugWriter {
         switch (character.role) {
             case Role::Letter:
             case Role::Digit:
-                // İ folds to an i and a second dot.
-                if (character.code != kCombiningDotAbove || separated_ || !slug_.ends_with('i')) {
+                if (!is_stray_mark(character.code)) {
                     has_word_ = true;
                     keep(character);
                 }
@@ -107,6 +106,12 @@ class SlugWriter {
     }
 
     [[nodiscard]] Character next() const { return character_at(text_, at_); }
+
+    // The second dot that İ folds to, and an acute accent with nothing to sit on.
+    [[nodiscard]] bool is_stray_mark(char32_t code) const {
+        return (code == kCombiningDotAbove && !separated_ && slug_.ends_with('i')) ||
+               (code == kCombiningAcute && slug_.empty());
+    }
 
     [[nodiscard]] bool at_start_of_value() const { return slug_.empty() || last_ == Role::Colon; }
 

@@ -1,0 +1,146 @@
+"""Random sets and queries: an index scan, a sequential scan and plain Python agree."""
+
+import random
+import re
+
+import pytest
+
+from database import Database
+
+# Spellings by identity. The oracle knows no more of the normalizer than this.
+SPELLINGS = {
+    "nodejs": ["Node.js", "node js"], "node": ["Node"], "c": ["C"], "c++": ["C++"], "r&b": ["R & B"],
+    "null": ["NULL"], "and": ["AND"], "猫": ["猫"], "p:high": ["P : High"], "p:low": ["p:low"], '"': ['"'],
+    "𠀀" * 255: ["𠀀" * 255], "𠀁" * 255: ["𠀁" * 255],
+} | {f"t{number}": [f"t{number}", f"T-{number}"] for number in range(10000)}
+IDENTITIES = list(SPELLINGS)
+PREFIXES = ["node", "c", "p:", "t", "t1", "t99", "𠀀", "zzz"]
+TESTS = {
+    "@>": lambda tags, given: tags >= given,
+    "<@": lambda tags, given: tags <= given,
+    "&&": lambda tags, given: not tags.isdisjoint(given),
+    "=": lambda tags, given: tags == given,
+}
+
+
+def random_set(rng, sizes):
+    size = rng.choice(sizes)
+    return frozenset(rng.sample(IDENTITIES[:max(24, size + 8)], size))
+
+
+def spelled(rng, tags):
+    return [rng.choice(SPELLINGS[tag]) for tag in sorted(tags)]
+
+
+def random_query(rng, depth):
+    """Its text, and a function that tells whether a set matches."""
+    kind = rng.choice(["name"] * 4 + ["prefix", "all"] if depth == 0 else ["name", "not", "and", "and", "or"])
+    if kind == "name":
+        tag = rng.choice(IDENTITIES[:26])
+        return '"{}"'.format(rng.choice(SPELLINGS[tag]).replace('"', '""')), lambda tags: tag in tags
+    if kind == "prefix":
+        prefix = rng.choice(PREFIXES)
+        matching = {tag for tag in IDENTITIES if tag.startswith(prefix)}
+        return f"{prefix}*", lambda tags: not matching.isdisjoint(tags)
+    if kind == "all":
+        return "*", lambda tags: True
+    if kind == "not":
+        text, holds = random_query(rng, depth - 1)
+        return f"!{text}", lambda tags: not holds(tags)
+    texts, tests = zip(*(random_query(rng, rng.randrange(depth)) for _ in range(rng.randint(2, 4))))
+    joiner, combine = (" & ", all) if kind == "and" else (" | ", any)
+    return f"({joiner.join(texts)})", lambda tags: combine(holds(tags) for holds in tests)
+
+
+def random_condition(rng, rows):
+    """SQL, its parameter, and the oracle."""
+    operator = rng.choice([*TESTS, "@>", "@@", "@@", "@@"])
+    if operator == "@@":
+        text, holds = random_query(rng, 3)
+        return "tags @@ %s", text, holds
+    given = rng.choice([random_set(rng, [0, 1, 2, 2, 3, 3, 4, 16, 17, 300]), rng.choice(rows) or frozenset()])
+    return f"tags {operator} %s::text[]", spelled(rng, given), lambda tags: TESTS[operator](tags, given)
+
+
+def insert(db, rng, rows, first):
+    with db.cursor().copy("COPY posts (id, tags) FROM STDIN") as copy:
+        for number, tags in enumerate(rows, first):
+            copy.write_row([number, None if tags is None else spelled(rng, tags)])
+
+
+@pytest.mark.parametrize("pending", [False, True], ids=["merged", "pending"])
+@pytest.mark.parametrize("pairs", [False, True], ids=["plain", "pairs"])
+def test_index_scan_sequential_scan_and_oracle_agree(database, db, pairs, pending):
+    rng = random.Random(2 * pairs + pending)
+    rows = [random_set(rng, [0, 1, 2, 3, 3, 5, 8, 15, 16, 17, 20]) for _ in range(600)]
+    rows += [None] * 10 + [random_set(rng, [size]) for size in (400, 10000)]
+    rng.shuffle(rows)
+    db.execute("CREATE TABLE posts (id int, tags tagging.tagset) WITH (autovacuum_enabled = off)")
+    insert(db, rng, rows[:300], 0)
+    db.execute(f"""CREATE INDEX by_tags ON posts USING gin (tags tagging.tagset_ops (pairs = {pairs}))
+                   WITH (fastupdate = {pending}, gin_pending_list_limit = 100000)""")
+    insert(db, rng, rows[300:], 300)
+
+    by_index = database.connect(settings={"enable_seqscan": "off"})
+    by_heap = database.connect(settings={"enable_bitmapscan": "off"})
+    telling = 0
+    for _ in range(150):
+        conditions, parameters, oracles = zip(*(random_condition(rng, rows) for _ in range(rng.choice([1, 1, 1, 2]))))
+        query = f"SELECT id FROM posts WHERE {' AND '.join(conditions)} ORDER BY id"
+        expected = [n for n, tags in enumerate(rows) if tags is not None and all(holds(tags) for holds in oracles)]
+        assert "by_tags" in str(by_index.rows(f"EXPLAIN {query}", parameters))
+        assert by_index.column(query, parameters) == expected, (query, parameters)
+        assert by_heap.column(query, parameters) == expected, (query, parameters)
+        telling += 0 < len(expected) < 602
+    assert telling > 75
+    assert (db.value("SELECT gin_clean_pending_list('by_tags')") > 0) == pending
+
+
+@pytest.fixture(scope="module")
+def many_posts(cluster):
+    """Enough rows for posting trees, lossy bitmaps and a sample that is not the whole table."""
+    database = Database(cluster)
+    db = database.connect(settings={"enable_seqscan": "off"})
+    db.execute("""
+        CREATE TABLE posts AS
+        SELECT id, CASE WHEN id % 11 > 0 THEN ARRAY(SELECT 'of' || d FROM unnest('{2,3,5,7,97}'::int[]) d
+                                                    WHERE id % d = 0) || ('own' || id) END::tagging.tagset AS tags
+        FROM generate_series(1, 100000) id;
+        CREATE INDEX ON posts USING gin (tags);
+        ANALYZE posts""")
+    yield db
+    database.drop()
+
+
+CONDITIONS = {
+    "tags @> 'of2'": "id % 2 = 0",
+    "tags @> 'of97'": "id % 97 = 0",
+    "'of3, of5' <@ tags": "id % 15 = 0",
+    "tags && 'of5, of7'": "id % 5 = 0 OR id % 7 = 0",
+    "tags @@ 'of2 & !of3'": "id % 2 = 0 AND id % 3 > 0",
+    "tags @@ '!of*'": "id % 2 > 0 AND id % 3 > 0 AND id % 5 > 0 AND id % 7 > 0 AND id % 97 > 0",
+}
+
+
+@pytest.mark.parametrize("condition", CONDITIONS)
+def test_estimates_are_within_a_factor_of_two(many_posts, condition):
+    actual = many_posts.value(f"SELECT count(*) FROM posts WHERE id % 11 > 0 AND ({CONDITIONS[condition]})")
+    plan = many_posts.column(f"EXPLAIN SELECT * FROM posts WHERE {condition}")[0]
+    assert actual / 2 < int(re.search(r"rows=(\d+)", plan)[1]) < actual * 2
+
+
+@pytest.mark.parametrize("work_mem", ["64kB", "4MB"])
+def test_answers_hold_when_bitmaps_turn_lossy(many_posts, work_mem):
+    many_posts.execute(f"SET work_mem = '{work_mem}'")
+    for condition, oracle in CONDITIONS.items():
+        assert (many_posts.rows(f"SELECT count(*), sum(id) FROM posts WHERE {condition}")
+                == many_posts.rows(f"SELECT count(*), sum(id) FROM posts WHERE id % 11 > 0 AND ({oracle})"))
+
+
+def test_a_parallel_aggregate_gathers_every_tag(many_posts):
+    with many_posts.transaction():
+        many_posts.execute("""SET LOCAL enable_seqscan = on; SET LOCAL parallel_setup_cost = 0;
+                              SET LOCAL min_parallel_table_scan_size = 0""")
+        query = "SELECT tagging.tagset_agg(tags & 'of2, of97, own1, own100000, other')::text FROM posts"
+        assert "Partial Aggregate" in str(many_posts.rows(f"EXPLAIN {query}"))
+        assert many_posts.value(query) == "{of2,of97,own1,own100000}"
