@@ -44,6 +44,11 @@ struct Error : std::exception {
     std::string hint;
 };
 
+// True for a bad value, a breach of policy or a limit: the classes of error that one input is to blame for.
+inline bool is_fault_of_input(const Error& error) {
+    return error.state.starts_with("22") || error.state.starts_with("23") || error.state.starts_with("54");
+}
+
 // Joins strings and numbers into a message.
 template <typename... Parts>
 std::string concat(const Parts&... parts) {

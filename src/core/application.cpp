@@ -1,0 +1,85 @@
+#include "core/application.h"
+
+#include <bit>
+
+namespace tagging {
+namespace {
+
+constexpr char kFormat = 1;
+
+// Each application starts with a byte that holds its source, its standing and these flags. Time and
+// actor are coded against the application before, since one call gives several tags.
+constexpr int kStandingShift = 2;
+constexpr uint8_t kTwoBits = 3;
+constexpr uint8_t kHasConfidence = 1 << 4;
+constexpr uint8_t kNewTime = 1 << 5;
+constexpr uint8_t kNewActor = 1 << 6;
+constexpr uint8_t kNoActor = 1 << 7;
+
+[[noreturn]] void fail() {
+    throw Error(sqlstate::kCorrupt, "the stored tags of an item are corrupt");
+}
+
+}  // namespace
+
+std::string pack_applications(const std::vector<Application>& applications) {
+    static const Application kBeforeFirst;
+    std::string packed(1, kFormat);
+    const Application* previous = &kBeforeFirst;
+    for (const Application& application : applications) {
+        const bool new_time = application.added_at != previous->added_at;
+        const bool new_actor = application.actor && application.actor != previous->actor;
+        packed.push_back(static_cast<char>(
+            static_cast<int>(application.source) | static_cast<int>(application.standing) << kStandingShift |
+            (application.confidence ? kHasConfidence : 0) | (new_time ? kNewTime : 0) |
+            (new_actor ? kNewActor : 0) | (application.actor ? 0 : kNoActor)));
+        put_varint(packed, application.tag);
+        if (new_time) {
+            put_signed(packed, wrapping_subtract(application.added_at, previous->added_at));
+        }
+        if (new_actor) {
+            put_text(packed, *application.actor);
+        }
+        if (application.confidence) {
+            put_big_endian(packed, std::bit_cast<uint64_t>(*application.confidence));
+        }
+        previous = &application;
+    }
+    return packed;
+}
+
+std::vector<Application> unpack_applications(std::string_view packed) {
+    constexpr size_t kUsualCount = 4;
+    ByteReader reader(packed, fail);
+    reader.require(reader.byte() == kFormat);
+    std::vector<Application> applications;
+    applications.reserve(kUsualCount);
+    for (Application next; !reader.done(); applications.push_back(next)) {
+        const uint8_t flags = reader.byte();
+        const uint64_t tag = reader.varint();
+        next.tag = static_cast<TagId>(tag);
+        next.source = static_cast<Source>(flags & kTwoBits);
+        next.standing = static_cast<Standing>(flags >> kStandingShift & kTwoBits);
+        reader.require(tag <= std::numeric_limits<TagId>::max() && next.source <= Source::Model &&
+                       next.standing <= Standing::Rejected);
+        if ((flags & kNewTime) != 0) {
+            next.added_at = wrapping_add(next.added_at, reader.signed_varint());
+        }
+        if ((flags & kNewActor) != 0) {
+            next.actor = reader.text();
+        } else if ((flags & kNoActor) != 0) {
+            next.actor.reset();
+        }
+        next.confidence.reset();
+        if ((flags & kHasConfidence) != 0) {
+            next.confidence = std::bit_cast<double>(big_endian_at<uint64_t>(reader.bytes(sizeof(double)), 0));
+        }
+    }
+    return applications;
+}
+
+int64_t confidence_bits(double confidence) {
+    return confidence > 0 ? std::bit_cast<int64_t>(confidence) : 0;
+}
+
+}  // namespace tagging

@@ -1,0 +1,118 @@
+// The integers and strings that every stored format is made of.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+
+namespace tagging {
+
+inline void put_varint(std::string& out, uint64_t value) {
+    for (; value >= 0x80; value >>= 7) {
+        out.push_back(static_cast<char>(value | 0x80));
+    }
+    out.push_back(static_cast<char>(value));
+}
+
+// Zigzag, so that small negative numbers stay short.
+inline void put_signed(std::string& out, int64_t value) {
+    put_varint(out, (static_cast<uint64_t>(value) << 1) ^ static_cast<uint64_t>(value >> 63));
+}
+
+inline void put_text(std::string& out, std::string_view text) {
+    put_varint(out, text.size());
+    out.append(text);
+}
+
+// Sorts in byte order as the numbers do.
+template <std::unsigned_integral Integer>
+void put_big_endian(std::string& out, Integer value) {
+    for (int shift = (sizeof(Integer) - 1) * 8; shift >= 0; shift -= 8) {
+        out.push_back(static_cast<char>(value >> shift));
+    }
+}
+
+template <std::unsigned_integral Integer>
+Integer big_endian_at(std::string_view bytes, size_t offset) {
+    Integer value = 0;
+    for (const char byte : bytes.substr(offset, sizeof(Integer))) {
+        value = static_cast<Integer>(value << 8 | static_cast<uint8_t>(byte));
+    }
+    return value;
+}
+
+// Differences between any two stored numbers must not overflow, so they wrap.
+inline int64_t wrapping_add(int64_t left, int64_t right) {
+    return static_cast<int64_t>(static_cast<uint64_t>(left) + static_cast<uint64_t>(right));
+}
+
+inline int64_t wrapping_subtract(int64_t left, int64_t right) {
+    return static_cast<int64_t>(static_cast<uint64_t>(left) - static_cast<uint64_t>(right));
+}
+
+// FNV-1a. Its values are stored, so it must be the same on every machine.
+inline uint64_t stable_hash(std::string_view bytes) {
+    uint64_t hash = 0xcbf29ce484222325;
+    for (const char byte : bytes) {
+        hash = (hash ^ static_cast<uint8_t>(byte)) * 0x100000001b3;
+    }
+    return hash;
+}
+
+// Reads what the functions above wrote, and calls `fail`, which throws, on anything else.
+class ByteReader {
+  public:
+    using Failure = void (*)();
+
+    ByteReader(std::string_view bytes, Failure fail)
+        : next_(bytes.data()), end_(bytes.data() + bytes.size()), fail_(fail) {}
+
+    [[nodiscard]] bool done() const { return next_ == end_; }
+
+    void require(bool condition) const {
+        if (!condition) [[unlikely]] {
+            fail_();
+            __builtin_unreachable();
+        }
+    }
+
+    uint8_t byte() {
+        require(!done());
+        return static_cast<uint8_t>(*next_++);
+    }
+
+    uint64_t varint() {
+        uint64_t value = 0;
+        for (int shift = 0;; shift += 7) {
+            const uint8_t part = byte();
+            value |= static_cast<uint64_t>(part & 0x7F) << shift;
+            if (part < 0x80) {
+                return value;
+            }
+            require(shift < 63);
+        }
+    }
+
+    int64_t signed_varint() {
+        const uint64_t zigzag = varint();
+        return static_cast<int64_t>((zigzag >> 1) ^ (0 - (zigzag & 1)));
+    }
+
+    std::string_view bytes(uint64_t count) {
+        require(count <= static_cast<uint64_t>(end_ - next_));
+        next_ += count;
+        return {next_ - count, count};
+    }
+
+    std::string_view text() { return bytes(varint()); }
+
+  private:
+    const char* next_;
+    const char* end_;
+    Failure fail_;
+};
+
+}  // namespace tagging

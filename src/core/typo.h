@@ -1,0 +1,15 @@
+// One typo: a character too many, too few or wrong, or two swapped.
+#pragma once
+
+#include <string_view>
+
+namespace tagging {
+
+enum class Extent : bool { Whole, Start };
+
+// True if at most one typo lies between a typed text and a term, or the start of that term. Both are UTF-8.
+bool within_one_typo(std::string_view typed, std::string_view term, Extent extent);
+
+std::string_view first_character(std::string_view text);
+
+}  // namespace tagging
