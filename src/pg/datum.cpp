@@ -23,6 +23,17 @@ TypeLayout layout_of(Oid type) {
 
 }  // namespace
 
+std::string copy_of(Datum datum) {
+    auto* stored = reinterpret_cast<varlena*>(DatumGetPointer(datum));
+    if (!VARATT_IS_COMPRESSED(stored) && !VARATT_IS_EXTERNAL(stored)) {
+        return std::string(bytes_of(datum));
+    }
+    varlena* whole = call([&] { return pg_detoast_datum_packed(stored); });
+    std::string copy(bytes_of(PointerGetDatum(whole)));
+    pfree(whole);
+    return copy;
+}
+
 Datum varlena_datum(std::string_view bytes) {
     auto* value = static_cast<varlena*>(call([&] { return palloc(VARHDRSZ + bytes.size()); }));
     SET_VARSIZE(value, VARHDRSZ + bytes.size());

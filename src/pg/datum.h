@@ -20,6 +20,9 @@ inline std::string_view bytes_of(Datum datum) {
     return {VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};
 }
 
+// The same as a string, leaving no detoasted copy behind.
+std::string copy_of(Datum datum);
+
 // A text, bytea or other varlena with this content, in the current memory context.
 Datum varlena_datum(std::string_view bytes);
 

@@ -1,0 +1,47 @@
+// The part of compat.h that needs the executor's headers, which most files should not pay for.
+#pragma once
+
+#include "pg/server.h"
+
+extern "C" {
+#include <access/genam.h>
+#include <catalog/pg_proc.h>
+#include <executor/executor.h>
+#include <utils/acl.h>
+}
+
+namespace tagging::pg {
+
+inline IndexScanDesc begin_index_scan(Relation table, Relation index, Snapshot snapshot, int keys) {
+#if PG_VERSION_NUM >= 180000
+    return index_beginscan(table, index, snapshot, nullptr, keys, 0);
+#else
+    return index_beginscan(table, index, snapshot, keys, 0);
+#endif
+}
+
+inline void insert_index_entries(ResultRelInfo* table, TupleTableSlot* row, EState* executor) {
+#if PG_VERSION_NUM >= 160000
+    ExecInsertIndexTuples(table, row, executor, false, false, nullptr, NIL, false);
+#else
+    ExecInsertIndexTuples(table, row, executor, false, false, nullptr, NIL);
+#endif
+}
+
+inline bool may_execute(Oid function) {
+#if PG_VERSION_NUM >= 160000
+    return object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
+#else
+    return pg_proc_aclcheck(function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
+#endif
+}
+
+inline void init_row_recheck(EPQState* recheck, EState* executor) {
+#if PG_VERSION_NUM >= 160000
+    EvalPlanQualInit(recheck, executor, nullptr, NIL, -1, NIL);
+#else
+    EvalPlanQualInit(recheck, executor, nullptr, NIL, -1);
+#endif
+}
+
+}  // namespace tagging::pg

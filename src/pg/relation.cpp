@@ -1,0 +1,315 @@
+#include "pg/relation.h"
+
+#include <algorithm>
+
+#include "pg/compat_executor.h"
+
+extern "C" {
+#include <access/itup.h>
+#include <access/relation.h>
+#include <access/table.h>
+#include <access/xact.h>
+#include <catalog/namespace.h>
+#include <commands/trigger.h>
+#include <executor/executor.h>
+#include <utils/lsyscache.h>
+#include <utils/rel.h>
+#include <utils/snapmgr.h>
+}
+
+namespace tagging::pg {
+namespace {
+
+// The name can pass to another relation while we wait for the lock.
+Relation open_by_name(const char* name, LOCKMODE lock) {
+    for (Oid oid = internal_relation(name); OidIsValid(oid); oid = internal_relation(name)) {
+        if (Relation relation = call([&] { return try_relation_open(oid, lock); })) {
+            return relation;
+        }
+    }
+    throw Error(sqlstate::kNotReady, concat("relation \"", kInternalSchema, ".", name, "\" does not exist"));
+}
+
+}  // namespace
+
+Oid internal_relation(const char* name) {
+    return call([&] { return get_relname_relid(name, get_namespace_oid(kInternalSchema, true)); });
+}
+
+Where& Where::add(StrategyNumber strategy, int64_t number) {
+    Condition& condition = conditions_.at(count_++);
+    condition.column = column_;
+    condition.strategy = strategy;
+    condition.number = number;
+    return *this;
+}
+
+Where& Where::add(StrategyNumber strategy, std::string_view text) {
+    add(strategy, 0);
+    std::string& varlena = conditions_[count_ - 1].varlena;
+    varlena.reserve(VARHDRSZ + text.size());
+    varlena.assign(VARHDRSZ, '\0').append(text);
+    SET_VARSIZE(varlena.data(), varlena.size());
+    return *this;
+}
+
+int64_t IndexEntry::integer(int column) const {
+    bool null = false;
+    return DatumGetInt64(index_getattr(scan_->xs_itup, column + 1, scan_->xs_itupdesc, &null));
+}
+
+OpenRelation::OpenRelation(const TableName& name, LOCKMODE lock, MemoryContext context)
+    : name_(name), context_(context), relation_(open_by_name(name.table, lock)), scratch_(context) {}
+
+Relation OpenRelation::index(int number) {
+    if (indexes_[number] == nullptr) {
+        indexes_[number] = open_by_name(name_.indexes[number], AccessShareLock);
+    }
+    return indexes_[number];
+}
+
+OpenRelation::Scan& OpenRelation::start_scan(const Where& where, bool with_entries) {
+    const auto idle = std::ranges::find_if(scans_, [&](const std::unique_ptr<Scan>& scan) {
+        return !scan->busy && scan->index == where.index_ && scan->count == where.count_ &&
+               scan->with_entries == with_entries;
+    });
+    Scan& scan =
+        idle != scans_.end()
+            ? **idle
+            : *scans_.emplace_back(std::make_unique<Scan>(Scan{where.index_, where.count_, with_entries}));
+    scan.busy = true;
+    Relation btree = index(where.index_);
+    call([&] {
+        Snapshot snapshot = where.snapshot_ != nullptr ? where.snapshot_ : GetActiveSnapshot();
+        if (scan.description == nullptr) {
+            // The caller may be in a context that is reset before the scan's next use.
+            MemoryContext outer = MemoryContextSwitchTo(context_);
+            scan.slot = table_slot_create(relation_, nullptr);
+            scan.description = begin_index_scan(relation_, btree, snapshot, where.count_);
+            scan.description->xs_want_itup = with_entries;
+            MemoryContextSwitchTo(outer);
+        }
+        scan.description->xs_snapshot = snapshot;
+        for (int i = 0; i < where.count_; ++i) {
+            const Where::Condition& condition = where.conditions_[i];
+            ScanKeyData& key = scan.keys[i];
+            if (key.sk_attno != condition.column + 1 || key.sk_strategy != condition.strategy) {
+                const Oid type = btree->rd_opcintype[condition.column];
+                const Oid test = get_opfamily_member(btree->rd_opfamily[condition.column], type, type,
+                                                     static_cast<int16>(condition.strategy));
+                ScanKeyInit(&key, condition.column + 1, condition.strategy, get_opcode(test), 0);
+            }
+            key.sk_argument = condition.varlena.empty() ? Int64GetDatum(condition.number)
+                                                        : PointerGetDatum(condition.varlena.data());
+        }
+        index_rescan(scan.description, scan.keys.data(), where.count_, nullptr, 0);
+    });
+    return scan;
+}
+
+void OpenRelation::scan(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit,
+                        Callback<Verdict, IndexEntry> screen) {
+    Scan& scan = start_scan(where, static_cast<bool>(screen));
+    IndexScanDesc description = scan.description;
+    for (bool more = true; more;) {
+        bool found = false;
+        if (screen) {
+            check_for_interrupts();
+            more = call([&] { return index_getnext_tid(description, where.direction_) != nullptr; });
+            const Verdict verdict = more ? screen(IndexEntry(description)) : Verdict::Stop;
+            more = verdict != Verdict::Stop;
+            found =
+                verdict == Verdict::Fetch && call([&] { return index_fetch_heap(description, scan.slot); });
+        } else {
+            found = more = call([&] {
+                CHECK_FOR_INTERRUPTS();
+                return index_getnext_slot(description, where.direction_, scan.slot);
+            });
+        }
+        if (found) {
+            call([&] { slot_getsomeattrs(scan.slot, columns); });
+            more = visit(*scan.slot);
+        }
+    }
+    scan.busy = false;
+}
+
+void OpenRelation::prepare_to_write() {
+    if (executor_ != nullptr) {
+        return;
+    }
+    call([&] {
+        MemoryContext outer = MemoryContextSwitchTo(context_);
+        executor_ = CreateExecutorState();
+        MemoryContextSwitchTo(executor_->es_query_cxt);
+        target_ = makeNode(ResultRelInfo);
+        InitResultRelInfo(target_, relation_, 0, nullptr, 0);
+        ExecOpenIndices(target_, false);
+        new_row_ = table_slot_create(relation_, &executor_->es_tupleTable);
+        old_row_ = table_slot_create(relation_, &executor_->es_tupleTable);
+        MemoryContextSwitchTo(outer);
+    });
+}
+
+void OpenRelation::fill_slot(TupleTableSlot* slot, Fill fill) {
+    constexpr int kMaxColumns = 32;
+    std::array<NullableDatum, kMaxColumns> values;
+    const int columns = std::min(RelationGetDescr(relation_)->natts, kMaxColumns);
+    fill(std::span(values).first(columns));
+    call([&] {
+        ExecClearTuple(slot);
+        for (int column = 0; column < columns; ++column) {
+            slot->tts_values[column] = values[column].value;
+            slot->tts_isnull[column] = values[column].isnull;
+        }
+        ExecStoreVirtualTuple(slot);
+    });
+}
+
+template <typename Write>
+void OpenRelation::write(Write body) {
+    call([&] {
+        executor_->es_output_cid = GetCurrentCommandId(true);
+        executor_->es_snapshot = GetActiveSnapshot();
+        if (target_->ri_TrigDesc == nullptr) {
+            body(nullptr);
+        } else {
+            MemoryContext outer = MemoryContextSwitchTo(executor_->es_query_cxt);
+            EPQState recheck;
+            init_row_recheck(&recheck, executor_);
+            AfterTriggerBeginQuery();
+            body(&recheck);
+            AfterTriggerEndQuery(executor_);
+            EvalPlanQualEnd(&recheck);
+            MemoryContextSwitchTo(outer);
+        }
+        ResetPerTupleExprContext(executor_);
+    });
+}
+
+ItemPointerData OpenRelation::insert(Fill fill) {
+    prepare_to_write();
+    scratch_.run([&] {
+        fill_slot(new_row_, fill);
+        write([&](EPQState*) { ExecSimpleRelationInsert(target_, executor_, new_row_); });
+    });
+    return new_row_->tts_tid;
+}
+
+void OpenRelation::insert_many(size_t count, Fill fill) {
+    prepare_to_write();
+    if (target_->ri_TrigDesc != nullptr) {
+        for (; count > 0; --count) {
+            insert(fill);
+        }
+        return;
+    }
+    while (batch_.size() < count) {
+        batch_.push_back(call([&] {
+            MemoryContext outer = MemoryContextSwitchTo(executor_->es_query_cxt);
+            TupleTableSlot* slot = table_slot_create(relation_, &executor_->es_tupleTable);
+            MemoryContextSwitchTo(outer);
+            return slot;
+        }));
+    }
+    const auto slots = std::span(batch_).first(count);
+    scratch_.run([&] {
+        for (TupleTableSlot* slot : slots) {
+            fill_slot(slot, fill);
+        }
+        write([&](EPQState*) {
+            for (TupleTableSlot* slot : slots) {
+                ExecConstraints(target_, slot, executor_);
+            }
+            table_multi_insert(relation_, slots.data(), static_cast<int>(count), executor_->es_output_cid, 0,
+                               nullptr);
+            for (TupleTableSlot* slot : slots) {
+                insert_index_entries(target_, slot, executor_);
+            }
+        });
+    });
+}
+
+ItemPointerData OpenRelation::update(ItemPointerData row, Fill fill) {
+    prepare_to_write();
+    scratch_.run([&] {
+        fill_slot(new_row_, fill);
+        old_row_->tts_tid = row;
+        write([&](EPQState* recheck) {
+            ExecSimpleRelationUpdate(target_, executor_, recheck, old_row_, new_row_);
+        });
+    });
+    return new_row_->tts_tid;
+}
+
+void OpenRelation::erase(ItemPointerData row) {
+    prepare_to_write();
+    old_row_->tts_tid = row;
+    write([&](EPQState* recheck) { ExecSimpleRelationDelete(target_, executor_, recheck, old_row_); });
+}
+
+Version OpenRelation::version_of(ItemPointerData row) {
+    return call([&] {
+        SnapshotData dirty{};
+        InitDirtySnapshot(dirty);
+        TupleTableSlot* slot = table_slot_create(relation_, nullptr);
+        Version version = Version::Changed;
+        if (table_tuple_fetch_row_version(relation_, &row, &dirty, slot) &&
+            !TransactionIdIsValid(dirty.xmax)) {
+            bool null = false;
+            const Datum writer = slot_getsysattr(slot, MinTransactionIdAttributeNumber, &null);
+            version = TransactionIdIsCurrentTransactionId(DatumGetTransactionId(writer)) ? Version::Own
+                                                                                         : Version::Settled;
+        }
+        ExecDropSingleTupleTableSlot(slot);
+        return version;
+    });
+}
+
+Locked OpenRelation::lock(ItemPointerData row, Snapshot snapshot, LockTupleMode mode, LockWaitPolicy wait,
+                          bool follow) {
+    prepare_to_write();
+    TM_FailureData failure{};
+    const TM_Result result = call([&] {
+        const TM_Result outcome =
+            table_tuple_lock(relation_, &row, snapshot, old_row_, GetCurrentCommandId(true), mode, wait,
+                             follow ? TUPLE_LOCK_FLAG_FIND_LAST_VERSION : 0, &failure);
+        ExecClearTuple(old_row_);
+        return outcome;
+    });
+    switch (result) {
+        case TM_Ok:
+            return failure.traversed ? Locked::Newer : Locked::Yes;
+        case TM_WouldBlock:
+            return Locked::Busy;
+        case TM_Updated:
+        case TM_Deleted:
+            return Locked::Gone;
+        default:
+            throw Error(sqlstate::kInternal, concat("could not lock a row of ", in_quotes(name_.table)));
+    }
+}
+
+void OpenRelation::close() {
+    call([&] {
+        for (const std::unique_ptr<Scan>& scan : scans_) {
+            index_endscan(scan->description);
+            ExecDropSingleTupleTableSlot(scan->slot);
+        }
+        if (executor_ != nullptr) {
+            ExecCloseIndices(target_);
+            ExecCloseResultRelations(executor_);
+            ExecResetTupleTable(executor_->es_tupleTable, false);
+            FreeExecutorState(executor_);
+        }
+        for (Relation btree : indexes_) {
+            if (btree != nullptr) {
+                index_close(btree, NoLock);
+            }
+        }
+        table_close(relation_, NoLock);
+    });
+    scratch_.close();
+}
+
+}  // namespace tagging::pg

@@ -1,0 +1,188 @@
+// One of our tables, opened for one call: index scans and writes through the access methods.
+//
+// Nothing here checks privileges. After an error the server releases whatever is left open.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "pg/convert.h"
+
+extern "C" {
+#include <access/genam.h>
+#include <access/relscan.h>
+#include <access/stratnum.h>
+#include <access/tableam.h>
+#include <nodes/execnodes.h>
+}
+
+namespace tagging::pg {
+
+inline constexpr const char* kInternalSchema = "tagging_internal";
+
+struct TableName {
+    const char* table;
+    std::array<const char*, 3> indexes;
+};
+
+// Conditions on an index's leading columns: equalities, and then bounds on the next column.
+class Where {
+  public:
+    explicit Where(int index = 0) : index_(index) {}
+
+    template <typename... Keys>
+    Where& is(const Keys&... keys) {
+        ((add(BTEqualStrategyNumber, keys), ++column_), ...);
+        return *this;
+    }
+    Where& from(const auto& key) { return add(BTGreaterEqualStrategyNumber, key); }
+    Where& after(const auto& key) { return add(BTGreaterStrategyNumber, key); }
+    Where& through(const auto& key) { return add(BTLessEqualStrategyNumber, key); }
+    Where& before(const auto& key) { return add(BTLessStrategyNumber, key); }
+
+    Where& backward() {
+        direction_ = BackwardScanDirection;
+        return *this;
+    }
+
+    // In place of the active snapshot.
+    Where& under(Snapshot snapshot) {
+        snapshot_ = snapshot;
+        return *this;
+    }
+
+  private:
+    friend class OpenRelation;
+    static constexpr int kMaxConditions = 3;
+
+    struct Condition {
+        int column = 0;
+        StrategyNumber strategy = InvalidStrategy;
+        int64_t number = 0;
+        std::string varlena;
+    };
+
+    Where& add(StrategyNumber strategy, int64_t number);
+    Where& add(StrategyNumber strategy, std::string_view text);
+
+    int index_;
+    int column_ = 0;
+    int count_ = 0;
+    std::array<Condition, kMaxConditions> conditions_;
+    ScanDirection direction_ = ForwardScanDirection;
+    Snapshot snapshot_ = nullptr;
+};
+
+// An entry of an index, whose row may or may not be visible.
+class IndexEntry {
+  public:
+    explicit IndexEntry(IndexScanDesc scan) : scan_(scan) {}
+
+    [[nodiscard]] int64_t integer(int column) const;
+    [[nodiscard]] ItemPointerData row() const { return scan_->xs_heaptid; }
+
+  private:
+    IndexScanDesc scan_;
+};
+
+enum class Verdict : uint8_t { Fetch, Skip, Stop };
+
+// A callable that is only borrowed, and so costs no allocation.
+template <typename Result, typename Argument>
+class Callback {
+  public:
+    Callback() = default;
+
+    template <typename Function>
+    explicit Callback(Function& function)
+        : closure_(&function), call_([](void* closure, Argument argument) {
+              return (*static_cast<Function*>(closure))(argument);
+          }) {}
+
+    explicit operator bool() const { return call_ != nullptr; }
+    Result operator()(Argument argument) const { return call_(closure_, argument); }
+
+  private:
+    void* closure_ = nullptr;
+    Result (*call_)(void*, Argument) = nullptr;
+};
+
+enum class Locked : uint8_t {
+    Yes,
+    Newer,  // a later version of the row, which the snapshot does not show
+    Gone,
+    Busy,
+};
+
+enum class Version : uint8_t {
+    Settled,
+    Own,      // written by this transaction
+    Changed,  // by another transaction, which may still be running
+};
+
+class OpenRelation {
+  public:
+    // What it allocates lies in `context`, which must outlive it.
+    OpenRelation(const TableName& name, LOCKMODE lock, MemoryContext context);
+
+    [[nodiscard]] const TableName& name() const { return name_; }
+    [[nodiscard]] Oid oid() const { return RelationGetRelid(relation_); }
+
+    // Visits visible rows until `visit` returns false. A screen sees each index entry before its row is read.
+    void scan(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit,
+              Callback<Verdict, IndexEntry> screen = {});
+
+    // These do an executor's duties: constraints, indexes and triggers. They take a callback that fills
+    // the values, which live no longer than the write, and return where the row went.
+    using Fill = Callback<void, std::span<NullableDatum>>;
+    ItemPointerData insert(Fill fill);
+    void insert_many(size_t count, Fill fill);
+    ItemPointerData update(ItemPointerData row, Fill fill);
+    void erase(ItemPointerData row);
+
+    Version version_of(ItemPointerData row);
+
+    // Opens what a write needs, if the first write should not be the one to wait for it.
+    void prepare_to_write();
+
+    // With `follow`, a row that was updated meanwhile is locked in its latest version.
+    Locked lock(ItemPointerData row, Snapshot snapshot, LockTupleMode mode, LockWaitPolicy wait, bool follow);
+
+    void close();
+
+  private:
+    // Beginning a scan costs more than a look-up does, so finished ones are kept for the next.
+    struct Scan {
+        int index = 0;
+        int count = 0;
+        bool with_entries = false;
+        bool busy = false;
+        IndexScanDesc description = nullptr;
+        TupleTableSlot* slot = nullptr;
+        std::array<ScanKeyData, Where::kMaxConditions> keys = {};
+    };
+
+    Scan& start_scan(const Where& where, bool with_entries);
+    Relation index(int number);
+    void fill_slot(TupleTableSlot* slot, Fill fill);
+    template <typename Write>
+    void write(Write body);
+
+    const TableName& name_;
+    MemoryContext context_;
+    Relation relation_;
+    std::array<Relation, 3> indexes_ = {};
+    std::vector<std::unique_ptr<Scan>> scans_;
+
+    EState* executor_ = nullptr;
+    ResultRelInfo* target_ = nullptr;
+    TupleTableSlot* new_row_ = nullptr;
+    TupleTableSlot* old_row_ = nullptr;
+    std::vector<TupleTableSlot*> batch_;
+    Scratch scratch_;
+};
+
+// InvalidOid if the extension has no such table, index or sequence in this database.
+Oid internal_relation(const char* name);
+
+}  // namespace tagging::pg

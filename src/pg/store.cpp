@@ -1,0 +1,181 @@
+#include "pg/store.h"
+
+#include <algorithm>
+
+extern "C" {
+#include <access/xact.h>
+#include <commands/sequence.h>
+#include <storage/lmgr.h>
+#include <storage/lock.h>
+#include <tcop/utility.h>
+#include <utils/snapmgr.h>
+}
+
+namespace tagging::pg {
+namespace {
+
+void push_new_snapshot() {
+    CommandCounterIncrement();
+    PushCopiedSnapshot(GetTransactionSnapshot());
+    UpdateActiveSnapshotCommandId();
+}
+
+struct Occupant {
+    bool exists = false;
+    TransactionId writer = InvalidTransactionId;  // who is still inserting, updating or deleting it
+};
+
+// A scan without an MVCC snapshot can miss a row that moves while it runs. The move leaves a new index
+// entry, so the key is free only once a scan has met no entry that the scan before had not.
+Occupant occupant_of(OpenRelation& table, Where& key) {
+    SnapshotData dirty{};
+    InitDirtySnapshot(dirty);
+    key.under(&dirty);
+
+    Occupant occupant;
+    std::vector<ItemPointerData> met;
+    auto note_entry = [&](IndexEntry entry) {
+        ItemPointerData row = entry.row();
+        if (std::ranges::none_of(met,
+                                 [&](ItemPointerData& other) { return ItemPointerEquals(&row, &other); })) {
+            met.push_back(row);
+        }
+        return Verdict::Fetch;
+    };
+    auto note_row = [&](const TupleTableSlot&) {
+        occupant = {true, TransactionIdIsValid(dirty.xmin) ? dirty.xmin : dirty.xmax};
+        return false;
+    };
+    size_t met_before = 0;
+    do {
+        met_before = met.size();
+        table.scan(key, 0, Callback<bool, const TupleTableSlot&>(note_row),
+                   Callback<Verdict, IndexEntry>(note_entry));
+    } while (!occupant.exists && met.size() > met_before);
+    return occupant;
+}
+
+}  // namespace
+
+bool snapshot_is_fixed() {
+    return IsolationUsesXactSnapshot();
+}
+
+void fail_on_concurrent_update() {
+    throw Error(sqlstate::kSerializationFailure, "could not serialize access due to concurrent update");
+}
+
+int64_t next_in_sequence(const char* name) {
+    const Oid sequence = internal_relation(name);
+    return call([&] { return nextval_internal(sequence, false); });
+}
+
+Store::Store(Access access) : access_(access) {
+    call([&] {
+        if (access == Access::Write) {
+            PreventCommandIfParallelMode("tagging writes");
+            push_new_snapshot();
+        } else {
+            PushActiveSnapshot(ActiveSnapshotSet() ? GetActiveSnapshot() : GetTransactionSnapshot());
+        }
+    });
+}
+
+void Store::close() {
+    for (const std::unique_ptr<OpenRelation>& open : relations_) {
+        open->close();
+    }
+    relations_.clear();
+    call([&] {
+        PopActiveSnapshot();
+        if (access_ == Access::Write) {
+            CommandCounterIncrement();
+        }
+    });
+}
+
+void Store::advance() {
+    call([] {
+        CommandCounterIncrement();
+        UpdateActiveSnapshotCommandId();
+    });
+}
+
+void Store::refresh() {
+    call([] {
+        PopActiveSnapshot();
+        push_new_snapshot();
+    });
+}
+
+OpenRelation& Store::relation(const TableName& name) {
+    for (const std::unique_ptr<OpenRelation>& open : relations_) {
+        if (&open->name() == &name) {
+            return *open;
+        }
+    }
+    const LOCKMODE lock = access_ == Access::Write ? RowExclusiveLock : AccessShareLock;
+    return *relations_.emplace_back(std::make_unique<OpenRelation>(name, lock, context_));
+}
+
+int64_t Store::highest_number(OpenRelation& table, int32_t tenant) {
+    int64_t highest = 0;
+    auto take_first = [&](IndexEntry entry) {
+        highest = entry.integer(1);
+        return Verdict::Stop;
+    };
+    table.scan(Where().is(tenant).backward().under(SnapshotAny), 0, {},
+               Callback<Verdict, IndexEntry>(take_first));
+    return highest;
+}
+
+bool Store::lock_unless_changed(OpenRelation& table, ItemPointerData row, LockTupleMode mode) {
+    if (table.lock(row, GetActiveSnapshot(), mode, LockWaitBlock, !snapshot_is_fixed()) == Locked::Yes) {
+        return true;
+    }
+    if (snapshot_is_fixed()) {
+        fail_on_concurrent_update();
+    }
+    refresh();
+    return false;
+}
+
+void Store::in_turn(OpenRelation& table, int32_t tenant, const std::function<void()>& insert) {
+    // Whatever else `insert` could wait for is taken first.
+    table.prepare_to_write();
+    call([] { GetCurrentTransactionId(); });
+
+    LOCKTAG turn;
+    SET_LOCKTAG_OBJECT(turn, MyDatabaseId, table.oid(), tenant, 0);
+    call([&] { LockAcquire(&turn, ExclusiveLock, false, false); });
+    insert();
+    call([&] { LockRelease(&turn, ExclusiveLock, false); });
+}
+
+bool Store::is_taken(OpenRelation& table, Where key) {
+    return occupant_of(table, key).exists;
+}
+
+bool Store::insert_if_absent(OpenRelation& table, int32_t tenant, Where key,
+                             const std::function<void()>& insert) {
+    Occupant occupant;
+    in_turn(table, tenant, [&] {
+        occupant = occupant_of(table, key);
+        if (!occupant.exists) {
+            insert();
+        }
+    });
+    if (!occupant.exists) {
+        advance();
+        return true;
+    }
+    if (TransactionIdIsValid(occupant.writer)) {
+        call([&] { XactLockTableWait(occupant.writer, nullptr, nullptr, XLTW_None); });
+    } else if (snapshot_is_fixed()) {
+        fail_on_concurrent_update();
+    }
+    refresh();
+    return false;
+}
+
+}  // namespace tagging::pg

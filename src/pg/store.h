@@ -1,0 +1,196 @@
+// Our tables as one call sees them, with rows as structs.
+//
+// A row struct derives from Stored, names its table in kTable, and ties its fields in column order. It
+// may leave out the last columns if it is only read.
+#pragma once
+
+#include <functional>
+#include <tuple>
+
+#include "pg/relation.h"
+
+namespace tagging::pg {
+
+struct Stored {
+    ItemPointerData place = {};
+};
+
+enum class Access : uint8_t { Read, Write };
+
+class Store {
+  public:
+    // A reader keeps the calling statement's snapshot. A writer takes its own, as an SQL statement would.
+    explicit Store(Access access);
+    Store(const Store&) = delete;
+
+    // Must be called unless an exception is on its way.
+    void close();
+
+    // Lets what follows see what was written so far.
+    void advance();
+
+    // The same and, unless the transaction has one snapshot throughout, what others have committed.
+    void refresh();
+
+    // `visit` takes a Row, and may return false to stop.
+    template <typename Row, typename Visit>
+    void scan(const Where& where, Visit visit) {
+        auto read = reader_for<Row>(visit);
+        relation<Row>().scan(where, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
+    }
+
+    // The same, reading only the rows whose index entries `screen` lets through.
+    template <typename Row, typename Screen, typename Visit>
+    void scan(const Where& where, Screen screen, Visit visit) {
+        auto read = reader_for<Row>(visit);
+        relation<Row>().scan(where, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read),
+                             Callback<Verdict, IndexEntry>(screen));
+    }
+
+    template <typename Row>
+    std::optional<Row> find(const Where& where) {
+        std::optional<Row> found;
+        scan<Row>(where, [&](Row& row) {
+            found = std::move(row);
+            return false;
+        });
+        return found;
+    }
+
+    template <typename Row>
+    std::vector<Row> all(const Where& where) {
+        std::vector<Row> found;
+        scan<Row>(where, [&](Row& row) { found.push_back(std::move(row)); });
+        return found;
+    }
+
+    // The highest number that a tenant has in its table's primary key, whether we see that row or not; or 0.
+    template <typename Row>
+    int64_t highest_number(int32_t tenant) {
+        return highest_number(relation<Row>(), tenant);
+    }
+
+    template <typename Row>
+    void insert(Row& row) {
+        auto fill = filler_for(row);
+        row.place = relation<Row>().insert(OpenRelation::Fill(fill));
+    }
+
+    // Quicker than one at a time, but does not tell the rows their places.
+    template <typename Row>
+    void insert_all(std::vector<Row>& rows) {
+        auto next = rows.begin();
+        auto fill = [&](std::span<NullableDatum> values) { filler_for (*next++)(values); };
+        relation<Row>().insert_many(rows.size(), OpenRelation::Fill(fill));
+    }
+
+    // The row must be locked, or out of other writers' reach.
+    template <typename Row>
+    void update(Row& row) {
+        auto fill = filler_for(row);
+        row.place = relation<Row>().update(row.place, OpenRelation::Fill(fill));
+    }
+
+    template <typename Row>
+    void erase(const Row& row) {
+        relation<Row>().erase(row.place);
+    }
+
+    template <typename Row>
+    void erase_all(const Where& where) {
+        scan<Row>(where, [&](const Row& row) { erase(row); });
+    }
+
+    // Finds a row and locks its latest version, as SELECT FOR UPDATE does, 40001 included.
+    template <typename Row>
+    std::optional<Row> find_and_lock(const Where& where, LockTupleMode mode = LockTupleNoKeyExclusive) {
+        for (;;) {
+            std::optional<Row> row = find<Row>(where);
+            if (!row || lock_unless_changed(relation<Row>(), row->place, mode)) {
+                return row;
+            }
+        }
+    }
+
+    // Runs `insert` if no row has a unique key, and returns true. Otherwise waits for whoever is writing
+    // that row and returns false, after which a look-up is worth another try. Inserters of one table and
+    // tenant take turns for that instant, so `insert` may number its row with highest_number().
+    template <typename Row>
+    bool insert_if_absent(int32_t tenant, const Where& key, const std::function<void()>& insert) {
+        return insert_if_absent(relation<Row>(), tenant, key, insert);
+    }
+
+    // Takes such a turn, for a table with no other unique key than the number.
+    template <typename Row>
+    void in_turn(int32_t tenant, const std::function<void()>& insert) {
+        in_turn(relation<Row>(), tenant, insert);
+    }
+
+    // True if a row has a unique key, whether or not it is committed. Only for use in a turn.
+    template <typename Row>
+    bool is_taken(const Where& key) {
+        return is_taken(relation<Row>(), key);
+    }
+
+    template <typename Row>
+    OpenRelation& relation() {
+        return relation(Row::kTable);
+    }
+
+  private:
+    template <typename Row>
+    static constexpr int kColumns = std::tuple_size_v<decltype(std::declval<Row&>().fields())>;
+
+    template <typename Row, typename Visit>
+    static auto reader_for(Visit& visit) {
+        return [&visit](const TupleTableSlot& slot) {
+            Row row;
+            row.place = slot.tts_tid;
+            int column = 0;
+            const auto read = [&]<typename Field>(Field& field) {
+                field = from_datum<Field>({slot.tts_values[column], slot.tts_isnull[column]});
+                ++column;
+            };
+            std::apply([&](auto&... fields) { (read(fields), ...); }, row.fields());
+            if constexpr (std::is_void_v<decltype(visit(row))>) {
+                visit(row);
+                return true;
+            } else {
+                return visit(row);
+            }
+        };
+    }
+
+    template <typename Row>
+    static auto filler_for(Row& row) {
+        return [&row](std::span<NullableDatum> values) {
+            if (values.size() != kColumns<Row>) {
+                throw Error(sqlstate::kNotReady,
+                            concat("table ", in_quotes(Row::kTable.table), " was altered"));
+            }
+            auto next = values.begin();
+            std::apply([&](const auto&... fields) { ((*next++ = to_datum(fields)), ...); }, row.fields());
+        };
+    }
+
+    OpenRelation& relation(const TableName& name);
+    static int64_t highest_number(OpenRelation& table, int32_t tenant);
+    bool lock_unless_changed(OpenRelation& table, ItemPointerData row, LockTupleMode mode);
+    bool insert_if_absent(OpenRelation& table, int32_t tenant, Where key,
+                          const std::function<void()>& insert);
+    static bool is_taken(OpenRelation& table, Where key);
+    static void in_turn(OpenRelation& table, int32_t tenant, const std::function<void()>& insert);
+
+    Access access_;
+    MemoryContext context_ = CurrentMemoryContext;
+    std::vector<std::unique_ptr<OpenRelation>> relations_;
+};
+
+// True under REPEATABLE READ and SERIALIZABLE.
+bool snapshot_is_fixed();
+
+[[noreturn]] void fail_on_concurrent_update();
+
+int64_t next_in_sequence(const char* name);
+
+}  // namespace tagging::pg
