@@ -1,6 +1,56 @@
 // What the server looks for when it loads the library.
-#include "pg/server.h"
+#include "storage/cache.h"
+#include "storage/fold.h"
+#include "storage/tenants.h"
 
 extern "C" {
+#include <access/xact.h>
+#include <utils/guc.h>
+
 PG_MODULE_MAGIC;
+PGDLLEXPORT void _PG_init();
+}
+
+namespace tagging {
+namespace {
+
+void on_transaction_event(XactEvent event, void* /*unused*/) {
+    switch (event) {
+        case XACT_EVENT_PRE_COMMIT:
+            pg::enter(fold_before_commit);
+            break;
+        case XACT_EVENT_ABORT:
+        case XACT_EVENT_PREPARE:
+            if (TransactionIdIsValid(GetTopTransactionIdIfAny())) {
+                forget_own_changes_in_caches();
+            }
+            [[fallthrough]];
+        case XACT_EVENT_COMMIT:
+            forget_pending_folds();
+            forget_tenant_locks();
+            break;
+        default:
+            break;
+    }
+}
+
+void on_subtransaction_event(SubXactEvent event, SubTransactionId /*unused*/, SubTransactionId /*unused*/,
+                             void* /*unused*/) {
+    if (event == SUBXACT_EVENT_ABORT_SUB && TransactionIdIsValid(GetCurrentTransactionIdIfAny())) {
+        forget_own_changes_in_caches();
+    }
+}
+
+}  // namespace
+}  // namespace tagging
+
+void _PG_init() {
+    constexpr int kDefaultCacheKilobytes = 32 * 1024;
+    DefineCustomIntVariable("tagging.cache_size",
+                            "Sets the memory in which each connection caches the posting index.", nullptr,
+                            &tagging::cache_kilobytes, kDefaultCacheKilobytes, 0, MAX_KILOBYTES, PGC_USERSET,
+                            GUC_UNIT_KB, nullptr, nullptr, nullptr);
+    MarkGUCPrefixReserved("tagging");
+    RegisterXactCallback(tagging::on_transaction_event, nullptr);
+    RegisterSubXactCallback(tagging::on_subtransaction_event, nullptr);
 }

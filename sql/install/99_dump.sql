@@ -1,0 +1,20 @@
+-- Without this mark, pg_dump leaves out the data of an extension's table or sequence.
+DO $$
+DECLARE
+    relation regclass;
+BEGIN
+    FOR relation IN
+        SELECT oid FROM pg_catalog.pg_class
+        WHERE relnamespace = 'tagging_internal'::regnamespace AND relkind IN ('r', 'S') ORDER BY oid
+    LOOP
+        PERFORM pg_catalog.pg_extension_config_dump(relation, '');
+    END LOOP;
+END
+$$;
+
+-- Whoever runs pg_dump must be able to read them.
+GRANT USAGE ON SCHEMA tagging_internal TO pg_database_owner;
+GRANT SELECT ON ALL TABLES IN SCHEMA tagging_internal TO pg_database_owner;
+GRANT SELECT ON ALL SEQUENCES IN SCHEMA tagging_internal TO pg_database_owner;
+
+REVOKE ALL ON ALL FUNCTIONS IN SCHEMA tagging_internal FROM PUBLIC;

@@ -1,0 +1,58 @@
+#include "api/arguments.h"
+
+#include "core/name.h"
+
+namespace tagging {
+
+std::optional<std::string_view> ModelArguments::scope() {
+    const auto scope = optional<std::string_view>();
+    return scope ? std::optional(check_scope(*scope)) : scope;
+}
+
+std::string_view ModelArguments::required_scope(std::string_view name) {
+    return check_scope(required<std::string_view>(name, "An empty string stands for no scope."));
+}
+
+size_t ModelArguments::max_rows() {
+    const auto rows = optional<int64_t>();
+    if (rows && *rows < 0) {
+        throw Error(sqlstate::kBadArgument, "max_rows must not be negative", {}, "NULL returns all rows.");
+    }
+    return rows ? static_cast<size_t>(*rows) : SIZE_MAX;
+}
+
+std::string ModelArguments::identity_prefix() {
+    return identity_prefix_of(optional<std::string_view>().value_or(""));
+}
+
+Viewpoint ModelArguments::vocabulary_viewpoint() {
+    return {scopes_seen(optional<pg::Texts>()), actor()};
+}
+
+Viewpoint ModelArguments::viewpoint_after_scopes() {
+    Viewpoint viewpoint{{}, actor()};
+    if (const auto permit = optional<std::string_view>()) {
+        viewpoint.permit.emplace(*permit);
+    }
+    if (const auto least = optional<double>()) {
+        viewpoint.min_confidence = check_confidence(*least);
+    }
+    return viewpoint;
+}
+
+Viewpoint ModelArguments::item_viewpoint() {
+    const auto scopes = optional<pg::Texts>();
+    Viewpoint viewpoint = viewpoint_after_scopes();
+    viewpoint.scopes = scopes_seen(scopes);
+    return viewpoint;
+}
+
+Viewpoint ModelArguments::search_viewpoint(Filter& filter) {
+    const auto scopes = optional<pg::Texts>();
+    Viewpoint viewpoint = viewpoint_after_scopes();
+    viewpoint.scopes = scopes_seen(scopes, optional<pg::Texts>());
+    filter.item_types = optional<pg::Texts>();
+    return viewpoint;
+}
+
+}  // namespace tagging

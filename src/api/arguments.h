@@ -1,0 +1,43 @@
+// The arguments that the model's functions share, read in their order and checked.
+#pragma once
+
+#include "model/keys.h"
+#include "model/matches.h"
+#include "pg/function.h"
+
+namespace tagging {
+
+class ModelArguments : public pg::Arguments {
+  public:
+    using Arguments::Arguments;
+
+    std::string_view tenant() { return check_tenant(required<std::string_view>("tenant")); }
+    std::string_view item() { return check_item_key(required<std::string_view>("item")); }
+    Actor actor() { return check_actor(optional<std::string_view>()); }
+    std::optional<std::string_view> scope();
+    std::string_view required_scope(std::string_view name);
+
+    // NULL is no limit.
+    size_t max_rows();
+
+    // NULL is the first word.
+    template <typename Enum>
+    Enum word(std::span<const std::string_view> words, std::string_view what) {
+        return parse_word<Enum>(optional<std::string_view>().value_or(words.front()), words, what);
+    }
+
+    // What identities must start with; empty for NULL.
+    std::string identity_prefix();
+
+    // scopes, viewer
+    Viewpoint vocabulary_viewpoint();
+    // scopes, viewer, permit, min_confidence
+    Viewpoint item_viewpoint();
+    // scopes, viewer, permit, min_confidence, within, item_types
+    Viewpoint search_viewpoint(Filter& filter);
+
+  private:
+    Viewpoint viewpoint_after_scopes();
+};
+
+}  // namespace tagging

@@ -1,0 +1,17 @@
+// The entry point of sql/install/32_import.sql.
+#include "model/import.h"
+
+#include "pg/function.h"
+
+namespace tagging {
+
+TAGGING_FUNCTION(import) {
+    pg::Arguments arguments(fcinfo);
+    const auto relation = arguments.required<Oid>("relation");
+    const ImportOptions options{arguments.optional<bool>().value_or(true),
+                                arguments.optional<bool>().value_or(false)};
+    const ImportResult result = import_relation(relation, options);
+    return pg::record_of(fcinfo, result.imported, result.skipped, pg::jsonb_of(result.report));
+}
+
+}  // namespace tagging

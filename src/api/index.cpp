@@ -1,0 +1,35 @@
+// The entry points of sql/install/60_index.sql.
+#include "api/arguments.h"
+#include "storage/verify.h"
+
+namespace tagging {
+
+TAGGING_FUNCTION(verify) {
+    const auto only = ModelArguments(fcinfo).optional<std::string_view>();
+    pg::Where tenants(Tenant::kByName);
+    if (only) {
+        require_right(Right::Inspect, check_tenant(*only));
+        tenants.is(*only);
+    } else {
+        require_right_on_some_tenant(Right::Inspect);
+    }
+    pg::Rows rows(fcinfo);
+    pg::Store store(pg::Access::Read);
+    store.scan<Tenant>(tenants, [&](const Tenant& tenant) {
+        if (has_right(Right::Inspect, tenant.name)) {
+            for (const std::string& problem : problems_of(store, tenant)) {
+                rows.add(tenant.name, problem);
+            }
+        }
+    });
+    store.close();
+    return rows.finish();
+}
+
+TAGGING_FUNCTION(rebuild) {
+    write_tenant(ModelArguments(fcinfo).tenant(), Right::Own, Hold::Sweep, IfMissing::Skip,
+                 [](Writer& writer) { rebuild_index(writer.store(), writer.tenant().id); });
+    PG_RETURN_VOID();
+}
+
+}  // namespace tagging

@@ -1,0 +1,20 @@
+// The entry point of sql/install/33_settings.sql.
+#include "model/settings.h"
+
+#include "api/arguments.h"
+
+namespace tagging {
+
+TAGGING_FUNCTION(configure) {
+    ModelArguments arguments(fcinfo);
+    const auto tenant = arguments.optional<std::string_view>();
+    Settings given;
+    std::apply([&]<typename... Value>(
+                   std::optional<Value>&... values) { ((values = arguments.optional<Value>()), ...); },
+               given.values());
+    Settings in_force = configure(tenant ? std::optional(check_tenant(*tenant)) : tenant, given);
+    return std::apply([&](const auto&... values) { return pg::record_of(fcinfo, values...); },
+                      in_force.values());
+}
+
+}  // namespace tagging

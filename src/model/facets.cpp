@@ -1,0 +1,69 @@
+#include "model/facets.h"
+
+namespace tagging {
+namespace {
+
+// By tag, merges and hiding aside.
+std::vector<int32_t> count_tags(Reader& reader, const ItemSet& items) {
+    std::vector<int32_t> counts(reader.index.highest_tag() + 1);
+    const auto count_one = [data = counts.data(), size = counts.size()](TagId tag) {
+        if (static_cast<size_t>(tag) >= size) [[unlikely]] {
+            fail_on_corrupt_index();
+        }
+        ++data[tag];
+    };
+
+    std::array<ItemNumber, kForwardPageItems> same_page;
+    size_t waiting = 0;
+    const auto count_page = [&] {
+        if (waiting > 0) {
+            reader.index.forward_page(same_page[0] / kForwardPageItems)
+                .for_each_tag({same_page.data(), std::exchange(waiting, 0)}, count_one);
+        }
+    };
+    reader.index.ascend(items, 0, [&](ItemNumber item) {
+        if (waiting > 0 && (item ^ same_page[0]) >= kForwardPageItems) {
+            count_page();
+        }
+        same_page[waiting++] = item;
+        return true;
+    });
+    count_page();
+    return counts;
+}
+
+}  // namespace
+
+std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, std::string_view identity_prefix,
+                               size_t limit) {
+    Reader& reader = visibility.reader();
+    const ItemSet matches = visibility.permitted(reachable_matches(visibility, filter));
+    if (!matches) {
+        return {};
+    }
+    const std::vector<int32_t> counts = count_tags(reader, matches);
+    const std::vector<TagId> named = tags_named_in(reader.vocabulary, filter.query);
+    const KnownVocabulary::Merges& merges = reader.vocabulary.merges();
+    const std::vector<TagId> with_prefix =
+        identity_prefix.empty() ? std::vector<TagId>() : reader.vocabulary.with_prefix(identity_prefix);
+
+    const auto offer_all = [&](Shortlist& shortlist) {
+        if (identity_prefix.empty()) {
+            offer_counted(shortlist, merges, counts);
+        }
+        for (const TagId root : with_prefix) {
+            shortlist.offer(root, sum_over_group(merges, root, counts));
+        }
+    };
+    return top_tags(reader.vocabulary, limit, offer_all, [&](TagId root) -> std::optional<int64_t> {
+        int64_t items = std::ranges::binary_search(named, root) ? 0 : sum_over_group(merges, root, counts);
+        if (items > 0) {
+            if (const TagHead& tag = reader.vocabulary.tag(root); !visibility.is_plain(tag)) {
+                items = reader.index.count(intersection_of({visibility.items_with(tag), matches}));
+            }
+        }
+        return items > 0 ? std::optional(items) : std::nullopt;
+    });
+}
+
+}  // namespace tagging

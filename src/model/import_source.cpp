@@ -1,0 +1,262 @@
+#include "model/import_source.h"
+
+#include <algorithm>
+
+#include "core/name.h"
+#include "model/keys.h"
+#include "model/tag_writes.h"
+#include "pg/select.h"
+
+extern "C" {
+#include <datatype/timestamp.h>
+}
+
+namespace tagging {
+namespace {
+
+// At about 80 bytes a row, this is what a large server can hold.
+constexpr size_t kMaxRows = 100'000'000;
+
+enum Field : uint8_t {
+    kTenant,
+    kItem,
+    kTag,
+    kName,
+    kScope,
+    kRestricted,
+    kSource,
+    kConfidence,
+    kState,
+    kAddedBy,
+    kAddedAt,
+    kItemCreatedAt,
+    kFieldCount
+};
+
+struct FieldDefinition {
+    std::string_view name;
+    Oid type = TEXTOID;
+    std::string_view type_name = "text";
+};
+
+constexpr std::array<FieldDefinition, kFieldCount> kFields = {
+    {{"tenant"},
+     {"item"},
+     {"tag"},
+     {"name"},
+     {"scope"},
+     {"restricted", BOOLOID, "bool"},
+     {"source"},
+     {"confidence", FLOAT8OID, "float8"},
+     {"state"},
+     {"added_by"},
+     {"added_at", TIMESTAMPTZOID, "timestamptz"},
+     {"item_created_at", TIMESTAMPTZOID, "timestamptz"}}};
+
+constexpr std::array<std::string_view, 5> kStateNames = {"active", "suggested", "rejected", "hidden",
+                                                         "pending"};
+
+// Which columns a relation has, and their values in the current row.
+class Fields {
+  public:
+    explicit Fields(Oid relation) {
+        const std::string name = pg::qualified_name_of(relation);
+        std::string list;
+        int selected = 0;
+        for (const pg::Column& column : pg::columns_of(relation)) {
+            const auto* definition =
+                std::ranges::find(kFields, spelling_key_of(column.name), &FieldDefinition::name);
+            if (definition == kFields.end()) {
+                continue;
+            }
+            Place& place = places_[definition - kFields.begin()];
+            if (place.column >= 0) {
+                throw Error("42702", concat("relation ", name, " has more than one column ",
+                                            in_quotes(definition->name)));
+            }
+            // A staged file has only text. Parsing that here lets one bad value cost one row.
+            place = {selected++, pg::is_text_type(column.type)};
+            // A real goes by way of its shortest text, so that 0.9 stays 0.9.
+            list += concat(list.empty() ? "" : ", ", pg::quoted_identifier(column.name),
+                           column.type == FLOAT4OID ? "::pg_catalog.text" : "", "::pg_catalog.",
+                           place.is_text ? "text" : definition->type_name);
+        }
+        for (const Field field : {kTenant, kItem, kTag}) {
+            if (!has(field)) {
+                throw Error(sqlstate::kBadArgument,
+                            concat("relation ", name, " has no column ", in_quotes(kFields[field].name)),
+                            "An import needs the columns tenant, item and tag.",
+                            "A view can rename columns, or supply a constant tenant.");
+            }
+        }
+        query_ = concat("SELECT ", list, " FROM ", name);
+    }
+
+    [[nodiscard]] const std::string& query() const { return query_; }
+    void set_row(std::span<const NullableDatum> row) { row_ = row; }
+
+    [[nodiscard]] bool has(Field field) const { return places_[field].column >= 0; }
+
+    [[nodiscard]] std::optional<std::string_view> text(Field field) const {
+        return has(field) ? pg::from_datum<std::optional<std::string_view>>(row_[places_[field].column])
+                          : std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<std::string_view> unless_blank(Field field) const {
+        const std::optional<std::string_view> value = text(field);
+        return value && !is_blank(*value) ? value : std::nullopt;
+    }
+
+    template <typename Value>
+    [[nodiscard]] std::optional<Value> value(Field field) const {
+        if (!places_[field].is_text) {
+            return has(field) ? pg::from_datum<std::optional<Value>>(row_[places_[field].column])
+                              : std::nullopt;
+        }
+        const std::optional<std::string_view> written = unless_blank(field);
+        return written ? pg::from_datum<std::optional<Value>>(
+                             {pg::parse_value(kFields[field].type, *written), false})
+                       : std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<Microseconds> time(Field field) const {
+        const auto given = value<Microseconds>(field);
+        if (given && TIMESTAMP_NOT_FINITE(*given)) {
+            throw Error(sqlstate::kBadArgument, concat(kFields[field].name, " must be finite"));
+        }
+        return given;
+    }
+
+  private:
+    struct Place {
+        int column = -1;
+        bool is_text = false;
+    };
+
+    std::array<Place, kFieldCount> places_;
+    std::string query_;
+    std::span<const NullableDatum> row_;
+};
+
+std::string_view required(std::optional<std::string_view> value, std::string_view name) {
+    if (!value) {
+        throw Error(sqlstate::kNullArgument, concat(name, " must not be null"));
+    }
+    return *value;
+}
+
+class SourceReader {
+  public:
+    SourceReader(Oid relation, ImportReport& report) : fields_(relation), report_(report) {}
+
+    ImportSource read() && {
+        pg::select_rows(fields_.query(), [&](std::span<const NullableDatum> values) {
+            check_count(++source_.rows_read, kMaxRows, "rows in one import");
+            report_.note_read(source_.rows_read);
+            fields_.set_row(values);
+            try {
+                take_row();
+            } catch (const Error& error) {
+                report_.reject(
+                    {source_.rows_read, fields_.text(kTenant), fields_.text(kItem), fields_.text(kTag)},
+                    error);
+            }
+        });
+        return std::move(source_);
+    }
+
+  private:
+    ImportTenant& tenant_named(std::string_view name) {
+        if (last_tenant_ == nullptr || last_tenant_->first != name) {
+            last_tenant_ = &*source_.tenants.try_emplace(std::string(check_tenant(name))).first;
+        }
+        return last_tenant_->second;
+    }
+
+    void read_application(ImportRow& row) const {
+        if (const auto source = fields_.unless_blank(kSource)) {
+            row.source = parse_word<Source>(*source, kSourceNames, "source");
+        }
+        const auto confidence = fields_.value<double>(kConfidence);
+        check_confidence_for(row.source, confidence);
+        row.has_confidence = confidence.has_value();
+        row.confidence = confidence.value_or(0);
+        if (const auto state = fields_.unless_blank(kState)) {
+            row.state = parse_word<GivenState>(*state, kStateNames, "state");
+        }
+        if ((row.state == GivenState::Suggested || row.state == GivenState::Rejected) &&
+            row.source != Source::Model) {
+            throw Error(sqlstate::kBadArgument,
+                        "only a tag from source \"ml_model\" can be suggested or rejected");
+        }
+    }
+
+    // The name itself is checked later, once for each spelling.
+    uint32_t note_spelling(ImportTenant& tenant, std::string_view tag, Arrival arrival) {
+        const std::optional<std::string_view> name = fields_.unless_blank(kName);
+        const auto [spelling, is_new] =
+            name ? tenant.spellings.intern(concat(tag, std::string_view("\0", 1), *name))
+                 : tenant.spellings.intern(tag);
+        if (is_new) {
+            tenant.first_uses.push_back(arrival);
+        }
+        tenant.first_uses[spelling] = std::min(tenant.first_uses[spelling], arrival);
+        return spelling;
+    }
+
+    void note_item(ImportTenant& tenant, std::string_view key, Arrival arrival) {
+        // An item's rows mostly come together.
+        const bool as_before = !tenant.items.empty() && tenant.keys[tenant.items.size() - 1] == key;
+        const uint32_t number = as_before ? tenant.items.size() - 1 : tenant.keys.intern(key).number;
+        if (number == tenant.items.size()) {
+            tenant.items.push_back({arrival, arrival.row, arrival.row});
+            return;
+        }
+        ImportItem& item = tenant.items[number];
+        source_.rows[std::exchange(item.last_read, arrival.row)].next_of_item = arrival.row;
+        item.first = std::min(item.first, arrival);
+    }
+
+    void take_row() {
+        const std::string_view tenant_name = required(fields_.text(kTenant), "tenant");
+        const std::string_view key = check_item_key(required(fields_.text(kItem), "item"));
+        const std::optional<std::string_view> tag = fields_.unless_blank(kTag);
+        const std::string_view scope = check_scope(fields_.text(kScope).value_or(""));
+        const Actor actor = check_actor(fields_.text(kAddedBy));
+        const auto restricted = fields_.value<bool>(kRestricted);
+        const auto created_at = fields_.time(kItemCreatedAt);
+
+        ImportRow row;
+        row.number = static_cast<uint32_t>(source_.rows_read);
+        row.added_at = fields_.time(kAddedAt).value_or(now_);
+        row.states_restricted = restricted.has_value();
+        row.restricted = restricted.value_or(false);
+        if (tag) {
+            read_application(row);
+        }
+
+        ImportTenant& tenant = tenant_named(tenant_name);
+        const auto place = static_cast<uint32_t>(source_.rows.size());
+        row.spelling = tag ? note_spelling(tenant, *tag, {row.added_at, place}) : kNone;
+        row.actor = actor ? tenant.actors.intern(*actor).number : kNone;
+        row.scope = fields_.has(kScope) ? tenant.scopes.intern(scope).number : kNone;
+        tenant.moderates =
+            tenant.moderates || row.state == GivenState::Hidden || row.state == GivenState::Pending;
+        source_.rows.push_back(row);
+        note_item(tenant, key, {created_at.value_or(row.added_at), place});
+    }
+
+    Fields fields_;
+    ImportReport& report_;
+    ImportSource source_;
+    std::pair<const std::string, ImportTenant>* last_tenant_ = nullptr;
+    Microseconds now_ = current_time();
+};
+
+}  // namespace
+
+ImportSource read_import_source(Oid relation, ImportReport& report) {
+    return SourceReader(relation, report).read();
+}
+
+}  // namespace tagging

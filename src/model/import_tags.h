@@ -1,0 +1,21 @@
+// The first half of an import: finding or creating the tag of each spelling.
+#pragma once
+
+#include <variant>
+
+#include "model/import_source.h"
+#include "model/writer.h"
+
+namespace tagging {
+
+// A root, or why every row with this spelling is bad.
+using ImportedTag = std::variant<const TagHead*, std::unique_ptr<Error>>;
+
+// By spelling.
+std::vector<ImportedTag> import_tags(Writer& writer, const ImportSource& source, const ImportTenant& tenant,
+                                     ImportReport& report);
+
+// The tag as the row gave it.
+std::string_view tag_in(std::string_view spelling);
+
+}  // namespace tagging

@@ -1,0 +1,76 @@
+#include "model/permit.h"
+
+#include <unordered_set>
+
+#include "pg/compat_executor.h"
+
+extern "C" {
+#include <catalog/objectaccess.h>
+#include <catalog/pg_collation_d.h>
+#include <parser/parse_func.h>
+#include <utils/lsyscache.h>
+#include <utils/varlena.h>
+}
+
+namespace tagging {
+namespace {
+
+constexpr std::array<Oid, 3> kArgumentTypes = {TEXTOID, TEXTOID, TEXTARRAYOID};
+
+Oid function_named(std::string_view name) {
+    const Datum qualified = pg::varlena_datum(name);
+    return pg::call([&] {
+        return LookupFuncName(textToQualifiedNameList(DatumGetTextPP(qualified)), kArgumentTypes.size(),
+                              kArgumentTypes.data(), true);
+    });
+}
+
+}  // namespace
+
+Permit::Permit(std::string_view name) : function_(name.empty() ? InvalidOid : function_named(name)) {
+    if (!OidIsValid(function_) || !pg::call([&] {
+            return get_func_prokind(function_) == PROKIND_FUNCTION &&
+                   get_func_rettype(function_) == TEXTARRAYOID && !get_func_retset(function_);
+        })) {
+        throw Error(sqlstate::kBadArgument, concat("permit ", in_quotes(name), " names no suitable function"),
+                    "It must take (tenant text, viewer text, items text[]) and return text[].");
+    }
+    if (!pg::call([&] { return pg::may_execute(function_); })) {
+        throw Error(sqlstate::kNoRight, concat("permission denied for function ", name));
+    }
+    pg::call([&] { InvokeFunctionExecuteHook(function_); });
+}
+
+std::vector<bool> Permit::allows(std::string_view tenant, std::optional<std::string_view> viewer,
+                                 const std::vector<std::string_view>& keys) const {
+    std::vector<bool> allowed(keys.size());
+    if (keys.empty()) {
+        return allowed;
+    }
+    pg::Scratch scratch;
+    scratch.run([&] {
+        const std::array arguments = {pg::to_datum(tenant), pg::to_datum(viewer), pg::to_datum(keys)};
+        const NullableDatum result = pg::call([&] {
+            FmgrInfo function;
+            fmgr_info(function_, &function);
+            if (function.fn_strict && !viewer) {
+                return NullableDatum{0, true};
+            }
+            LOCAL_FCINFO(call, kArgumentTypes.size());
+            InitFunctionCallInfoData(*call, &function, kArgumentTypes.size(), DEFAULT_COLLATION_OID, nullptr,
+                                     nullptr);
+            std::ranges::copy(arguments, call->args);
+            const Datum value = FunctionCallInvoke(call);
+            return NullableDatum{value, call->isnull};
+        });
+        const pg::Texts returned = pg::from_datum<std::optional<pg::Texts>>(result).value_or(pg::Texts());
+        const std::unordered_set<std::optional<std::string_view>> distinct(returned.begin(), returned.end());
+        for (size_t i = 0; i < keys.size(); ++i) {
+            allowed[i] = distinct.contains(keys[i]);
+        }
+    });
+    scratch.close();
+    return allowed;
+}
+
+}  // namespace tagging

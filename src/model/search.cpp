@@ -1,0 +1,167 @@
+#include "model/search.h"
+
+#include "model/timeline.h"
+
+namespace tagging {
+namespace {
+
+// Takes matches in order until it is full. From a restricted item on it holds them back, so as to ask
+// the permit about a batch at a time.
+class Page {
+  public:
+    Page(Visibility& visibility, const Paging& paging, const FoundItem& found)
+        : visibility_(visibility), sort_(paging.sort), room_(paging.max_rows), found_(found) {}
+
+    // Returns false once no more are wanted.
+    bool offer(ItemHead item, Microseconds time = 0) {
+        if (held_.empty() && !item.restricted) {
+            give(item, time);
+            return room_ > 0;
+        }
+        held_.emplace_back(std::move(item), time);
+        if (held_.size() >= std::min(std::max(room_, min_batch_), Permit::kMaxBatch)) {
+            release();
+            min_batch_ = std::min(min_batch_ * 2, Permit::kMaxBatch);
+        }
+        return room_ > 0;
+    }
+
+    void release() {
+        std::vector<const ItemHead*> items;
+        items.reserve(held_.size());
+        for (const auto& [item, time] : held_) {
+            items.push_back(&item);
+        }
+        const std::vector<bool> permitted = visibility_.permitted(items);
+        for (size_t i = 0; i < held_.size() && room_ > 0; ++i) {
+            if (permitted[i]) {
+                give(held_[i].first, held_[i].second);
+            }
+        }
+        held_.clear();
+    }
+
+    [[nodiscard]] size_t room() const { return room_; }
+
+  private:
+    void give(const ItemHead& item, Microseconds time) {
+        found_(item, format_cursor(sort_, item.number, time, item.key));
+        --room_;
+    }
+
+    Visibility& visibility_;
+    Sort sort_;
+    size_t room_;
+    const FoundItem& found_;
+    std::vector<std::pair<ItemHead, Microseconds>> held_;
+    size_t min_batch_ = 16;
+};
+
+void page_by_number(Reader& reader, const ItemSet& matches, const Paging& paging, Page& page) {
+    const auto offer = [&](ItemNumber number) {
+        return page.offer(item_by_number<ItemHead>(reader.store, reader.tenant.id, number));
+    };
+    if (paging.sort == Sort::Oldest) {
+        reader.index.ascend(matches, paging.after ? paging.after->item + 1 : 0, offer);
+    } else {
+        reader.index.descend(matches, paging.after ? paging.after->item - 1 : reader.index.highest_item(),
+                             offer);
+    }
+}
+
+// Walks the index on keys, until that has cost as much as reading all the matches would. Returns false if it
+// gave up, with `after` moved to the last key offered.
+bool walk_keys(Reader& reader, const ItemSet& matches, int64_t budget, std::string& after, Page& page) {
+    Membership membership(matches);
+    reader.store.scan<ItemHead>(
+        pg::Where(ItemHead::kByKey).is(reader.tenant.id).after(after),
+        [&](pg::IndexEntry entry) {
+            if (--budget < 0) {
+                return pg::Verdict::Stop;
+            }
+            const auto number = static_cast<ItemNumber>(entry.integer(ItemHead::kNumberInKeyIndex));
+            return membership.contains(number) ? pg::Verdict::Fetch : pg::Verdict::Skip;
+        },
+        [&](ItemHead& item) {
+            after = item.key;
+            return page.offer(std::move(item));
+        });
+    return budget >= 0;
+}
+
+void page_by_key(Reader& reader, const ItemSet& matches, const Paging& paging, Page& page) {
+    constexpr int64_t kIndexEntriesPerRowRead = 16;
+    std::string after = paging.after ? paging.after->key : "";
+    const int64_t count = reader.index.count(matches);
+    const int64_t budget = count * kIndexEntriesPerRowRead;
+    const double share_to_walk =
+        std::min(1.0, static_cast<double>(page.room()) / static_cast<double>(count + 1));
+    if (share_to_walk * reader.index.highest_item() < static_cast<double>(budget) &&
+        walk_keys(reader, matches, budget, after, page)) {
+        return;
+    }
+
+    std::vector<ItemHead> items;
+    const auto later = [](const ItemHead& left, const ItemHead& right) { return left.key > right.key; };
+    reader.index.ascend(matches, 0, [&](ItemNumber number) {
+        if (auto item = item_by_number<ItemHead>(reader.store, reader.tenant.id, number); item.key > after) {
+            items.push_back(std::move(item));
+            std::ranges::push_heap(items, later);
+        }
+        return true;
+    });
+    for (bool wanted = true; wanted && !items.empty(); items.pop_back()) {
+        pg::check_for_interrupts();
+        std::ranges::pop_heap(items, later);
+        wanted = page.offer(std::move(items.back()));
+    }
+}
+
+void page_by_tagging(Visibility& visibility, const ItemSet& matches, const Query& query, const Paging& paging,
+                     Page& page) {
+    Reader& reader = visibility.reader();
+    const TagHead* root = reader.vocabulary.find(query.identity, query.spelling);
+    Membership membership(matches);
+    const Entry end = paging.after ? Entry{paging.after->time, paging.after->item} : kLastEntry;
+    walk_back(reader.index, timelines_of(reader.vocabulary, root->id), end, [&](Entry entry) {
+        const auto number = static_cast<ItemNumber>(entry.minor);
+        if (!membership.contains(number)) {
+            return true;
+        }
+        // An item has an entry for each application, and is placed by the one that it shows.
+        Item item = item_by_number<Item>(reader.store, reader.tenant.id, number);
+        std::vector<Application> applications = item.applications();
+        std::erase_if(applications, [&](const Application& application) {
+            return reader.vocabulary.merges().root_for(application.tag) != root->id;
+        });
+        const std::vector<Visibility::Shown> shown = visibility.shown_of(applications);
+        return shown.empty() || shown.front().application->added_at != entry.major ||
+               page.offer(static_cast<ItemHead&&>(item), entry.major);
+    });
+}
+
+}  // namespace
+
+void check_sort(Sort sort, const Query& query) {
+    if (sort == Sort::Tagged && query.kind != Query::Kind::Name) {
+        throw Error(sqlstate::kBadArgument, "sort \"tagged\" needs a query of one tag");
+    }
+}
+
+void search(Visibility& visibility, const Filter& filter, const Paging& paging, const FoundItem& found) {
+    const ItemSet matches = reachable_matches(visibility, filter);
+    if (!matches || paging.max_rows == 0) {
+        return;
+    }
+    Page page(visibility, paging, found);
+    if (paging.sort == Sort::Key) {
+        page_by_key(visibility.reader(), matches, paging, page);
+    } else if (paging.sort == Sort::Tagged) {
+        page_by_tagging(visibility, matches, filter.query, paging, page);
+    } else {
+        page_by_number(visibility.reader(), matches, paging, page);
+    }
+    page.release();
+}
+
+}  // namespace tagging

@@ -1,0 +1,11 @@
+// A tenant's settings, and the defaults for all tenants.
+#pragma once
+
+#include "storage/tables.h"
+
+namespace tagging {
+
+// Sets the fields that have a value, and returns the settings then in force. No tenant means the defaults.
+Settings configure(std::optional<std::string_view> tenant, const Settings& given);
+
+}  // namespace tagging

@@ -1,0 +1,41 @@
+// The blocks of the posting index: consecutive stretches of a tenant's entries, one to a row.
+#pragma once
+
+#include "core/changes.h"
+#include "storage/tables.h"
+
+namespace tagging {
+
+struct StoredBlock : pg::Stored {
+    static constexpr pg::TableName kTable{"postings", {"postings_pkey"}};
+
+    TenantId tenant = 0;
+    int32_t checksum = 0;
+    std::string bound;
+    std::string bytes;
+
+    auto fields() { return std::tie(tenant, checksum, bound, bytes); }
+};
+
+int32_t checksum_of(std::string_view block);
+
+// Throws XX001 unless a block is as it was written.
+void check_block(std::string_view block, int32_t checksum);
+
+// Appends a list's stored entries from `first` through `last`. Returns false, having appended only some,
+// if they lie in more than `max_blocks`.
+bool read_entries(pg::Store& store, TenantId tenant, std::string_view list, Entry first, Entry last,
+                  std::vector<Entry>& entries, size_t max_blocks = SIZE_MAX);
+
+// A list's last stored entries before a given one, sorted: at least `count` unless those are all.
+std::vector<Entry> read_entries_before(pg::Store& store, TenantId tenant, std::string_view list, Entry end,
+                                       size_t count);
+
+// Visits the groups of all lists whose keys start with a prefix.
+void read_groups(pg::Store& store, TenantId tenant, std::string_view prefix,
+                 const std::function<void(const Group&)>& visit);
+
+// Applies changes to the latest blocks. The caller holds the tenant's fold state locked.
+void merge_into_blocks(pg::Store& store, TenantId tenant, Backlog& changes);
+
+}  // namespace tagging

@@ -1,0 +1,84 @@
+// What a backend keeps of a tenant between reads, decoded.
+//
+// A read checks its tenant's cache out and brings it up to the read's snapshot by replaying the log. It
+// checks it in again only on success, so neither an error nor a nested read can leave one half changed.
+#pragma once
+
+#include <memory>
+#include <unordered_set>
+
+#include "core/forward_page.h"
+#include "core/item_list.h"
+#include "pg/moment.h"
+#include "storage/log.h"
+#include "storage/vocabulary.h"
+
+namespace tagging {
+
+inline constexpr std::string_view kEveryScope = "*";
+
+// Some scopes taken together, as one caller after another asks for them.
+struct ScopeSet {
+    std::unordered_set<std::string, TextHash, std::equal_to<>> scopes;  // may be just kEveryScope
+    ItemList items;
+    std::optional<std::vector<int32_t>> usage;  // by tag
+
+    [[nodiscard]] bool is_everything() const { return scopes.contains(kEveryScope); }
+    [[nodiscard]] size_t bytes() const;
+};
+
+struct Term {
+    std::string text;
+    TagId tag = 0;
+    uint8_t flags = 0;
+    int32_t names = 0;  // how many of the tag's names give this term
+};
+
+// The terms that start with one byte, sorted.
+struct TermBucket {
+    std::vector<Term> terms;
+    size_t text_bytes = 0;
+
+    void add(std::string_view list, Entry change);
+    [[nodiscard]] size_t bytes() const { return terms.capacity() * sizeof(Term) + text_bytes; }
+};
+
+struct TenantCache {
+    Tenant tenant;
+    ItemNumber highest_item = 0;
+
+    Shelf<std::string, ItemList> lists;
+    Shelf<std::string, ScopeSet> scope_sets;
+    Shelf<int32_t, ForwardPage> forward_pages;
+    Shelf<char, TermBucket> term_buckets;
+    KnownVocabulary vocabulary;
+
+    // The log entries that the blocks lack, once something has had to be read from those.
+    std::optional<Backlog> unfolded;
+    LogCursor folded;
+
+    // Which state of which index all this reflects.
+    pg::Moment moment;
+    Oid log_table = InvalidOid;
+    int64_t epoch = 0;
+    int64_t generation = 0;
+    LogCursor replayed;
+
+    [[nodiscard]] size_t bytes() const;
+};
+
+// Null if there is no such tenant.
+std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view tenant);
+void check_in_cache(std::unique_ptr<TenantCache> cache);
+
+// For when this transaction's changes are undone, or leave with PREPARE.
+void forget_own_changes_in_caches();
+
+// The setting tagging.cache_size.
+extern int cache_kilobytes;
+
+inline size_t cache_capacity() {
+    return static_cast<size_t>(cache_kilobytes) * 1024;
+}
+
+}  // namespace tagging

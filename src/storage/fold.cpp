@@ -1,0 +1,208 @@
+#include "storage/fold.h"
+
+#include <algorithm>
+#include <map>
+
+#include "storage/blocks.h"
+
+extern "C" {
+#include <utils/snapmgr.h>
+}
+
+namespace tagging {
+namespace {
+
+// A longer log makes folds cheaper per write, and a connection's first read dearer.
+constexpr int64_t kItemsPerUnfoldedEntry = 32;
+constexpr int64_t kMinFoldAfter = 16;
+constexpr int64_t kMaxFoldAfter = 1024;
+
+// Folded entries stay a while, so that a cache that was idle can catch up and need not start over.
+constexpr int64_t kItemsPerKeptEntry = 128;
+constexpr int64_t kMaxKeptEntries = 8192;
+
+constexpr size_t kMaxBacklogBytes = size_t{32} << 20;
+constexpr int64_t kMinFoldWithinTransaction = 8192;
+
+// What the running transaction has logged for a tenant.
+struct Logged {
+    LogPosition last = 0;
+    int64_t unfolded = 0;
+    int64_t folded = 0;
+};
+
+std::map<TenantId, Logged> logged_by_tenant;
+
+int64_t random_epoch() {
+    int64_t epoch = 0;
+    if (!pg::call([&] { return pg_strong_random(&epoch, sizeof epoch); })) {
+        throw Error(sqlstate::kInternal, "could not generate a random number");
+    }
+    return epoch;
+}
+
+bool try_to_lock(pg::Store& store, const FoldState& state) {
+    return store.relation<FoldState>().lock(state.place, GetActiveSnapshot(), LockTupleExclusive,
+                                            LockWaitSkip, false) == pg::Locked::Yes;
+}
+
+void insert_next_generation(pg::Store& store, FoldState state) {
+    ++state.generation;
+    state.fold_after = static_cast<int32_t>(std::clamp(
+        store.highest_number<Item>(state.tenant) / kItemsPerUnfoldedEntry, kMinFoldAfter, kMaxFoldAfter));
+    store.insert(state);
+    store.advance();
+}
+
+void prune_log(pg::Store& store, FoldState& state, Snapshot snapshot) {
+    // The newest entry always stays, since the next position is counted from it.
+    const int64_t kept = std::clamp<int64_t>(store.highest_number<Item>(state.tenant) / kItemsPerKeptEntry, 1,
+                                             kMaxKeptEntries);
+    const LogPosition through = std::min(state.folded_through - kept, state.folded().first_unread() - 1);
+    if (through > state.pruned_through) {
+        store.erase_all<LogEntry>(
+            pg::Where().is(state.tenant).after(state.pruned_through).through(through).under(snapshot));
+        state.pruned_through = through;
+    }
+}
+
+// Changes that would at once call for a fold skip the log.
+bool try_to_merge_directly(pg::Store& store, TenantId tenant, Backlog& changes) {
+    constexpr int64_t kUsualEntriesPerBlock = 4;
+    const auto weight = static_cast<int64_t>(changes.blocks().size()) * kUsualEntriesPerBlock;
+    if (weight < kMinFoldAfter) {
+        return false;
+    }
+    store.refresh();
+    std::optional<FoldState> state = fold_state_of(store, tenant);
+    if (!state || weight < state->fold_after || !try_to_lock(store, *state)) {
+        return false;
+    }
+    merge_into_blocks(store, tenant, changes);
+    store.erase(*state);
+    state->epoch = random_epoch();
+    insert_next_generation(store, *state);
+    return true;
+}
+
+}  // namespace
+
+LogCursor FoldState::folded() const {
+    LogCursor cursor{folded_through, {}};
+    for (ByteReader reader(packed_gaps, fail_on_corrupt_index); !reader.done();) {
+        cursor.gaps.push_back({reader.signed_varint(), reader.signed_varint()});
+    }
+    return cursor;
+}
+
+std::optional<FoldState> fold_state_of(pg::Store& store, TenantId tenant, Snapshot snapshot) {
+    return store.find<FoldState>(pg::Where().is(tenant).backward().under(snapshot));
+}
+
+void drop_index(pg::Store& store, TenantId tenant) {
+    // A writer that rolled back to a savepoint has let go of the tenant, and may still fold it at commit.
+    while (const auto state = store.find_and_lock<FoldState>(pg::Where().is(tenant), LockTupleExclusive)) {
+        store.erase(*state);
+        store.advance();
+    }
+    store.erase_all<StoredBlock>(pg::Where().is(tenant));
+    store.erase_all<LogEntry>(pg::Where().is(tenant));
+    store.advance();
+}
+
+void start_index(pg::Store& store, TenantId tenant, Backlog& entries) {
+    merge_into_blocks(store, tenant, entries);
+    FoldState state;
+    state.tenant = tenant;
+    state.epoch = random_epoch();
+    state.generation = store.highest_number<FoldState>(tenant);
+    // Positions go on from those of a dropped log, but only while an entry holds the place.
+    if (store.highest_number<LogEntry>(tenant) > 0) {
+        Backlog placeholder;
+        placeholder.add({});
+        state.folded_through = append_to_log(store, tenant, placeholder);
+        state.pruned_through = state.folded_through - 1;
+    }
+    insert_next_generation(store, state);
+}
+
+void record_changes(pg::Store& store, TenantId tenant, Backlog& changes) {
+    if (changes.blocks().empty() || try_to_merge_directly(store, tenant, changes)) {
+        return;
+    }
+    Logged& logged = logged_by_tenant[tenant];
+    logged.last = append_to_log(store, tenant, changes);
+    logged.unfolded += static_cast<int64_t>(changes.blocks().size());
+
+    // The blocks that a transaction rewrites stay until it ends, so its folds get ever rarer.
+    if (logged.unfolded >= std::max(kMinFoldWithinTransaction, logged.folded / 2)) {
+        logged.folded += std::exchange(logged.unfolded, 0);
+        store.refresh();
+        fold(store, tenant);
+    }
+}
+
+void fold(pg::Store& store, TenantId tenant, Snapshot snapshot) {
+    std::optional<FoldState> state = fold_state_of(store, tenant, snapshot);
+    if (!state || !try_to_lock(store, *state)) {
+        return;
+    }
+    LogCursor cursor = state->folded();
+    Backlog backlog;
+    read_log(store, tenant, cursor, snapshot, [&](std::string& block) {
+        backlog.add(std::move(block));
+        if (backlog.bytes() > kMaxBacklogBytes) {
+            merge_into_blocks(store, tenant, backlog);
+            backlog = {};
+        }
+    });
+    merge_into_blocks(store, tenant, backlog);
+    close_dead_gaps(store, tenant, cursor);
+
+    store.erase(*state);
+    state->folded_through = cursor.through;
+    state->packed_gaps.clear();
+    for (const LogGap gap : cursor.gaps) {
+        put_signed(state->packed_gaps, gap.first);
+        put_signed(state->packed_gaps, gap.last);
+    }
+    prune_log(store, *state, snapshot);
+    insert_next_generation(store, *state);
+}
+
+bool sees_whole_index(pg::Store& store, TenantId tenant) {
+    const std::optional<FoldState> seen = fold_state_of(store, tenant);
+    const std::optional<FoldState> latest = fold_state_of(store, tenant, SnapshotSelf);
+    if (!seen || !latest) {
+        return !seen && !latest;
+    }
+    const auto count_unfolded = [&](Snapshot snapshot) {
+        int64_t count = 0;
+        LogCursor cursor = seen->folded();
+        read_log(store, tenant, cursor, snapshot, [&](const std::string&) { ++count; });
+        return count;
+    };
+    return seen->generation == latest->generation && count_unfolded(nullptr) == count_unfolded(SnapshotSelf);
+}
+
+// Here the fold's lock is held only for the commit. And no statement follows, so the fold may take in all
+// that is committed, whatever the isolation level: whoever sees the fold sees those commits too.
+void fold_before_commit() {
+    if (logged_by_tenant.empty() || !OidIsValid(pg::internal_relation(FoldState::kTable.table))) {
+        return;
+    }
+    pg::Store store(pg::Access::Write);
+    for (const auto& [tenant, logged] : std::exchange(logged_by_tenant, {})) {
+        const std::optional<FoldState> state = fold_state_of(store, tenant, SnapshotSelf);
+        if (state && std::max(logged.last - state->folded_through, logged.unfolded) >= state->fold_after) {
+            fold(store, tenant, SnapshotSelf);
+        }
+    }
+    store.close();
+}
+
+void forget_pending_folds() {
+    logged_by_tenant.clear();
+}
+
+}  // namespace tagging

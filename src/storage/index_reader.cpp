@@ -1,0 +1,217 @@
+#include "storage/index_reader.h"
+
+#include "storage/blocks.h"
+#include "storage/replay.h"
+
+namespace tagging {
+namespace {
+
+// A list this short is read whole. A longer one is read a chunk at a time, as searches reach it.
+constexpr size_t kMaxBlocksReadWhole = 6;
+
+// Each write to the tenant has to be replayed into each of these.
+constexpr size_t kMaxScopeSets = 32;
+
+std::vector<ItemNumber> numbers_of(const std::vector<Entry>& entries) {
+    std::vector<ItemNumber> numbers(entries.size());
+    std::ranges::transform(entries, numbers.begin(),
+                           [](Entry entry) { return static_cast<ItemNumber>(entry.major); });
+    return numbers;
+}
+
+}  // namespace
+
+class IndexReader::StoredList final : public ItemSource {
+  public:
+    StoredList(IndexReader& index, std::string list, Shelf<std::string, ItemList>::Slot& slot)
+        : index_(index), list_(std::move(list)), slot_(slot) {}
+
+    Piece piece(ChunkIndex chunk) override {
+        if (const std::optional<Piece> cached = slot_.value.piece(chunk)) {
+            return *cached;
+        }
+        const std::vector<ItemNumber> items =
+            numbers_of(index_.entries(list_, {first_item_of(chunk)}, {last_item_of(chunk)}));
+        index_.cache_.lists.change(slot_,
+                                   [&](ItemList& list) { list.set_chunk(chunk, piece_of(items, chunk)); });
+        return *slot_.value.piece(chunk);
+    }
+
+  private:
+    IndexReader& index_;
+    std::string list_;
+    Shelf<std::string, ItemList>::Slot& slot_;
+};
+
+class IndexReader::ScopeUnion final : public ItemSource {
+  public:
+    ScopeUnion(IndexReader& index, Scopes& slot) : index_(index), slot_(slot) {}
+
+    Piece piece(ChunkIndex chunk) override {
+        if (const std::optional<Piece> cached = slot_.value.items.piece(chunk)) {
+            return *cached;
+        }
+        if (!parts_) {
+            std::vector<ItemSet> lists;
+            for (const std::string& scope : slot_.value.scopes) {
+                lists.push_back(index_.items(list_key(ListKind::Scope, scope)));
+            }
+            parts_ = union_of(std::move(lists));
+        }
+        const Piece united = *parts_ ? (*parts_)->piece(chunk) : Piece{};
+        index_.cache_.scope_sets.change(slot_, [&](ScopeSet& set) { set.items.set_chunk(chunk, united); });
+        return *slot_.value.items.piece(chunk);
+    }
+
+  private:
+    IndexReader& index_;
+    Scopes& slot_;
+    std::optional<ItemSet> parts_;
+};
+
+Backlog& IndexReader::unfolded() {
+    if (!cache_.unfolded) {
+        LogCursor cursor = cache_.folded;
+        Backlog& backlog = cache_.unfolded.emplace();
+        read_log(store_, cache_.tenant.id, cursor, nullptr,
+                 [&](std::string& block) { backlog.add(std::move(block)); });
+    }
+    return *cache_.unfolded;
+}
+
+std::optional<std::vector<Entry>> IndexReader::entries_within(size_t max_blocks, std::string_view list,
+                                                              Entry first, Entry last) {
+    std::vector<Entry> entries;
+    if (!read_entries(store_, cache_.tenant.id, list, first, last, entries, max_blocks)) {
+        return std::nullopt;
+    }
+    const std::vector<Entry> changes = unfolded().changes_to(list);
+    apply_changes(shape_of(list), entries,
+                  {std::ranges::lower_bound(changes, first), std::ranges::upper_bound(changes, last)});
+    return entries;
+}
+
+std::vector<Entry> IndexReader::entries(std::string_view list, Entry first, Entry last) {
+    return entries_within(SIZE_MAX, list, first, last).value();
+}
+
+std::vector<Entry> IndexReader::entries_before(std::string_view list, Entry end, size_t count) {
+    std::vector<Entry> changes = unfolded().changes_to(list);
+    changes.erase(std::ranges::lower_bound(changes, end), changes.end());
+    // Each change may take a stored entry away, though few do.
+    for (size_t wanted = count;; wanted *= 2) {
+        std::vector<Entry> entries = read_entries_before(store_, cache_.tenant.id, list, end, wanted);
+        const bool all_read = entries.size() < wanted;
+        const auto first_change =
+            all_read ? changes.begin() : std::ranges::lower_bound(changes, entries.front());
+        apply_changes(shape_of(list), entries, {first_change, changes.end()});
+        if (all_read || entries.size() >= count) {
+            std::ranges::reverse(entries);
+            entries.resize(std::min(entries.size(), count));
+            return entries;
+        }
+    }
+}
+
+ItemSet IndexReader::items(const std::string& list) {
+    auto* slot = cache_.lists.find(list);
+    if (slot == nullptr) {
+        ItemList loaded;
+        if (const auto whole = entries_within(kMaxBlocksReadWhole, list, kFirstEntry, kLastEntry)) {
+            loaded.set_whole(numbers_of(*whole));
+        }
+        slot = &cache_.lists.put(list, std::move(loaded));
+    }
+    return slot->value.known_to_be_empty() ? nullptr : std::make_shared<StoredList>(*this, list, *slot);
+}
+
+IndexReader::Scopes& IndexReader::scopes(std::span<const std::string_view> names) {
+    std::string key;
+    for (const std::string_view name : names) {
+        key.append(name).push_back('\0');
+    }
+    if (Scopes* cached = cache_.scope_sets.find(key)) {
+        return *cached;
+    }
+    if (cache_.scope_sets.size() >= kMaxScopeSets) {
+        std::vector<Use> uses;
+        cache_.scope_sets.list_uses(uses);
+        cache_.scope_sets.erase_used_until(std::ranges::min(uses, {}, &Use::time).time);
+    }
+    ScopeSet set;
+    for (const std::string_view name : names) {
+        set.scopes.emplace(name);
+    }
+    return cache_.scope_sets.put(key, std::move(set));
+}
+
+ItemSet IndexReader::items_in(Scopes& scopes) {
+    return scopes.value.is_everything() ? items(list_key(ListKind::All))
+                                        : std::make_shared<ScopeUnion>(*this, scopes);
+}
+
+const std::vector<int32_t>& IndexReader::usage_in(Scopes& scopes) {
+    if (!scopes.value.usage) {
+        std::vector<int32_t> usage;
+        for (const std::string& scope : scopes.value.scopes) {
+            add_usage(usage, entries(scope == kEveryScope ? list_key(ListKind::Usage)
+                                                          : list_key(ListKind::ScopeUsage, scope)));
+        }
+        cache_.scope_sets.change(scopes, [&](ScopeSet& set) { set.usage = std::move(usage); });
+    }
+    return *scopes.value.usage;
+}
+
+const ForwardPage& IndexReader::forward_page(int32_t page) {
+    if (const auto* cached = cache_.forward_pages.find(page)) {
+        return cached->value;
+    }
+    ForwardPage loaded(entries(list_key(ListKind::Forward, page)));
+    // A large tenant's pages would push out everything else, and then each other.
+    if (cache_.forward_pages.bytes() >= cache_capacity() / 4 * 3) {
+        return uncached_page_.emplace(std::move(loaded));
+    }
+    return cache_.forward_pages.put(page, std::move(loaded)).value;
+}
+
+std::span<const Term> IndexReader::terms_starting_with(char first_byte) {
+    if (const auto* cached = cache_.term_buckets.find(first_byte)) {
+        return cached->value.terms;
+    }
+    TermBucket bucket;
+    const auto add = [&](std::string_view list, const std::vector<Entry>& changes) {
+        for (const Entry change : changes) {
+            bucket.add(list, change);
+        }
+    };
+    const std::string prefix = list_key(ListKind::Term) + first_byte;
+    std::vector<Entry> decoded;
+    read_groups(store_, cache_.tenant.id, prefix, [&](const Group& group) {
+        decoded.clear();
+        decode(group, decoded);
+        add(group.list, decoded);
+    });
+    unfolded().for_each_list(prefix, add);
+    bucket.terms.shrink_to_fit();
+    return cache_.term_buckets.put(first_byte, std::move(bucket)).value.terms;
+}
+
+int64_t IndexReader::count(const ItemSet& set) const {
+    int64_t total = 0;
+    for (ChunkIndex chunk = 0; set && chunk <= chunk_of(highest_item()); ++chunk) {
+        pg::check_for_interrupts();
+        total += set->piece(chunk).size;
+    }
+    return total;
+}
+
+std::vector<ItemNumber> IndexReader::numbers_in(const ItemSet& set) const {
+    std::vector<ItemNumber> numbers;
+    ascend(set, 0, [&](ItemNumber item) {
+        numbers.push_back(item);
+        return true;
+    });
+    return numbers;
+}
+
+}  // namespace tagging

@@ -1,0 +1,76 @@
+// A tenant's posting index as one snapshot shows it: its blocks with the log laid over them.
+#pragma once
+
+#include "core/item_set.h"
+#include "storage/cache.h"
+
+namespace tagging {
+
+// The sets and references that it hands out live no longer than it does.
+class IndexReader {
+  public:
+    IndexReader(pg::Store& store, TenantCache& cache) : store_(store), cache_(cache) {}
+
+    [[nodiscard]] ItemNumber highest_item() const { return cache_.highest_item; }
+    TagId highest_tag() { return static_cast<TagId>(store_.highest_number<Tag>(cache_.tenant.id)); }
+
+    // A list of the shape Numbers.
+    ItemSet items(const std::string& list);
+
+    // These are not cached.
+    std::vector<Entry> entries(std::string_view list, Entry first = kFirstEntry, Entry last = kLastEntry);
+    // The last `count` entries before `end`, latest first.
+    std::vector<Entry> entries_before(std::string_view list, Entry end, size_t count);
+
+    // An empty scope is that of items with none.
+    using Scopes = Shelf<std::string, ScopeSet>::Slot;
+    Scopes& scopes(std::span<const std::string_view> names);
+    ItemSet items_in(Scopes& scopes);
+
+    // For each tag, how many unrestricted items in these scopes carry it. Later tags have none.
+    const std::vector<int32_t>& usage_in(Scopes& scopes);
+
+    // Valid until the next call.
+    const ForwardPage& forward_page(int32_t page);
+
+    std::span<const Term> terms_starting_with(char first_byte);
+
+    int64_t count(const ItemSet& set) const;
+
+    // These visit item numbers from a given one on, until `visit` returns false.
+    template <typename Visit>
+    void ascend(const ItemSet& set, ItemNumber from, Visit visit) const {
+        for (ChunkIndex chunk = chunk_of(from); set && chunk <= chunk_of(highest_item()); ++chunk) {
+            pg::check_for_interrupts();
+            if (!set->piece(chunk).ascend(chunk, from, visit)) {
+                return;
+            }
+        }
+    }
+
+    template <typename Visit>
+    void descend(const ItemSet& set, ItemNumber from, Visit visit) const {
+        for (ChunkIndex chunk = chunk_of(std::min(from, highest_item())); set && chunk >= 0; --chunk) {
+            pg::check_for_interrupts();
+            if (!set->piece(chunk).descend(chunk, from, visit)) {
+                return;
+            }
+        }
+    }
+
+    std::vector<ItemNumber> numbers_in(const ItemSet& set) const;
+
+  private:
+    class StoredList;
+    class ScopeUnion;
+
+    Backlog& unfolded();
+    std::optional<std::vector<Entry>> entries_within(size_t max_blocks, std::string_view list, Entry first,
+                                                     Entry last);
+
+    pg::Store& store_;
+    TenantCache& cache_;
+    std::optional<ForwardPage> uncached_page_;
+};
+
+}  // namespace tagging

@@ -1,0 +1,111 @@
+#include "storage/replay.h"
+
+namespace tagging {
+namespace {
+
+void flip_all(ItemList& list, std::span<const Entry> changes) {
+    for (const Entry change : changes) {
+        list.flip(static_cast<ItemNumber>(change.major));
+    }
+}
+
+void replay_group(const Group& group, TenantCache& cache) {
+    // Most changes are to lists that are not cached, and need no decoding.
+    static std::vector<Entry> decoded;
+    decoded.clear();
+    const auto changes = [&]() -> std::span<const Entry> {
+        if (decoded.empty()) {
+            decode(group, decoded);
+        }
+        return decoded;
+    };
+    const auto change_scope_sets = [&](std::string_view scope, auto change) {
+        cache.scope_sets.change_all([&](ScopeSet& set) {
+            if (set.scopes.contains(scope)) {
+                change(set);
+            }
+        });
+    };
+    const auto change_usage = [&](ScopeSet& set) {
+        if (set.usage) {
+            add_usage(*set.usage, changes());
+        }
+    };
+
+    if (shape_of(group.list) == Shape::Numbers) {
+        cache.lists.change_if_present(group.list, [&](ItemList& list) { flip_all(list, changes()); });
+    }
+    switch (kind_of(group.list)) {
+        case ListKind::All:
+            cache.highest_item =
+                std::max(cache.highest_item, static_cast<ItemNumber>(changes().back().major));
+            break;
+        case ListKind::Scope:
+            // An item lies in one scope, so a flip in a part is a flip in the union.
+            change_scope_sets(text_in(group.list), [&](ScopeSet& set) { flip_all(set.items, changes()); });
+            break;
+        case ListKind::Forward:
+            cache.forward_pages.erase(number_in(group.list));
+            break;
+        case ListKind::Usage:
+            change_scope_sets(kEveryScope, change_usage);
+            break;
+        case ListKind::ScopeUsage:
+            change_scope_sets(text_in(group.list), change_usage);
+            break;
+        case ListKind::Term:
+            cache.term_buckets.change_if_present(group.list.at(1), [&](TermBucket& bucket) {
+                for (const Entry change : changes()) {
+                    bucket.add(group.list, change);
+                }
+            });
+            break;
+        case ListKind::VocabularyChanged:
+            cache.vocabulary = {};
+            break;
+        default:
+            break;
+    }
+}
+
+}  // namespace
+
+void replay(std::string_view block, TenantCache& cache) {
+    GroupReader groups(block);
+    for (Group group; groups.next(group);) {
+        replay_group(group, cache);
+    }
+}
+
+void add_usage(std::vector<int32_t>& usage, std::span<const Entry> changes) {
+    if (changes.empty()) {
+        return;
+    }
+    if (changes.front().major < 0 || changes.back().major > std::numeric_limits<TagId>::max()) {
+        fail_on_corrupt_index();
+    }
+    usage.resize(std::max<size_t>(usage.size(), changes.back().major + 1));
+    for (const Entry change : changes) {
+        usage[change.major] += static_cast<int32_t>(change.minor);
+    }
+}
+
+void TermBucket::add(std::string_view list, Entry change) {
+    const auto order_of = [](const Term& term) {
+        return std::tuple(std::string_view(term.text), term.flags, term.tag);
+    };
+    Term added{std::string(text_in(list)), static_cast<TagId>(change.major),
+               static_cast<uint8_t>(list.back()), static_cast<int32_t>(change.minor)};
+    const auto place = terms.empty() || order_of(terms.back()) < order_of(added)
+                           ? terms.end()
+                           : std::ranges::lower_bound(terms, order_of(added), {}, order_of);
+    if (place == terms.end() || order_of(*place) != order_of(added)) {
+        text_bytes += heap_bytes(added.text);
+        terms.insert(place, std::move(added));
+    } else if ((place->names += added.names) == 0) {
+        text_bytes -= heap_bytes(added.text);
+        terms.erase(place);
+    }
+}
+
+}  // namespace tagging

@@ -1,0 +1,157 @@
+#include "storage/tenants.h"
+
+#include "storage/fold.h"
+
+extern "C" {
+#include <storage/lock.h>
+#include <utils/timestamp.h>
+}
+
+// Writers share a lock in the lock table, which costs nothing to share, where a row lock would make a
+// multixact for each. But that table is small. So past a few tenants a transaction locks rows, and a sweep
+// shuts out both kinds: it takes the first lock, then locks the row for update and writes a new version.
+
+namespace tagging {
+namespace {
+
+constexpr int kMaxLocksInTable = 32;
+int locks_in_table = 0;
+
+pg::Where by_name(std::string_view name) {
+    return pg::Where(Tenant::kByName).is(name);
+}
+
+LOCKTAG lock_tag_of(pg::Store& store, std::string_view name) {
+    constexpr uint16_t kNotATurn = 1;  // Store::in_turn uses 0
+    LOCKTAG tag;
+    SET_LOCKTAG_OBJECT(tag, MyDatabaseId, store.relation<Tenant>().oid(),
+                       static_cast<uint32_t>(stable_hash(name)), kNotATurn);
+    return tag;
+}
+
+void lock_in_table(pg::Store& store, const LOCKTAG& tag, LOCKMODE mode) {
+    if (pg::call([&] { return LockAcquire(&tag, mode, false, false); }) == LOCKACQUIRE_OK) {
+        ++locks_in_table;
+    }
+    store.refresh();
+}
+
+std::optional<Tenant> lock_row(pg::Store& store, std::string_view name, LockTupleMode mode) {
+    std::optional<Tenant> tenant = store.find_and_lock<Tenant>(by_name(name), mode);
+    store.refresh();
+    return tenant;
+}
+
+// The new version makes a holder with an older snapshot fail, who would otherwise miss what we do.
+void write_new_version(pg::Store& store, Tenant& tenant) {
+    store.update(tenant);
+    store.advance();
+}
+
+std::optional<Tenant> hold_to_sweep(pg::Store& store, std::string_view name) {
+    const LOCKTAG tag = lock_tag_of(store, name);
+    lock_in_table(store, tag, ExclusiveLock);
+    std::optional<Tenant> tenant = lock_row(store, name, LockTupleExclusive);
+    if (tenant) {
+        if (pg::snapshot_is_fixed() && !sees_whole_index(store, tenant->id)) {
+            pg::fail_on_concurrent_update();
+        }
+        write_new_version(store, *tenant);
+    }
+    if (locks_in_table > kMaxLocksInTable) {
+        pg::call([&] { LockRelease(&tag, ExclusiveLock, false); });
+    }
+    return tenant;
+}
+
+std::optional<Tenant> hold_shared(pg::Store& store, std::string_view name, Hold hold) {
+    const bool in_table = locks_in_table < kMaxLocksInTable;
+    if (in_table) {
+        lock_in_table(store, lock_tag_of(store, name), RowShareLock);
+    }
+    std::optional<Tenant> tenant = find_tenant(store, name);
+    if (!tenant) {
+        return tenant;
+    }
+    const pg::Version version = store.relation<Tenant>().version_of(tenant->place);
+    if (version == pg::Version::Own || (hold == Hold::Write && in_table && version == pg::Version::Settled)) {
+        return tenant;
+    }
+    tenant = lock_row(store, name, hold == Hold::Write ? LockTupleKeyShare : LockTupleNoKeyExclusive);
+    if (tenant && hold == Hold::Curate) {
+        write_new_version(store, *tenant);
+    }
+    return tenant;
+}
+
+void create_tenant(pg::Store& store, std::string_view name) {
+    Tenant tenant{{}, 0, std::string(name), current_time()};
+    const bool created = store.insert_if_absent<Tenant>(0, by_name(name), [&] {
+        tenant.id = static_cast<TenantId>(pg::next_in_sequence("tenant_ids"));
+        store.insert(tenant);
+    });
+    if (created) {
+        Backlog nothing;
+        start_index(store, tenant.id, nothing);
+    }
+}
+
+template <typename Values, size_t... Index>
+void fill_in(Values into, Values from, std::index_sequence<Index...> /*unused*/) {
+    ((std::get<Index>(into) = std::get<Index>(from) ? std::get<Index>(from) : std::get<Index>(into)), ...);
+}
+
+}  // namespace
+
+std::optional<Tenant> find_tenant(pg::Store& store, std::string_view name) {
+    return store.find<Tenant>(by_name(name));
+}
+
+std::optional<Tenant> hold_tenant(pg::Store& store, std::string_view name, Hold hold, IfMissing if_missing) {
+    for (;;) {
+        std::optional<Tenant> tenant =
+            hold == Hold::Sweep ? hold_to_sweep(store, name) : hold_shared(store, name, hold);
+        if (tenant || if_missing == IfMissing::Skip) {
+            return tenant;
+        }
+        create_tenant(store, name);
+    }
+}
+
+void note_use_of_scopes(pg::Store& store, Tenant& tenant) {
+    if (tenant.uses_scopes) {
+        return;
+    }
+    tenant = lock_row(store, tenant.name, LockTupleNoKeyExclusive).value();
+    if (!std::exchange(tenant.uses_scopes, true)) {
+        write_new_version(store, tenant);
+    }
+}
+
+void override_settings(Settings& settings, Settings overrides) {
+    fill_in(settings.values(), overrides.values(),
+            std::make_index_sequence<std::tuple_size_v<decltype(settings.values())>>());
+}
+
+Settings settings_of(pg::Store& store, TenantId tenant) {
+    Settings settings;
+    settings.max_tags_per_item = 50;
+    settings.max_tag_length = 50;
+    settings.auto_apply_confidence = 0.9;
+    for (const TenantId level : {Settings::kDefaults, tenant}) {
+        if (const auto configured = store.find<Settings>(pg::Where().is(level))) {
+            override_settings(settings, *configured);
+        }
+    }
+    return settings;
+}
+
+Microseconds current_time() {
+    return GetCurrentTimestamp();
+}
+
+void forget_tenant_locks() {
+    locks_in_table = 0;
+}
+
+}  // namespace tagging

@@ -1,0 +1,176 @@
+#include "storage/verify.h"
+
+#include <algorithm>
+
+#include "storage/blocks.h"
+#include "storage/entries.h"
+#include "storage/fold.h"
+
+namespace tagging {
+namespace {
+
+constexpr size_t kMaxProblems = 100;
+
+Backlog derive_entries(pg::Store& store, TenantId tenant, Sign sign) {
+    Changes changes;
+    const pg::Where whole_tenant = pg::Where().is(tenant);
+    store.scan<Item>(whole_tenant,
+                     [&](const Item& item) { index_item(changes, item, item.applications(), sign); });
+    store.scan<TagHead>(whole_tenant, [&](const TagHead& tag) { index_tag(changes, tag); });
+    store.scan<Name>(whole_tenant, [&](const Name& name) { index_name(changes, name, sign); });
+    return changes.take();
+}
+
+std::string describe(std::string_view list) {
+    switch (kind_of(list)) {
+        case ListKind::Tag:
+        case ListKind::Dormant:
+        case ListKind::Timeline:
+        case ListKind::Machine:
+            return concat("a list of tag ", number_in(list));
+        case ListKind::Scope:
+        case ListKind::ScopeUsage:
+            return "a list of a scope";
+        default:
+            return concat("a list of kind ", static_cast<int>(kind_of(list)));
+    }
+}
+
+class Verifier {
+  public:
+    Verifier(pg::Store& store, const Tenant& tenant) : store_(store), tenant_(tenant) {}
+
+    std::vector<std::string> run() {
+        check_references();
+        if (items_readable_) {
+            check_index();
+        }
+        return std::move(problems_);
+    }
+
+  private:
+    void report(std::string problem) {
+        if (problems_.size() < kMaxProblems) {
+            problems_.push_back(std::move(problem));
+        }
+    }
+
+    // `check` must not call the server: what it leaves open would stay so.
+    template <typename Check>
+    static bool is_sound(Check check) {
+        try {
+            check();
+            return true;
+        } catch (const Error& error) {
+            if (error.state != sqlstate::kCorrupt) {
+                throw;
+            }
+            return false;
+        }
+    }
+
+    void check_references() {
+        const pg::Where whole_tenant = pg::Where().is(tenant_.id);
+        std::vector<TagId> live;
+        store_.scan<TagHead>(whole_tenant, [&](const TagHead& tag) {
+            if (tag.state != TagState::Deleted) {
+                live.push_back(tag.id);
+            }
+        });
+        const auto check_tag = [&](TagId tag, std::string_view holder, std::string_view name) {
+            if (!std::ranges::binary_search(live, tag)) {
+                report(
+                    concat(holder, " ", in_quotes(name), " refers to tag ", tag, ", which does not exist"));
+            }
+        };
+        store_.scan<TagHead>(pg::Where(TagHead::kByMergeTarget).is(tenant_.id), [&](const TagHead& tag) {
+            check_tag(tag.merged_into.value(), "merged tag", tag.slug);
+        });
+        store_.scan<Name>(whole_tenant,
+                          [&](const Name& name) { check_tag(name.tag, "name", name.spelling); });
+        store_.scan<Item>(whole_tenant, [&](const Item& item) {
+            if (!item.scope.empty() && !tenant_.uses_scopes) {
+                report(concat("item ", in_quotes(item.key),
+                              " has a scope, but the tenant is marked as having none"));
+            }
+            if (!is_sound([&] {
+                    for (const Application& application : item.applications()) {
+                        check_tag(application.tag, "item", item.key);
+                    }
+                })) {
+                report(concat("the stored tags of item ", in_quotes(item.key), " are corrupt"));
+                items_readable_ = false;
+            }
+        });
+    }
+
+    // Reads find a block by its bound, so its entries must lie between that and the bound before.
+    static void check_layout(const StoredBlock& block, std::string reached) {
+        check_block(block.bytes, block.checksum);
+        GroupReader groups(block.bytes);
+        std::vector<Entry> entries;
+        for (Group group; groups.next(group); entries.clear()) {
+            decode(group, entries);
+            if (position_of(group.list, entries.front()) <= reached) {
+                fail_on_corrupt_index();
+            }
+            reached = position_of(group.list, entries.back());
+        }
+        if (reached > block.bound) {
+            fail_on_corrupt_index();
+        }
+    }
+
+    void check_index() {
+        const std::optional<FoldState> state = fold_state_of(store_, tenant_.id);
+        LogCursor folded;
+        if (!state || !is_sound([&] { folded = state->folded(); })) {
+            return report("the posting index has lost its state");
+        }
+        const size_t problems_before = problems_.size();
+        Backlog difference = derive_entries(store_, tenant_.id, Sign::Remove);
+        std::string previous_bound;
+        store_.scan<StoredBlock>(pg::Where().is(tenant_.id), [&](StoredBlock& block) {
+            if (!is_sound([&] { check_layout(block, std::exchange(previous_bound, block.bound)); })) {
+                report("a block of the posting index is corrupt");
+            }
+            difference.add(std::move(block.bytes));
+        });
+        store_.scan<LogEntry>(
+            pg::Where().is(tenant_.id).after(state->pruned_through), [&](const LogEntry& entry) {
+                if (checksum_of(entry.bytes) != entry.checksum) {
+                    report(concat("entry ", entry.position, " of the posting log is corrupt"));
+                }
+            });
+        if (problems_.size() > problems_before || problems_.size() == kMaxProblems) {
+            return;
+        }
+        read_log(store_, tenant_.id, folded, nullptr,
+                 [&](std::string& block) { difference.add(std::move(block)); });
+        difference.for_each_list({}, [&](std::string_view list, const std::vector<Entry>& wrong) {
+            pg::check_for_interrupts();
+            if (kind_of(list) != ListKind::VocabularyChanged) {
+                report(concat("the posting index has ", wrong.size(), " wrong entries in ", describe(list)));
+            }
+        });
+    }
+
+    pg::Store& store_;
+    const Tenant& tenant_;
+    std::vector<std::string> problems_;
+    bool items_readable_ = true;
+};
+
+}  // namespace
+
+std::vector<std::string> problems_of(pg::Store& store, const Tenant& tenant) {
+    return Verifier(store, tenant).run();
+}
+
+void rebuild_index(pg::Store& store, TenantId tenant) {
+    Backlog entries = derive_entries(store, tenant, Sign::Add);
+    drop_index(store, tenant);
+    start_index(store, tenant, entries);
+}
+
+}  // namespace tagging
