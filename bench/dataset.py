@@ -127,8 +127,8 @@ def _fill_source(session: Session, data: Dataset) -> None:
 def model_size(session: Session) -> dict[str, float]:
     events, rest = session.rows("""
         SELECT sum(size) FILTER (WHERE is_events), sum(size) FILTER (WHERE NOT is_events)
-        FROM (SELECT pg_total_relation_size(oid) AS size, relname ~ 'event' AS is_events FROM pg_class
-              WHERE relkind = 'r' AND relnamespace::regnamespace::text ~ '^_?tagging') AS tables""")[0]
+        FROM (SELECT pg_total_relation_size(oid) AS size, relname = 'outbox' AS is_events FROM pg_class
+              WHERE relkind = 'r' AND relnamespace = 'tagging_internal'::regnamespace) AS tables""")[0]
     return {"bytes": float(rest), "event_bytes": float(events)}
 
 
