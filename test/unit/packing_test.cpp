@@ -1,0 +1,83 @@
+// The small formats: an item's applications, events and cursors.
+#include <gmock/gmock.h>
+
+#include "core/cursor.h"
+#include "core/event.h"
+#include "core/json.h"
+#include "refusal.h"
+
+namespace tagging {
+namespace {
+
+using testing::StartsWith;
+using namespace std::string_literals;
+
+// Stored data must stay readable, so these bytes may never change their meaning.
+TEST(Applications, HaveAPinnedFormat) {
+    const std::vector<Application> applications = {
+        {300, Source::User, Standing::Active, 5, "ann", {}},
+        {2, Source::Admin, Standing::Active, 5, "ann", {}},
+        {3, Source::Model, Standing::Rejected, 4, {}, 0.5},
+    };
+    const std::string packed =
+        "\x01"
+        "\x60\xac\x02\x0a\x03"
+        "ann"
+        "\x01\x02"
+        "\xba\x03\x01\x3f\xe0\0\0\0\0\0\0"s;
+    EXPECT_EQ(pack_applications(applications), packed);
+    EXPECT_EQ(unpack_applications(packed), applications);
+    EXPECT_THAT(refusal_of([&] { unpack_applications(packed.substr(0, packed.size() - 1)); }),
+                StartsWith("XX001"));
+}
+
+TEST(Events, HaveAPinnedFormat) {
+    EventPacker packer;
+    packer.add({.kind = "k", .item = "i", .detail = "{}"});
+    packer.add({.kind = "k",
+                .item = "i",
+                .tag = "t",
+                .actor = "",
+                .application = ApplicationDetail{7, "T", "", true, Source::Admin, "s", {}, 3, {}}});
+    EXPECT_EQ(packer.packed(),
+              "\x01"
+              "\x03k\x03i\0\0\x04{}\0"
+              "\x01\x01\x03t\x01\0\x0d\x07\x03T\x01\x03s\0\x06"s);
+
+    EventPacker again;
+    unpack_events(packer.packed(), [&](const Event& event) { again.add(event); });
+    EXPECT_EQ(again.count(), 2);
+    EXPECT_EQ(again.packed(), packer.packed());
+}
+
+TEST(Cursor, ReadsBackWhatItsSortNeeds) {
+    EXPECT_EQ(parse_cursor(Sort::Newest, format_cursor(Sort::Newest, 70000, 1, "k")).item, 70000);
+    EXPECT_EQ(parse_cursor(Sort::Tagged, format_cursor(Sort::Tagged, 1, -5, "k")).time, -5);
+    EXPECT_EQ(parse_cursor(Sort::Key, format_cursor(Sort::Key, 1, 1, "post:é")).key, "post:é");
+}
+
+TEST(Cursor, RefusesOneThatIsCutShortAlteredOrOfAnotherSort) {
+    const std::string cursor = format_cursor(Sort::Key, 0, 0, "post:1");
+    for (size_t place = 0; place < cursor.size(); ++place) {
+        std::string altered = cursor;
+        altered[place] = altered[place] == '1' ? '2' : '1';
+        EXPECT_THAT(refusal_of([&] { parse_cursor(Sort::Key, altered); }), StartsWith("22023"));
+        EXPECT_THAT(refusal_of([&] { parse_cursor(Sort::Key, cursor.substr(0, place)); }),
+                    StartsWith("22023"));
+    }
+    EXPECT_THAT(refusal_of([&] { parse_cursor(Sort::Newest, cursor); }),
+                StartsWith("22023 cursor belongs to another sort order"));
+}
+
+TEST(Json, KeepsTextAsText) {
+    EXPECT_EQ(JsonObject()
+                  .add("a", "\"\\\né")
+                  .add("b", std::vector{1.5, 2.0})
+                  .add("c", std::optional<bool>())
+                  .add("d", JsonObject())
+                  .text(),
+              R"({ "a":"\u0022\u005c\u000aé","b":[1.5,2],"c":null,"d":{}})");
+}
+
+}  // namespace
+}  // namespace tagging

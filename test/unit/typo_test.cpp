@@ -1,0 +1,62 @@
+#include "core/typo.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <string>
+#include <vector>
+
+namespace tagging {
+namespace {
+
+// The two accented letters share their first byte.
+constexpr std::array<std::string_view, 3> kLetters = {"a", "é", "è"};
+using Word = std::vector<size_t>;
+
+std::string text_of(const Word& word) {
+    std::string text;
+    for (const size_t letter : word) {
+        text += kLetters[letter];
+    }
+    return text;
+}
+
+// The textbook table: the distance from `typed` to each prefix of `term`.
+std::vector<size_t> distances(const Word& typed, const Word& term) {
+    std::vector table(typed.size() + 1, std::vector<size_t>(term.size() + 1));
+    std::iota(table[0].begin(), table[0].end(), 0);
+    for (size_t i = 1; i <= typed.size(); ++i) {
+        table[i][0] = i;
+        for (size_t j = 1; j <= term.size(); ++j) {
+            table[i][j] = std::min({table[i - 1][j] + 1, table[i][j - 1] + 1,
+                                    table[i - 1][j - 1] + (typed[i - 1] == term[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && typed[i - 1] == term[j - 2] && typed[i - 2] == term[j - 1]) {
+                table[i][j] = std::min(table[i][j], table[i - 2][j - 2] + 1);
+            }
+        }
+    }
+    return table.back();
+}
+
+TEST(Typo, AgreesWithEditDistanceOnAllShortWords) {
+    std::vector<Word> words(1);
+    for (size_t next = 0; words[next].size() < 4; ++next) {
+        for (size_t letter = 0; letter < kLetters.size(); ++letter) {
+            words.push_back(words[next]);
+            words.back().push_back(letter);
+        }
+    }
+    for (const Word& typed : words) {
+        for (const Word& term : words) {
+            const std::vector<size_t> to_prefixes = distances(typed, term);
+            ASSERT_EQ(within_one_typo(text_of(typed), text_of(term), Extent::Whole), to_prefixes.back() <= 1);
+            ASSERT_EQ(within_one_typo(text_of(typed), text_of(term), Extent::Start),
+                      std::ranges::min(to_prefixes) <= 1);
+        }
+    }
+}
+
+}  // namespace
+}  // namespace tagging
