@@ -18,3 +18,9 @@ GRANT SELECT ON ALL TABLES IN SCHEMA tagging_internal TO pg_database_owner;
 GRANT SELECT ON ALL SEQUENCES IN SCHEMA tagging_internal TO pg_database_owner;
 
 REVOKE ALL ON ALL FUNCTIONS IN SCHEMA tagging_internal FROM PUBLIC;
+
+-- The types are open to all, and a cast through text checks the right to their input and output functions.
+GRANT EXECUTE ON FUNCTION
+    tagging_internal.tag_in, tagging_internal.tag_out, tagging_internal.tagset_in, tagging_internal.tagset_out,
+    tagging_internal.tagquery_in, tagging_internal.tagquery_out
+TO PUBLIC;
