@@ -1,0 +1,96 @@
+-- What the model should hold, in the plainest tables. Nothing here calls or reads the extension.
+CREATE SCHEMA oracle;
+
+-- Orders writes. A moment is known only as the ticks around it, since concurrent writes overlap.
+CREATE SEQUENCE oracle.clock;
+
+CREATE TABLE oracle.tags (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    tenant text NOT NULL,
+    slug text COLLATE "C" NOT NULL,
+    name text NOT NULL,
+    listed boolean NOT NULL DEFAULT false
+);
+
+-- Each tag's own name, and its synonyms.
+CREATE TABLE oracle.names (
+    tenant text,
+    identity text COLLATE "C",
+    tag_id bigint NOT NULL,
+    PRIMARY KEY (tenant, identity)
+);
+
+CREATE TABLE oracle.items (
+    tenant text,
+    item text COLLATE "C",
+    scope text,
+    restricted boolean NOT NULL,
+    born_from bigint NOT NULL,
+    born_until bigint NOT NULL,
+    PRIMARY KEY (item, tenant)
+);
+
+CREATE TABLE oracle.applications (
+    tenant text NOT NULL,
+    item text COLLATE "C" NOT NULL,
+    tag_id bigint NOT NULL,
+    source text NOT NULL,
+    actor text,
+    position bigint NOT NULL DEFAULT nextval('oracle.clock'),
+    added_from timestamptz NOT NULL DEFAULT now(),
+    added_until timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+CREATE INDEX ON oracle.applications (item);
+CREATE INDEX ON oracle.applications (tag_id);
+
+-- Right for the names that the simulation uses: ASCII words, with no two numbers side by side.
+CREATE FUNCTION oracle.slug(name text) RETURNS text IMMUTABLE
+RETURN translate(lower(trim(name) COLLATE "C"), ' _', '--');
+
+CREATE FUNCTION oracle.identity(name text) RETURNS text IMMUTABLE
+RETURN replace(oracle.slug(name), '-', '');
+
+CREATE FUNCTION oracle.find(tenant text, name text) RETURNS bigint STABLE
+RETURN (SELECT tag_id FROM oracle.names n WHERE n.tenant = find.tenant AND n.identity = oracle.identity(name));
+
+CREATE FUNCTION oracle.find_or_create(tenant text, name text) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    tag bigint := oracle.find(tenant, name);
+BEGIN
+    IF tag IS NULL THEN
+        INSERT INTO oracle.tags (tenant, slug, name) VALUES (tenant, oracle.slug(name), trim(name))
+        RETURNING id INTO tag;
+        INSERT INTO oracle.names VALUES (tenant, oracle.identity(name), tag);
+    END IF;
+    RETURN tag;
+END
+$$;
+
+CREATE FUNCTION oracle.permits(viewer text, item text) RETURNS boolean IMMUTABLE
+RETURN hashtext(viewer || item) % 2 = 0;
+
+-- A product's permission check, for the argument "permit".
+CREATE FUNCTION oracle.permit_some(tenant text, viewer text, items text[]) RETURNS text[] IMMUTABLE
+RETURN ARRAY(SELECT item FROM unnest(items) item WHERE oracle.permits(viewer, item));
+
+CREATE FUNCTION oracle.seen_items(tenant text, scopes text[] = NULL, viewer text = NULL, permit text = NULL,
+                                  item_types text[] = NULL, within text[] = NULL)
+RETURNS SETOF oracle.items LANGUAGE sql STABLE AS $$
+    SELECT * FROM oracle.items i
+    WHERE i.tenant = $1
+      AND (i.scope IS NULL OR i.scope = ANY (scopes) OR '*' = ANY (scopes))
+      AND (NOT i.restricted OR permit = 'tagging.permit_all'
+           OR permit = 'oracle.permit_some' AND oracle.permits(viewer, i.item))
+      AND (item_types IS NULL OR EXISTS (SELECT FROM unnest(item_types) t WHERE starts_with(i.item, t || ':')))
+      AND (within IS NULL OR i.scope = ANY (within))
+$$;
+
+CREATE FUNCTION oracle.seen_tags(tenant text, scopes text[])
+RETURNS TABLE (id bigint, slug text, name text, items bigint) LANGUAGE sql STABLE AS $$
+    SELECT t.id, t.slug, t.name, coalesce(used.items, 0)
+    FROM oracle.tags t
+    LEFT JOIN (SELECT tag_id, count(DISTINCT item) AS items
+               FROM oracle.applications JOIN oracle.seen_items($1, scopes) USING (tenant, item)
+               GROUP BY tag_id) used ON used.tag_id = t.id
+    WHERE t.tenant = $1 AND (t.listed OR used.items > 0)
+$$;

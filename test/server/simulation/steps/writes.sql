@@ -1,0 +1,48 @@
+CREATE FUNCTION oracle.register(tenant text, item text, scope text, restricted boolean, began bigint)
+RETURNS void LANGUAGE sql AS $$
+    INSERT INTO oracle.items VALUES ($1, $2, nullif(scope, ''), coalesce(restricted, false), began,
+                                     nextval('oracle.clock'))
+    ON CONFLICT DO NOTHING
+$$;
+
+CREATE FUNCTION oracle.add_tags(tenant text, item text, names text[], source text, actor text)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    name text;
+    tag bigint;
+BEGIN
+    FOREACH name IN ARRAY names LOOP
+        tag := oracle.find_or_create(tenant, name);
+        INSERT INTO oracle.applications (tenant, item, tag_id, source, actor)
+        SELECT tenant, item, tag, source, actor
+        WHERE NOT EXISTS (SELECT FROM oracle.applications a
+                          WHERE (a.item, a.tag_id, a.source) = ($2, tag, $4) AND a.actor IS NOT DISTINCT FROM $5);
+    END LOOP;
+END
+$$;
+
+CREATE FUNCTION oracle.find_all(tenant text, names text[]) RETURNS bigint[] STABLE
+RETURN array_remove(ARRAY(SELECT oracle.find(tenant, name) FROM unnest(names) name), NULL);
+
+CREATE FUNCTION oracle.remove_tags(tenant text, item text, names text[], actor text, only_own boolean)
+RETURNS void LANGUAGE sql AS $$
+    DELETE FROM oracle.applications a
+    WHERE a.item = $2 AND a.tag_id = ANY (oracle.find_all($1, names))
+      AND (NOT only_own OR a.actor IS NOT DISTINCT FROM $4)
+$$;
+
+CREATE FUNCTION oracle.set_tags(tenant text, item text, names text[], source text, actor text, seen text[],
+                                prefix text)
+RETURNS void LANGUAGE sql AS $$
+    DELETE FROM oracle.applications a USING oracle.tags t
+    WHERE t.id = a.tag_id AND (a.tenant, a.item, a.source) = ($1, $2, $4)
+      AND a.tag_id <> ALL (oracle.find_all($1, names))
+      AND (seen IS NULL OR a.tag_id = ANY (oracle.find_all($1, seen)))
+      AND (prefix IS NULL OR starts_with(t.slug, prefix));
+
+    SELECT oracle.add_tags($1, $2, ARRAY(
+        SELECT name FROM unnest(names) name
+        WHERE NOT EXISTS (SELECT FROM oracle.applications a
+                          WHERE (a.item, a.tag_id, a.source) = ($2, oracle.find($1, name), $4))
+          AND NOT coalesce(oracle.find($1, name) = ANY (oracle.find_all($1, seen)), false)), $4, $5);
+$$;

@@ -1,0 +1,75 @@
+"""The items, scopes, names and queries that a simulation draws from."""
+
+from dataclasses import dataclass
+
+ITEM_TYPES = ["post", "jira:issue", "jira:epic", "Page", "postcard"]
+SCOPES = ["team-a", "team-b", "private"]
+ACTORS = [None, "ann", "bob"]
+COMMON_NAMES = ["java", "python", "machine learning", "react", "skill:go", "deep learning", "react native",
+                "skill:rust", "javascript", "legacy"]
+SYNONYMS = [f"zalias {number}" for number in range(12)]
+PREFIXES = ["java", "re", "skill:", "topic 1", "topic", "MACHINE L", "nosuch"]
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    condition: str  # on oracle.items i
+    names: tuple = ()
+
+
+class Tenant:
+    """Writes go to the items with the given numbers, and use that many rare names besides the common ones."""
+
+    def __init__(self, name, numbers, rare_names=60):
+        self.name = name
+        self.numbers = numbers
+        self.rare_names = rare_names
+
+    @staticmethod
+    def key(number):
+        return f"{ITEM_TYPES[number % len(ITEM_TYPES)]}:{number}"
+
+    def item(self, random):
+        return self.key(random.choice(self.numbers))
+
+    def tag(self, random):
+        """A name in one of its spellings. A few names are very common, and many are rare."""
+        kind = random.random()
+        if kind < 0.7:
+            name = COMMON_NAMES[int(len(COMMON_NAMES) * random.random() ** 2)]
+        elif kind < 0.95:
+            name = f"topic {int(self.rare_names * random.random() ** 3)}"
+        else:
+            name = random.choice(SYNONYMS)
+        return random.choice([name, name, name.upper(), name.title(), f" {name} ", name.replace(" ", "_"),
+                              name.replace(" ", "-"), name.replace(" ", "")])
+
+    def tags(self, random):
+        return [self.tag(random) for _ in range(random.choice([0, 1, 1, 2, 3, 3, 5]))]
+
+    def _carrying(self, tags):
+        return f"i.item IN (SELECT item FROM oracle.applications WHERE tag_id {tags})"
+
+    def name_query(self, name):
+        return Query(name, self._carrying(f"= (SELECT oracle.find('{self.name}', '{name}'))"), (name,))
+
+    def query(self, random, depth=0):
+        kind = random.random() * (0.6 if depth > 2 else 1 + (depth == 0) / 2)
+        if kind < 0.48:
+            return self.name_query(self.tag(random))
+        if kind < 0.56:
+            prefix = random.choice(PREFIXES)
+            return Query(f"{prefix}*", self._carrying(
+                f"= ANY (ARRAY(SELECT tag_id FROM oracle.names WHERE tenant = '{self.name}'"
+                f" AND starts_with(identity, oracle.identity('{prefix}'))))"))
+        if kind < 0.6:
+            return random.choice([Query("*", "true"), Query("nosuch", "false")])
+        if kind < 0.75:
+            operand = self.query(random, depth + 1)
+            return Query(random.choice(["!", "NOT "]) + operand.text, f"NOT {operand.condition}", operand.names)
+        operator, signs = random.choice([("AND", [" & ", " AND ", ", "]), ("OR", [" | ", " OR "])])
+        operands = [self.query(random, depth + 1) for _ in range(random.choice([2, 2, 3]))]
+        return Query(f"({random.choice(signs).join(operand.text for operand in operands)})",
+                     f"({f' {operator} '.join(operand.condition for operand in operands)})",
+                     sum((operand.names for operand in operands), ()))
