@@ -60,6 +60,7 @@ def run_with_readers(writer, readers, transactions, checks):
         if writer.chance(checks):
             readers[int(len(readers) * writer.random.random() ** 2)].check()
     writer.check_everything()
+    assert writer.db.value("SELECT min(folded_through) FROM tagging_internal.folds") > 0, "no log was ever folded"
 
 
 def test_small_tenants_from_nothing(make_session):
@@ -80,7 +81,7 @@ def test_a_tenant_whose_lists_span_chunks(make_session):
     tenant = Tenant("large", edges + list(range(0, size, 128 * 7)), rare_names=1000)
     writer = make_session([tenant])
     fill(writer, tenant, size)
-    run_with_readers(writer, [make_session([tenant], size) for size in CACHE_SIZES], 300, checks=0.1)
+    run_with_readers(writer, [make_session([tenant], size) for size in CACHE_SIZES], 1000, checks=0.025)
 
 
 @pytest.mark.parametrize("cache", CACHE_SIZES[:2], ids=["cached", "uncached"])

@@ -44,17 +44,27 @@ def matches(session, tenant, query, arguments):
     return f"FROM oracle.seen_items('{tenant.name}'{named}) i WHERE {query.condition}"
 
 
+def assert_in_order(found, places):
+    """places gives the earliest and the latest place that each can have."""
+    reached, reached_by = float("-inf"), None
+    for each in found:
+        earliest, latest = places[each]
+        assert latest >= reached, f"{each} comes after {reached_by}"
+        if earliest > reached:
+            reached, reached_by = earliest, each
+
+
 class Search:
     """A random search, and the oracle's answer to it at the time that it is made."""
 
     def __init__(self, session, tenant):
-        self.sort = session.random.choice(list(PLACES))
-        query = tenant.name_query(tenant.tag(session.random)) if self.sort == "tagged" else tenant.query(session.random)
+        sort = session.random.choice(list(PLACES))
+        query = tenant.name_query(tenant.tag(session.random)) if sort == "tagged" else tenant.query(session.random)
         seen = who_asks(session) | narrowing(session)
-        self.positional, self.named = (tenant.name, query.text), seen | {"sort": self.sort}
+        self.positional, self.named = (tenant.name, query.text), seen | {"sort": sort}
 
         earliest, latest = (place.format(tenant=f"'{tenant.name}'", name=f"'{query.text}'")
-                            for place in PLACES[self.sort])
+                            for place in PLACES[sort])
         [(rows,)] = session.ask(f"SELECT json_agg(json_build_array(item, earliest, latest)) FROM (SELECT item,"
                                 f" ({earliest}) AS earliest, ({latest}) AS latest"
                                 f" {matches(session, tenant, query, seen)}) m")
@@ -63,12 +73,7 @@ class Search:
     def assert_found(self, items):
         missing, extra = self.places.keys() - set(items), set(items) - self.places.keys()
         assert (sorted(missing)[:10], sorted(extra)[:10], len(items)) == ([], [], len(self.places))
-        reached, reached_by = float("-inf"), None
-        for item in items:
-            earliest, latest = self.places[item]
-            assert latest >= reached, f"{item} comes after {reached_by} in sort {self.sort}"
-            if earliest > reached:
-                reached, reached_by = earliest, item
+        assert_in_order(items, self.places)
 
 
 @check(8)
@@ -135,3 +140,20 @@ def suggest(session, tenant):
     assert set(found[:len(leading)]) <= set(leading)
     assert set(found) <= {(slug, items) for slug, items, _ in seen}
     assert len(set(found)) == len(found) <= size
+
+
+@check(1)
+def suggest_recent(session, tenant):
+    scopes, size = some_scopes(session), session.random.choice([1, 5, 1000])
+    seen = session.ask("""
+        SELECT slug, items, coalesce(-extract(epoch FROM used_until), 0), coalesce(-extract(epoch FROM used_from), 0)
+        FROM oracle.seen_tags(%s, %s) t
+        LEFT JOIN (SELECT tag_id, max(added_from) AS used_from, max(added_until) AS used_until
+                   FROM oracle.applications JOIN oracle.seen_items(%s, %s) USING (tenant, item)
+                   GROUP BY tag_id) uses ON tag_id = t.id
+        ORDER BY 4""", *[tenant.name, scopes] * 2)
+    found = session.call("suggest", tenant.name, "", sort="recent", scopes=scopes, max_rows=size, columns="tag, items")
+    left_out = [(slug, items) for slug, items, *_ in seen if (slug, items) not in found]
+    places = {(slug, items): places for slug, items, *places in seen}
+    assert len(found) == min(size, len(seen)) == len(seen) - len(left_out)
+    assert_in_order(found + left_out, places)
