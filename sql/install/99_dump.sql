@@ -12,6 +12,10 @@ BEGIN
 END
 $$;
 
+-- The list of a role that was dropped could not be restored.
+SELECT pg_catalog.pg_extension_config_dump('tagging_internal.tenant_lists',
+                                           'WHERE role::oid IN (SELECT oid FROM pg_catalog.pg_roles)');
+
 -- Whoever runs pg_dump must be able to read them.
 GRANT USAGE ON SCHEMA tagging_internal TO pg_database_owner;
 GRANT SELECT ON ALL TABLES IN SCHEMA tagging_internal TO pg_database_owner;

@@ -7,6 +7,7 @@
 
 namespace tagging {
 
+// The first four are in the order of kLevelNames.
 enum class Right : uint8_t {
     Read,
     Write,
