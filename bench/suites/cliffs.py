@@ -52,8 +52,9 @@ def wide_queries(bench: Bench) -> None:
 def _restrict_some(session: Session, data: Dataset) -> None:
     assert isinstance(data.source, Shape)
     session.execute(f"""
-        CREATE TABLE grants AS SELECT 'post:' || generate_series(1, {data.source.items}, 50) COLLATE "C" AS item;
-        ALTER TABLE grants ADD PRIMARY KEY (item);
+        SET synchronous_commit = off;
+        CREATE TABLE grants (item text COLLATE "C" PRIMARY KEY);
+        INSERT INTO grants SELECT 'post:' || generate_series(1, {data.source.items}, 50);
         SELECT count(*) FROM grants, tagging.restrict_item('{TENANT}', item, true);
         CREATE FUNCTION granted(tenant text, viewer text, items text[]) RETURNS text[] STABLE LANGUAGE plpgsql
             AS 'BEGIN RETURN ARRAY(SELECT item FROM public.grants WHERE item = ANY (items)); END'""")

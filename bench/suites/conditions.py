@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from statistics import mean
 from threading import Event
 
 from clients import Session, array
@@ -102,11 +103,13 @@ def _writing(bench: Bench, dsn: str) -> Iterator[None]:
     calls = [*((add, TENANT, key, array(chance.sample(bench.shape.names[:40], 3)), scope_name(0)) for key in keys),
              *((delete, TENANT, key) for key in keys)]
 
-    def write() -> None:
+    def write() -> float:
+        latencies: list[float] = []
         with Session(dsn) as session:
             job = session.job(calls, float("inf"), once=True)
-            while not stop.is_set():
-                session.run(job)
+            while not (latencies and stop.is_set()):
+                latencies += session.run(job).seconds
+        return len(latencies) / sum(latencies)
 
     with ThreadPoolExecutor() as pool:
         writer = pool.submit(write)
@@ -114,7 +117,7 @@ def _writing(bench: Bench, dsn: str) -> Iterator[None]:
             yield
         finally:
             stop.set()
-        writer.result()
+        bench.results.figure("the writer", writer.result(), "calls a second")
 
 
 def writer(bench: Bench) -> None:
@@ -123,11 +126,13 @@ def writer(bench: Bench) -> None:
     with bench.data.scratch(IMPORTED) as dsn, Session(dsn) as session:
         before = [time_ours(session, case) for case in cases]
         with _writing(bench, dsn):
-            during = [time_ours(session, case)[0] for case in cases]
+            during = [time_ours(session, case) for case in cases]
         # Answers move while the writer runs, and are back where they were when it stops.
-        for case, (quiet, expected), busy in zip(cases, before, during):
-            case.check(session.time(case.ours, 0), BASELINE, expected)
-            bench.results.timing(replace(busy, others={BASELINE: quiet.ours}))
+        for case, (_, quiet), (timing, busy) in zip(cases, before, during):
+            case.check(session.time(case.ours, 0), BASELINE, quiet)
+            # Means, because a median would hide the reads that follow a commit.
+            bench.results.timing(replace(timing, ours=1000 * mean(busy.seconds),
+                                         others={BASELINE: 1000 * mean(quiet.seconds)}))
     _judge(bench, bench.results.timings)
 
 

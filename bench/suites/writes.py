@@ -1,9 +1,12 @@
 import random
+import re
 import statistics
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import product
 
 from clients import Call, Failure, Session, array
 from contest import Bench
@@ -13,17 +16,21 @@ from peers import JUNCTION
 from queries import TENANT
 
 POPULAR_TAGS = 20
-CALLS = {1: 3_000, 16: 12_000}  # in each round, by the number of clients
-ROUNDS = 2
+CLIENTS = (1, 16)
+ROUNDS = 3
+ROUND_SECONDS = 1.5
+ROUND_CALLS = 32_000  # at most
 
 OURS = "SELECT tag, outcome FROM tagging.add_tags($1, $2, $3, scope => $4)"
+OUR_COUNT = "SELECT tagging.count_items(%s, %s, scopes => '{*}')"
 THEIRS = "SELECT name, outcome FROM add_tags($1, $2, $3, $4)"
+THEIR_COUNT = "SELECT uses FROM tags WHERE tenant = %s AND name = %s"
 
 
 def _add_write_function(session: Session, _: Dataset) -> None:
     session.execute("""
         DROP INDEX items_by_scope, taggings_by_date;
-        ALTER TABLE items ALTER id SET NOT NULL, ALTER id ADD GENERATED ALWAYS AS IDENTITY (START 1000000000);
+        ALTER TABLE items ALTER id ADD GENERATED ALWAYS AS IDENTITY (START 1000000000);
         ALTER TABLE tags SET (fillfactor = 50), ALTER id ADD GENERATED ALWAYS AS IDENTITY (START 1000000000);
         CLUSTER tags USING tags_pkey;
         CREATE TABLE outbox (seq bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, at timestamptz DEFAULT now(),
@@ -70,60 +77,63 @@ def new_items(bench: Bench, sql: str, batch: str, count: int) -> list[Call]:
 
 
 @dataclass
-class Run:
-    seconds: float
-    latencies: list[float]
+class Side:
+    """A contestant, and what it has done with the present number of clients."""
+    name: str
+    dsn: str
+    write: str
+    count: str
+    seconds: float = 0
+    latencies: list[float] = field(default_factory=list)
 
+    @property
+    def rate(self) -> float:
+        return len(self.latencies) / self.seconds
 
-def _run(dsn: str, calls: list[Call], clients: int) -> Run:
-    with ExitStack() as stack, ThreadPoolExecutor(clients) as pool:
-        sessions = [stack.enter_context(Session(dsn)) for _ in range(clients)]
-        for session, call in zip(sessions, calls):
-            session.time([call], 0)
-        jobs = [session.job(calls[clients + client::clients], float("inf"), once=True)
-                for client, session in enumerate(sessions)]
-        start = time.perf_counter()
-        samples = list(pool.map(Session.run, sessions, jobs))
-        elapsed = time.perf_counter() - start
-    return Run(elapsed, [seconds for sample in samples for seconds in sample.seconds])
+    def uses(self, bench: Bench) -> Counter[str]:
+        with Session(self.dsn) as session:
+            return Counter({name: session.value(self.count, TENANT, name) for name in bench.shape.names[:POPULAR_TAGS]})
 
-
-def _check_counts(bench: Bench, ours: str, theirs: str) -> None:
-    with Session(ours) as model, Session(theirs) as junction:
-        for name in bench.shape.names[:POPULAR_TAGS]:
-            mine = model.value("SELECT tagging.count_items(%s, %s, scopes => '{*}')", TENANT, name)
-            other = junction.value("SELECT uses FROM tags WHERE name = %s", name)
-            if mine != other:
-                raise Failure(f"after the writes {name} is on {mine} items, and on {other} in the peer")
+    def run_round(self, bench: Bench, clients: int, turn: int) -> None:
+        calls, expected = new_items(bench, self.write, f"{clients}-{turn}", ROUND_CALLS), self.uses(bench)
+        shares = [calls[client::clients] for client in range(clients)]
+        with ExitStack() as stack, ThreadPoolExecutor(clients) as pool:
+            sessions = [stack.enter_context(Session(self.dsn)) for _ in shares]
+            for session, share in zip(sessions, shares):
+                session.time(share[:1], 0)
+            jobs = [session.job(share[1:], ROUND_SECONDS, once=True) for session, share in zip(sessions, shares)]
+            start = time.perf_counter()
+            samples = list(pool.map(Session.run, sessions, jobs))
+            self.seconds += time.perf_counter() - start
+        for share, sample in zip(shares, samples):
+            self.latencies += sample.seconds
+            expected.update(name for call in share[:1 + len(sample.seconds)] for name in re.findall('"(.*?)"', call[3]))
+        if (counted := self.uses(bench)) != expected:
+            raise Failure(f"{self.name} counts {counted} after the writes, and not {expected}")
 
 
 def add_tags(bench: Bench) -> None:
     """Durable writes of three popular tags"""
     results = bench.results
     with ExitStack() as stack:
-        sides = {"tagging": (stack.enter_context(bench.data.scratch(IMPORTED)), OURS)}
+        contestants = [("tagging", stack.enter_context(bench.data.scratch(IMPORTED)), OURS, OUR_COUNT)]
         for peer in bench.peers(PLPGSQL):
-            sides[peer.name] = stack.enter_context(bench.data.scratch(peer)), THEIRS
-        for clients, count in CALLS.items():
+            contestants.append((peer.name, stack.enter_context(bench.data.scratch(peer)), THEIRS, THEIR_COUNT))
+        for clients in CLIENTS:
             who = "1 client" if clients == 1 else f"{clients} clients"
+            ours, *peers = sides = [Side(*contestant) for contestant in contestants]
             # In turns, so that both meet the same disk.
-            rounds = [{name: _run(dsn, new_items(bench, sql, f"{clients}-{turn}", count), clients)
-                       for name, (dsn, sql) in sides.items()} for turn in range(ROUNDS)]
-            rates = {}
-            for name in sides:
-                latencies = [seconds for runs in rounds for seconds in runs[name].latencies]
-                rates[name] = len(latencies) / sum(runs[name].seconds for runs in rounds)
-                median, p99 = statistics.median(latencies), statistics.quantiles(latencies, n=100)[-1]
-                results.figure(f"{name}, {who}", rates[name], "calls a second")
-                results.figure(f"{name}, {who}, median", 1000 * median, "ms")
-                results.figure(f"{name}, {who}, p99", 1000 * p99, "ms")
-                if name == "tagging":
+            for turn, side in product(range(ROUNDS), sides):
+                side.run_round(bench, clients, turn)
+            for side in sides:
+                median, p99 = statistics.median(side.latencies), statistics.quantiles(side.latencies, n=100)[-1]
+                results.figure(f"{side.name}, {who}", side.rate, "calls a second")
+                results.figure(f"{side.name}, {who}, median", 1000 * median, "ms")
+                results.figure(f"{side.name}, {who}, p99", 1000 * p99, "ms")
+                if side is ours:
                     results.at_most(10, f"{who}, p99 over the median", p99 / median)
-            if bench.with_peers:
-                results.at_least(1 if clients == 1 else 2, f"{who}, times the peer",
-                                 rates["tagging"] / rates[PLPGSQL.name])
-        if bench.with_peers:
-            _check_counts(bench, sides["tagging"][0], sides[PLPGSQL.name][0])
+            for side in peers:
+                results.at_least(1 if clients == 1 else 2, f"{who}, times the peer", ours.rate / side.rate)
 
 
 PARTS = [add_tags]
