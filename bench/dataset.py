@@ -37,7 +37,7 @@ class Dataset:
         self._sessions: dict[Store, Session] = {}
 
     def session(self, store: Store) -> Session:
-        """The store's shared connection, with its tables in the buffer cache."""
+        """The store's shared connection, with its tables in the buffer cache. Copying the store closes it."""
         if store not in self._sessions:
             self._sessions[store] = self.connect(store)
             _prewarm(self._sessions[store])

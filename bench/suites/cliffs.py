@@ -66,11 +66,12 @@ RESTRICTED = Store(f"{OURS}_restricted", IMPORTED, _restrict_some)
 def permit(bench: Bench) -> None:
     """`permit`, with one item in 50 restricted, and granted"""
     data, kinds = bench.data, varied(search.usual_kinds(bench), "common tag", "AND, overlapping")
+    restricted = data.session(RESTRICTED)
     for function in "tagging.permit_all", "public.granted":
         asked = search.cases(data, varied(kinds, *kinds, permit=function))
         for case, plain in zip(asked, search.cases(data, kinds)):
             label = f"{case.label}, {function.split('.')[1]}"
-            bench.against("none restricted", data.session(IMPORTED), data.session(RESTRICTED),
+            bench.against("none restricted", data.session(IMPORTED), restricted,
                           [replace(case, label=label, peers={IMPORTED: plain.ours})])
 
 

@@ -1,6 +1,6 @@
 from clients import Call, Session
 from contest import Bench
-from dataset import IMPORTED, model_size
+from dataset import IMPORTED, SOURCE, model_size
 from suites import search, suggest, tags_of, writes
 
 SECONDS = 0.5
@@ -21,8 +21,9 @@ def _calls_per_core(session: Session, calls: list[Call], once: bool = False) -> 
 def capacity(bench: Bench) -> None:
     """Figures for sizing a server"""
     results, kinds = bench.results, search.usual_kinds(bench)
+    taggings = bench.data.session(SOURCE).value("SELECT count(*) FROM source")
     with bench.data.scratch(IMPORTED) as dsn, Session(dsn) as session:
-        size, taggings = model_size(session), session.value("SELECT count(*) FROM tagging.taggings")
+        size = model_size(session)
         results.figure("space for a tagging, with items and indexes", size["bytes"] / taggings, "bytes")
         results.figure("space for an imported tagging's events", size["event_bytes"] / taggings, "bytes")
 
