@@ -16,7 +16,8 @@ CREATE TABLE tagging_internal.settings (
     tenant_id integer PRIMARY KEY,
     max_tags_per_item integer,
     max_tag_length integer,
-    auto_apply_confidence float8
+    auto_apply_confidence float8,
+    merge_undo_days integer
 );
 COMMENT ON TABLE tagging_internal.settings IS 'What configure has set. Tenant 0 holds the defaults.';
 
@@ -37,6 +38,7 @@ CREATE TABLE tagging_internal.tags (
     PRIMARY KEY (tenant_id, id)
 );
 CREATE INDEX tags_merged ON tagging_internal.tags (tenant_id, merged_into) WHERE merged_into IS NOT NULL;
+CREATE INDEX tags_by_slug ON tagging_internal.tags (tenant_id, slug) WHERE state < 3;
 COMMENT ON TABLE tagging_internal.tags IS 'The vocabulary. A merged tag points to the tag that stands for it.';
 
 CREATE TABLE tagging_internal.names (

@@ -28,3 +28,9 @@ GRANT EXECUTE ON FUNCTION
     tagging_internal.tag_in, tagging_internal.tag_out, tagging_internal.tagset_in, tagging_internal.tagset_out,
     tagging_internal.tagquery_in, tagging_internal.tagquery_out
 TO PUBLIC;
+
+-- Views call these as whoever reads them.
+GRANT EXECUTE ON FUNCTION
+    tagging_internal.require_inspect, tagging_internal.may_inspect, tagging_internal.group_of,
+    tagging_internal.count_carriers, tagging_internal.item_batches, tagging_internal.taggings_in
+TO PUBLIC;

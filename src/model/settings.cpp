@@ -20,6 +20,7 @@ void for_each_setting(const Settings& settings, Visit visit) {
     visit("max_tags_per_item", settings.max_tags_per_item, Range{1, kMaxTagsPerItem});
     visit("max_tag_length", settings.max_tag_length, Range{1, kMaxSlugCharacters});
     visit("auto_apply_confidence", settings.auto_apply_confidence, Range{0, 1});
+    visit("merge_undo_days", settings.merge_undo_days, Range{0, 36500});
 }
 
 void check_ranges(const Settings& settings) {

@@ -35,8 +35,11 @@ struct Settings : pg::Stored {
     std::optional<int32_t> max_tags_per_item;
     std::optional<int32_t> max_tag_length;
     std::optional<double> auto_apply_confidence;
+    std::optional<int32_t> merge_undo_days;
 
-    auto values() { return std::tie(max_tags_per_item, max_tag_length, auto_apply_confidence); }
+    auto values() {
+        return std::tie(max_tags_per_item, max_tag_length, auto_apply_confidence, merge_undo_days);
+    }
     auto fields() { return std::tuple_cat(std::tie(tenant), values()); }
 };
 
@@ -44,8 +47,9 @@ enum class TagState : int16_t { Visible, Hidden, Pending, Deleted };
 
 // What reads need of a tag.
 struct TagHead : pg::Stored {
-    static constexpr pg::TableName kTable{"tags", {"tags_pkey", "tags_merged"}};
+    static constexpr pg::TableName kTable{"tags", {"tags_pkey", "tags_merged", "tags_by_slug"}};
     static constexpr int kByMergeTarget = 1;
+    static constexpr int kBySlug = 2;  // without deleted tags
 
     TenantId tenant = 0;
     TagId id = 0;

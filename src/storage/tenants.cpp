@@ -138,6 +138,7 @@ Settings settings_of(pg::Store& store, TenantId tenant) {
     settings.max_tags_per_item = 50;
     settings.max_tag_length = 50;
     settings.auto_apply_confidence = 0.9;
+    settings.merge_undo_days = 30;
     for (const TenantId level : {Settings::kDefaults, tenant}) {
         if (const auto configured = store.find<Settings>(pg::Where().is(level))) {
             override_settings(settings, *configured);

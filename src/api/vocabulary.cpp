@@ -1,0 +1,108 @@
+// The entry points of sql/install/40_vocabulary.sql.
+#include "api/arguments.h"
+#include "core/name.h"
+#include "model/curation.h"
+#include "model/names.h"
+
+namespace tagging {
+
+namespace {
+
+void add_tag_row(pg::Rows& rows, const Tag& tag, int64_t items) {
+    rows.add(tag.id, tag.slug, tag.name, tag.description, tag.color, tag.created_by, tag.archived, items,
+             tag.listed, tag.created_at);
+}
+
+Datum archive(FunctionCallInfo fcinfo, bool archived) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto tag = arguments.required<std::string_view>("tag");
+    set_archived(tenant, tag, archived, arguments.actor());
+    PG_RETURN_VOID();
+}
+
+}  // namespace
+
+TAGGING_FUNCTION(list_tags) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    pg::Rows rows(fcinfo);
+    read_as(tenant, arguments.vocabulary_viewpoint(), [&](Visibility& visibility) {
+        Reader& reader = visibility.reader();
+        reader.store.scan<Tag>(pg::Where(Tag::kBySlug).is(reader.tenant.id), [&](const Tag& tag) {
+            if (const auto items = tag.merged_into ? std::nullopt : visibility.items_of(tag.id)) {
+                add_tag_row(rows, tag, *items);
+            }
+        });
+    });
+    return rows.finish();
+}
+
+TAGGING_FUNCTION(get_tag) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const TypedName name(arguments.required<std::string_view>("tag"));
+    pg::Rows rows(fcinfo);
+    read_as(tenant, arguments.vocabulary_viewpoint(), [&](Visibility& visibility) {
+        Reader& reader = visibility.reader();
+        if (const TagHead* root = reader.vocabulary.find(name.identity, name.spelling)) {
+            if (const auto items = visibility.items_of(root->id)) {
+                add_tag_row(rows, reader.store.find<Tag>(pg::Where().is(root->tenant, root->id)).value(),
+                            *items);
+            }
+        }
+    });
+    return rows.finish();
+}
+
+TAGGING_FUNCTION(upsert_tag) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto name = arguments.required<std::string_view>("tag_name");
+    TagFields fields;
+    fields.description = arguments.optional<std::string_view>();
+    fields.color = arguments.optional<std::string_view>();
+    const Actor actor = arguments.actor();
+    fields.slug = arguments.optional<std::string_view>();
+    fields.listed = arguments.optional<bool>();
+    const auto [tag, created] = upsert_tag(tenant, name, fields, actor);
+    return pg::record_of(fcinfo, tag.id, tag.slug, tag.name, created);
+}
+
+TAGGING_FUNCTION(add_synonym) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto synonym = arguments.required<std::string_view>("synonym");
+    const auto tag = arguments.required<std::string_view>("tag");
+    const bool merge = arguments.optional<bool>().value_or(false);
+    add_synonym(tenant, synonym, tag, merge, arguments.actor());
+    PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(remove_synonym) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto synonym = arguments.required<std::string_view>("synonym");
+    remove_synonym(tenant, synonym, arguments.actor());
+    PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(rename_tag) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto tag = arguments.required<std::string_view>("tag");
+    const auto new_name = arguments.required<std::string_view>("new_name");
+    const Actor actor = arguments.actor();
+    rename_tag(tenant, tag, new_name, arguments.optional<std::string_view>(), actor);
+    PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(archive_tag) {
+    return archive(fcinfo, true);
+}
+
+TAGGING_FUNCTION(unarchive_tag) {
+    return archive(fcinfo, false);
+}
+
+}  // namespace tagging
