@@ -34,3 +34,6 @@ GRANT EXECUTE ON FUNCTION
     tagging_internal.require_inspect, tagging_internal.may_inspect, tagging_internal.group_of,
     tagging_internal.count_carriers, tagging_internal.item_batches, tagging_internal.taggings_in
 TO PUBLIC;
+
+-- The view tagging.consumers calls it, and it checks the right itself.
+GRANT EXECUTE ON FUNCTION tagging_internal.consumer_rows TO PUBLIC;

@@ -47,6 +47,10 @@ std::optional<std::string_view> check_actor(std::optional<std::string_view> acto
     return actor;
 }
 
+std::string_view check_consumer(std::string_view consumer) {
+    return check_length(consumer, kMaxKeyBytes, "consumer");
+}
+
 double check_confidence(double confidence) {
     if (!(confidence >= 0 && confidence <= 1)) {
         throw Error(sqlstate::kBadArgument,

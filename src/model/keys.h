@@ -11,6 +11,7 @@ std::string_view check_tenant(std::string_view tenant);
 std::string_view check_item_key(std::string_view key);
 std::string_view check_scope(std::string_view scope);
 std::optional<std::string_view> check_actor(std::optional<std::string_view> actor);
+std::string_view check_consumer(std::string_view consumer);
 double check_confidence(double confidence);
 
 // Throws 54000 if a call was given more than `limit` of something.

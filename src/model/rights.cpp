@@ -123,8 +123,12 @@ void require_right(Right right, std::string_view tenant) {
     }
 }
 
+bool has_right_on_all_tenants(Right right) {
+    return (callers_reach().everywhere & bit_of(right)) != 0;
+}
+
 void require_right_on_all_tenants(Right right) {
-    if ((callers_reach().everywhere & bit_of(right)) == 0) {
+    if (!has_right_on_all_tenants(right)) {
         refuse(right, "a call that reaches every tenant");
     }
 }

@@ -22,5 +22,6 @@ void require_right_on_all_tenants(Right right);
 void require_right_on_some_tenant(Right right);
 
 bool has_right(Right right, std::string_view tenant);
+bool has_right_on_all_tenants(Right right);
 
 }  // namespace tagging

@@ -3,6 +3,7 @@
 #include "core/name.h"
 #include "storage/entries.h"
 #include "storage/fold.h"
+#include "storage/outbox.h"
 
 extern "C" {
 #include <tcop/utility.h>
@@ -129,13 +130,7 @@ void Writer::flush_events() {
     if (events_.count() == 0) {
         return;
     }
-    OutboxRow row{{},
-                  pg::next_in_sequence("outbox_ids"),
-                  current_time(),
-                  events_.count(),
-                  tenant_.name,
-                  events_.packed()};
-    store_.insert(row);
+    append_to_outbox(store_, tenant_.name, events_);
     events_ = {};
 }
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "pg/sequence.h"
+
 extern "C" {
 #include <access/xact.h>
-#include <commands/sequence.h>
 #include <storage/lmgr.h>
 #include <storage/lock.h>
 #include <tcop/utility.h>
@@ -66,8 +67,7 @@ void fail_on_concurrent_update() {
 }
 
 int64_t next_in_sequence(const char* name) {
-    const Oid sequence = internal_relation(name);
-    return call([&] { return nextval_internal(sequence, false); });
+    return Sequence(name).next();
 }
 
 Store::Store(Access access) : access_(access) {
@@ -105,6 +105,15 @@ void Store::refresh() {
     call([] {
         PopActiveSnapshot();
         push_new_snapshot();
+    });
+}
+
+void Store::see_latest() {
+    call([] {
+        PopActiveSnapshot();
+        CommandCounterIncrement();
+        PushCopiedSnapshot(GetLatestSnapshot());
+        UpdateActiveSnapshotCommandId();
     });
 }
 

@@ -32,6 +32,9 @@ class Store {
     // The same and, unless the transaction has one snapshot throughout, what others have committed.
     void refresh();
 
+    // The same, whatever the isolation level.
+    void see_latest();
+
     // `visit` takes a Row, and may return false to stop.
     template <typename Row, typename Visit>
     void scan(const Where& where, Visit visit) {

@@ -114,16 +114,21 @@ struct Item : ItemHead {
     auto fields() { return std::tuple_cat(ItemHead::fields(), std::tie(packed_applications)); }
 };
 
-struct OutboxRow : pg::Stored {
+struct OutboxHead : pg::Stored {
     static constexpr pg::TableName kTable{"outbox", {"outbox_pkey"}};
 
     int64_t id = 0;
     Microseconds at = 0;
     int32_t count = 0;
     std::string tenant;
+
+    auto fields() { return std::tie(id, at, count, tenant); }
+};
+
+struct OutboxRow : OutboxHead {
     std::string events;
 
-    auto fields() { return std::tie(id, at, count, tenant, events); }
+    auto fields() { return std::tuple_cat(OutboxHead::fields(), std::tie(events)); }
 };
 
 // The number for a tenant's next item or tag. Only for use within Store::insert_if_absent.

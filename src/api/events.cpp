@@ -1,0 +1,60 @@
+// The entry points of sql/install/61_events.sql.
+#include "model/events.h"
+
+#include "api/arguments.h"
+#include "model/consumers.h"
+
+namespace tagging {
+
+TAGGING_FUNCTION(read_events) {
+    ModelArguments arguments(fcinfo);
+    EventRequest request;
+    request.after = arguments.optional<Seq>();
+    if (const auto consumer = arguments.optional<std::string_view>()) {
+        request.consumer = check_consumer(*consumer);
+    }
+    if (const auto tenant = arguments.optional<std::string_view>()) {
+        request.tenant = check_tenant(*tenant);
+    }
+    request.max_rows = arguments.max_rows();
+
+    pg::Rows rows(fcinfo);
+    pg::Scratch scratch;
+    read_events(request, [&](Seq seq, const OutboxHead& row, const Event& event) {
+        scratch.run([&] {
+            rows.add(seq, row.at, row.tenant, event.kind, event.item, event.tag, event.actor,
+                     pg::jsonb_of(detail_of(event)));
+        });
+    });
+    scratch.close();
+    return rows.finish();
+}
+
+TAGGING_FUNCTION(latest_seq) {
+    PG_RETURN_INT64(latest_seq());
+}
+
+TAGGING_FUNCTION(ack_events) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view consumer = check_consumer(arguments.required<std::string_view>("consumer"));
+    ack_events(consumer,
+               arguments.required<Seq>("seq", "There is nothing to acknowledge after an empty read."));
+    PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(drop_consumer) {
+    PG_RETURN_BOOL(
+        drop_consumer(check_consumer(ModelArguments(fcinfo).required<std::string_view>("consumer"))));
+}
+
+TAGGING_FUNCTION(consumer_rows) {
+    pg::Rows rows(fcinfo);
+    pg::Store store(pg::Access::Read);
+    for (const Consumer& consumer : open_consumers(store)) {
+        rows.add(consumer.name, consumer.acked_seq, consumer.acked_at, consumer.owner, consumer.created_at);
+    }
+    store.close();
+    return rows.finish();
+}
+
+}  // namespace tagging

@@ -1,0 +1,15 @@
+// Taking a person or a tenant out of the events already written, the writer's own included.
+//
+// The writer holds the tenant for a sweep.
+#pragma once
+
+#include "model/writer.h"
+
+namespace tagging {
+
+// Makes the actor NULL as `actor` and as `added_by`, the only places where events name people.
+void scrub_actor_from_events(Writer& writer, std::string_view actor);
+
+void drop_events_of_tenant(Writer& writer);
+
+}  // namespace tagging
