@@ -92,6 +92,7 @@ class Bench:
     shape: Shape
     with_peers: bool
     only: str
+    most_writes: int
     results: Results
 
     @property

@@ -151,22 +151,5 @@ def _fill_imported(session: Session, _: Dataset) -> dict[str, float]:
     return figures
 
 
-def _fill_written(session: Session, _: Dataset) -> None:
-    session.execute("CREATE EXTENSION tagging; SET synchronous_commit = off")
-    session.execute("""
-        DO $$
-        DECLARE
-            new record;
-        BEGIN
-            FOR new IN SELECT tenant, item, scope, array_agg(tag) AS tags FROM source
-                       GROUP BY added_at, tenant, item, scope ORDER BY added_at LOOP
-                PERFORM tagging.add_tags(new.tenant, new.item, new.tags, scope => new.scope);
-                COMMIT;
-            END LOOP;
-        END $$""")
-    session.execute("DROP TABLE source")
-
-
 SOURCE = Store("source", None, _fill_source)
 IMPORTED = Store(f"{OURS}_imported", SOURCE, _fill_imported)
-WRITTEN = Store(f"{OURS}_written", SOURCE, _fill_written)

@@ -36,14 +36,16 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--items", type=int, default=2_000_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--distribution", choices=DISTRIBUTIONS, default="zipf")
+    parser.add_argument("--writes", type=int, default=250_000, metavar="N",
+                        help="the most single writes with which to prepare a condition")
     parser.add_argument("--no-peers", action="store_true", help="time only the extension; saves nothing")
     parser.add_argument("--only", metavar="REGEX", default="", help="time only kinds with such a label; saves nothing")
     parser.add_argument("--keep", metavar="DIRECTORY", type=Path, help="keep the loaded data here for the next run")
     parser.add_argument("--reload", action="store_true",
                         help="load the extension's kept data again, as happens anyway when its SQL changes")
     arguments = parser.parse_args()
-    if arguments.items < 10_000:
-        parser.error("the planted cases need at least 10000 items")
+    if min(arguments.items, arguments.writes) < 10_000:
+        parser.error("--items and --writes must be at least 10000")
     for wanted in arguments.suites:
         if not any(wanted in (part, part.split(".")[0]) for part in PARTS):
             parser.error(f'there is no suite or part "{wanted}"; the parts are {" ".join(PARTS)}')
@@ -104,7 +106,7 @@ def main() -> int:
             if saving:
                 results.path.unlink(missing_ok=True)
             try:
-                part(Bench(cluster, shape, not arguments.no_peers, arguments.only, results))
+                part(Bench(cluster, shape, not arguments.no_peers, arguments.only, arguments.writes, results))
             except (Failure, psycopg.Error) as error:
                 print(f"  FAILED: {error}", *cluster.crashes(), sep="\n", flush=True)
                 failed.append(name)

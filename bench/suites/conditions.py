@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from statistics import mean
 from threading import Event
 
 from clients import Session, array
 from contest import Bench, Case, time_ours
-from dataset import IMPORTED, OURS, WRITTEN, Dataset, Store
-from generator import Shape, item_key, scope_name, tenant_name
+from dataset import IMPORTED, OURS, SOURCE, Dataset, Store
+from generator import Shape, scope_name, tenant_name
 from peers import INTARRAY, JUNCTION
 from queries import CHOICES, TENANT, Query, kinds_of, varied
 from results import Timing, geometric_mean
@@ -39,11 +40,11 @@ def _compare_with_import(bench: Bench, session: Session) -> None:
 
 def _edit(session: Session, shape: Shape, edits: int) -> None:
     """Single edits of random items, each committed. Every one is undone later, so the answers stay known."""
-    session.rows("SELECT setseed(0), set_config('bench.names', %s, false)", array(shape.names))
+    session.rows("""CREATE TEMPORARY TABLE names AS
+                    SELECT * FROM unnest(%s::text[]) WITH ORDINALITY AS names (tag, rank)""", shape.names)
     session.execute(f"""
         SET synchronous_commit = off;
-        CREATE TEMPORARY TABLE names AS
-            SELECT * FROM unnest(current_setting('bench.names')::text[]) WITH ORDINALITY AS names (tag, rank);
+        SELECT setseed(0);
         CREATE TEMPORARY TABLE picks AS
             SELECT 'post:' || ceil(random() * {shape.items}) AS item, random() < 0.5 AS removes,
                    floor(random() ^ 5 * {shape.tags})::bigint + 1 AS rank
@@ -68,29 +69,60 @@ def _edit(session: Session, shape: Shape, edits: int) -> None:
         END $$""")
 
 
-def _fill_edited(session: Session, data: Dataset) -> None:
-    assert isinstance(data.source, Shape)
-    _edit(session, data.source, data.source.items // 2)
+@cache
+def _edited_store(shape: Shape, edits: int) -> Store:
+    return Store(f"{OURS}_edited_{edits}", IMPORTED, lambda session, _: _edit(session, shape, edits), vacuum=False)
 
 
-EDITED = Store(f"{OURS}_edited", IMPORTED, _fill_edited, vacuum=False)
+@cache
+def _written_store(imported_items: int) -> Store:
+    """Imports the oldest items, and gives each of the rest to add_tags in a transaction of its own."""
+    def fill(session: Session, _: Dataset) -> None:
+        is_older = f"split_part(item, ':', 2)::int <= {imported_items}"
+        session.execute(f"""
+            CREATE EXTENSION tagging;
+            CREATE VIEW older AS SELECT * FROM source WHERE {is_older};
+            SELECT tagging.import('older');
+            SET synchronous_commit = off""")
+        session.execute(f"""
+            DO $$
+            DECLARE
+                new record;
+            BEGIN
+                FOR new IN SELECT tenant, item, scope, array_agg(tag) AS tags FROM source WHERE NOT {is_older}
+                           GROUP BY added_at, tenant, item, scope ORDER BY added_at LOOP
+                    PERFORM tagging.add_tags(new.tenant, new.item, new.tags, scope => new.scope);
+                    COMMIT;
+                END LOOP;
+            END $$""")
+        session.execute("DROP TABLE source CASCADE")
+
+    return Store(f"{OURS}_written_after_{imported_items}", SOURCE, fill)
+
+
+def _writes(bench: Bench, what: str, wanted: int) -> int:
+    count = min(wanted, bench.most_writes)
+    bench.results.figure(what, count)
+    return count
 
 
 def written(bench: Bench) -> None:
-    """Data written by `add_tags`, an item to a transaction"""
-    _compare_with_import(bench, bench.data.session(WRITTEN))
+    """Data written by `add_tags`"""
+    count = _writes(bench, "newest items written singly, the rest being imported", bench.shape.items)
+    _compare_with_import(bench, bench.data.session(_written_store(bench.shape.items - count)))
 
 
 def edited(bench: Bench) -> None:
-    """After half as many random edits as there are items, with no `VACUUM`"""
-    _compare_with_import(bench, bench.data.session(EDITED))
+    """After random edits, with no `VACUUM`"""
+    edits = _writes(bench, "edits", bench.shape.items // 2)
+    _compare_with_import(bench, bench.data.session(_edited_store(bench.shape, edits)))
 
 
 def old_snapshot(bench: Bench) -> None:
-    """With a snapshot open since before a tenth as many edits as there are items"""
+    """With an old snapshot open"""
     with bench.data.scratch(IMPORTED) as dsn, Session(dsn) as old, Session(dsn) as session:
         old.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
-        _edit(session, bench.shape, bench.shape.items // 10)
+        _edit(session, bench.shape, _writes(bench, "edits since the snapshot", bench.shape.items // 20))
         _compare_with_import(bench, session)
 
 
@@ -137,13 +169,16 @@ def writer(bench: Bench) -> None:
 
 
 def tenants(bench: Bench) -> None:
-    """A hundredth as many tenants as there are items elsewhere, of 20 items each, written in turns"""
+    """Small tenants with interleaved writes"""
     count = bench.shape.items // 100
-    small = replace(bench, shape=replace(bench.shape, items=20 * count, tenants=count, tags=100, scopes=5))
+    bench.results.figure("tenants", count)
+    items = _writes(bench, "items in all", 20 * count)
+    small = replace(bench, shape=replace(bench.shape, items=items, tenants=count, tags=100, scopes=5))
     asked = [tenant_name(number) for number in random.Random(bench.shape.seed).sample(range(count), min(count, 50))]
     kinds = {label: [replace(queries[turn % CHOICES], tenant=tenant) for turn, tenant in enumerate(asked)]
              for label, queries in search.usual_kinds(small).items()}
-    timings = bench.race(small.data, WRITTEN, search.cases(small.data, kinds, bench.peers(JUNCTION, INTARRAY)))
+    timings = bench.race(small.data, _written_store(0),
+                         search.cases(small.data, kinds, bench.peers(JUNCTION, INTARRAY)))
     search.judge(bench, timings, SLACK)
 
 
@@ -151,7 +186,7 @@ def _halfway(session: Session, query: Query) -> Query:
     matches = int(session.time([query.call("count")], 0).answers[0])
     cursor, item = session.rows("SELECT cursor, item FROM tagging.search(%s, %s, scopes => '{*}', max_rows => %s)",
                                 query.tenant, str(query), matches // 2 + 1)[-1]
-    return replace(query, after=(cursor, int(item.removeprefix(item_key(0)[:-1]))))
+    return replace(query, after=(cursor, int(item.partition(":")[2])))
 
 
 def paging(bench: Bench) -> None:
