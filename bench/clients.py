@@ -118,7 +118,7 @@ class Session:
         return self.run(Job([call], 0), "time_unprepared")
 
     def round_trip_ms(self) -> float:
-        return self.time([("SELECT 1",)], 0.02).ms
+        return 1000 * statistics.median(self.time([("SELECT 1",)] * 500, 0).seconds)
 
     def process_file(self, name: str) -> str:
         return Path(f"/proc/{self.connection.info.backend_pid}/{name}").read_text()
