@@ -12,7 +12,7 @@ Datum tag_from_text(std::string_view name) {
 }
 
 int order_tags(FunctionCallInfo fcinfo) {
-    return apply_to_pair<std::string_view>(fcinfo, compare_identities);
+    return compare_arguments<std::string_view>(fcinfo, compare_identities);
 }
 
 uint64 hash_tag(std::string_view slug, uint64 seed) {

@@ -15,7 +15,7 @@ using namespace tagging::types;
 namespace {
 
 int order_sets(FunctionCallInfo fcinfo) {
-    return apply_to_pair<TagSet>(fcinfo, [](TagSet set, TagSet other) { return compare(set, other); });
+    return compare_arguments<TagSet>(fcinfo, [](TagSet set, TagSet other) { return compare(set, other); });
 }
 
 uint64 hash_set(std::string_view stored, uint64 seed) {

@@ -14,7 +14,7 @@ inline bool is_ascii(std::string_view text) {
     return bits < 0x80;
 }
 
-inline char ascii_lower(char c) {
+constexpr char ascii_lower(char c) {
     return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c;
 }
 

@@ -154,6 +154,43 @@ std::string unchecked_slug_of(std::string_view name) {
     }
 }
 
+// What a byte of a plain name becomes in its slug, or zero.
+constexpr std::array<char, 256> kPlainBytes = [] {
+    std::array<char, 256> plain{};
+    for (char byte = 0; byte < '\x7F'; ++byte) {
+        const Role role = detail::kAsciiRoles[byte];
+        if (role == Role::Letter || role == Role::Digit) {
+            plain[byte] = ascii_lower(byte);
+        } else if (role == Role::Space || role == Role::Dash || role == Role::Separator) {
+            plain[byte] = '-';
+        }
+    }
+    return plain;
+}();
+
+// Most names are ASCII letters and digits, with one separator between words. This reads those in one
+// pass, and declines the rest.
+bool write_plain_slug(std::string_view name, std::string& slug) {
+    std::array<char, kMaxSlugCharacters> buffer;
+    if (name.size() > buffer.size()) {
+        return false;
+    }
+    size_t length = 0;
+    char previous = '-';
+    for (const char byte : name) {
+        const char plain = kPlainBytes[static_cast<unsigned char>(byte)];
+        if (plain == 0 || (plain == '-' && previous == '-')) {
+            return false;
+        }
+        buffer[length++] = previous = plain;
+    }
+    if (previous == '-') {
+        return false;
+    }
+    slug.assign(buffer.data(), length);
+    return true;
+}
+
 struct Verdict {
     enum class Fault : uint8_t { None, LongName, BadCharacter, Blank, LongSlug };
 
@@ -164,6 +201,9 @@ struct Verdict {
 
 Verdict judge(std::string_view name) {
     using enum Verdict::Fault;
+    if (std::string slug; write_plain_slug(name, slug)) {
+        return {None, std::move(slug)};
+    }
     if (name.size() > kMaxTypedNameBytes) {
         return {LongName};
     }

@@ -8,6 +8,7 @@
 // A number takes seven bits a byte, low bits first, so nothing needs alignment or a byte order.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -38,6 +39,17 @@ inline const char* after_version(std::string_view stored, std::string_view type)
         refuse_version(type);
     }
     return stored.data() + 1;
+}
+
+// As string_view::compare. Identities mostly differ within a few bytes, sooner than memcmp gets started.
+inline int compare_bytes(std::string_view left, std::string_view right) {
+    const size_t shared = std::min(left.size(), right.size());
+    for (size_t at = 0; at < shared; ++at) {
+        if (left[at] != right[at]) {
+            return static_cast<uint8_t>(left[at]) - static_cast<uint8_t>(right[at]);
+        }
+    }
+    return static_cast<int>(left.size()) - static_cast<int>(right.size());
 }
 
 struct Tag {

@@ -32,7 +32,9 @@ std::string merge(TagSet first, TagSet second, Keep keep) {
     std::string tags;
     size_t count = 0;
     for (TagSet::Cursor left = first.begin(), right = second.begin(); !left.done() || !right.done();) {
-        const int order = left.done() ? 1 : right.done() ? -1 : left->identity.compare(right->identity);
+        const int order = left.done()    ? 1
+                          : right.done() ? -1
+                                         : packed::compare_bytes(left->identity, right->identity);
         if (order < 0 ? keep.only_first : order == 0 ? keep.both : keep.only_second) {
             tags += (order <= 0 ? left : right)->stored;
             ++count;
@@ -68,7 +70,7 @@ void TagSetBuilder::add_slug(std::string slug) {
 
 void TagSetBuilder::sort_and_deduplicate() {
     std::ranges::sort(entries_, [](const Entry& left, const Entry& right) {
-        const int order = left.identity.compare(right.identity);
+        const int order = packed::compare_bytes(left.identity, right.identity);
         return order != 0 ? order < 0 : left.arrival < right.arrival;
     });
     const auto same_tag = [](const Entry& left, const Entry& right) {
@@ -113,7 +115,7 @@ int compare(TagSet set, TagSet other) {
     TagSet::Cursor left = set.begin();
     TagSet::Cursor right = other.begin();
     for (; !left.done() && !right.done(); ++left, ++right) {
-        if (const int order = left->identity.compare(right->identity); order != 0) {
+        if (const int order = packed::compare_bytes(left->identity, right->identity); order != 0) {
             return order;
         }
     }

@@ -33,7 +33,7 @@ class TagSet {
         // Moves on to the first tag that is not below an identity, and tells whether it is that one.
         bool seek(std::string_view identity) {
             for (; !done(); ++*this) {
-                if (const int order = tag_.identity.compare(identity); order >= 0) {
+                if (const int order = packed::compare_bytes(tag_.identity, identity); order >= 0) {
                     return order == 0;
                 }
             }

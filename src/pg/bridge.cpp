@@ -9,14 +9,6 @@ extern "C" {
 namespace tagging::pg {
 namespace {
 
-// An exception's content in server memory, which outlives the handler and needs no destructor.
-struct Report {
-    int code = 0;
-    const char* message = nullptr;
-    const char* detail = nullptr;
-    const char* hint = nullptr;
-};
-
 const char* copy_without_raising(std::string_view text) {
     if (text.empty() || !AllocSizeIsValid(text.size() + 1)) {
         return nullptr;
@@ -46,30 +38,33 @@ void detail::call_guarded(void (*function)(void*), void* closure) {
     }
 }
 
-void detail::enter_guarded(void (*function)(void*), void* closure) {
-    Report report;
+const detail::Report* detail::report_current_exception() noexcept {
+    static Report report;
     try {
-        function(closure);
-        return;
+        throw;
     } catch (const ServerError&) {
-        report.code = 0;
+        report = {};
     } catch (const Error& error) {
         report = {errcode_of(error.state), copy_without_raising(error.message),
                   copy_without_raising(error.detail), copy_without_raising(error.hint)};
     } catch (const std::bad_alloc&) {
-        report.code = ERRCODE_OUT_OF_MEMORY;
+        report = {ERRCODE_OUT_OF_MEMORY};
     } catch (const std::exception& error) {
         report = {ERRCODE_INTERNAL_ERROR, copy_without_raising(error.what())};
+    } catch (...) {
+        report = {ERRCODE_INTERNAL_ERROR, "unexpected C++ exception"};
     }
+    return &report;
+}
 
-    // Only now, with the handler ended, is it safe to jump.
-    if (report.code == 0) {
+void detail::raise(const Report* report) {
+    if (report->code == 0) {
         PG_RE_THROW();
     }
-    ereport(ERROR, errcode(report.code),
-            errmsg_internal("%s", report.message != nullptr ? report.message : "out of memory"),
-            report.detail != nullptr ? errdetail_internal("%s", report.detail) : 0,
-            report.hint != nullptr ? errhint("%s", report.hint) : 0);
+    ereport(ERROR, errcode(report->code),
+            errmsg_internal("%s", report->message != nullptr ? report->message : "out of memory"),
+            report->detail != nullptr ? errdetail_internal("%s", report->detail) : 0,
+            report->hint != nullptr ? errhint("%s", report->hint) : 0);
 }
 
 }  // namespace tagging::pg

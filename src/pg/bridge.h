@@ -18,34 +18,46 @@ struct ServerError {};
 
 namespace detail {
 void call_guarded(void (*function)(void*), void* closure);
-void enter_guarded(void (*function)(void*), void* closure);
 
-template <typename Body>
-auto run_through(void (*guard)(void (*)(void*), void*), Body& body) {
-    using Result = std::invoke_result_t<Body&>;
-    if constexpr (std::is_void_v<Result>) {
-        guard([](void* closure) { (*static_cast<Body*>(closure))(); }, &body);
-    } else {
-        static_assert(std::is_trivially_destructible_v<Result>, "a server error would skip the destructor");
-        Result result{};
-        auto store = [&] { result = body(); };
-        run_through(guard, store);
-        return result;
-    }
-}
+// An exception's content in server memory, which outlives the handler and needs no destructor.
+struct Report {
+    int code = 0;  // zero for a ServerError
+    const char* message = nullptr;
+    const char* detail = nullptr;
+    const char* hint = nullptr;
+};
+
+// Returns a pointer so that entry points, which inline pg::enter, need no buffer on their stack.
+const Report* report_current_exception() noexcept;
+[[noreturn]] void raise(const Report* report);
 }  // namespace detail
 
 // Runs server calls, and throws ServerError if one fails. The body must not throw, nor own anything with
 // a destructor.
 template <typename Body>
 auto call(Body body) {
-    return detail::run_through(detail::call_guarded, body);
+    using Result = std::invoke_result_t<Body&>;
+    if constexpr (std::is_void_v<Result>) {
+        detail::call_guarded([](void* closure) { (*static_cast<Body*>(closure))(); }, &body);
+    } else {
+        static_assert(std::is_trivially_destructible_v<Result>, "a server error would skip the destructor");
+        Result result{};
+        call([&] { result = body(); });
+        return result;
+    }
 }
 
-// Runs our code for the server, and reports what it throws as a server error.
+// Runs our code for the server, and reports what it throws as a server error. It costs nothing until then.
 template <typename Body>
 auto enter(Body body) {
-    return detail::run_through(detail::enter_guarded, body);
+    const detail::Report* report = nullptr;
+    try {
+        return body();
+    } catch (...) {
+        report = detail::report_current_exception();
+    }
+    // Only now, with the handler ended, is it safe to jump.
+    detail::raise(report);
 }
 
 inline void check_for_interrupts() {

@@ -94,7 +94,7 @@ void compute_tag_statistics(VacAttrStats& stats, AnalyzeAttrFetchFunc fetch, int
         bool is_null = false;
         const Datum value = pg::call([&] { return fetch(&stats, row, &is_null); });
         if (!is_null) {
-            const Content content(value);
+            const Detoasted content(value);
             const TagSet set(content.bytes());
             counter.add(set);
             sizes.push_back(set.size());

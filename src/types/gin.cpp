@@ -1,5 +1,6 @@
 // The GIN class tagset_ops. A key is an identity, as bytea, or one of core/pair_keys.h.
 #include <algorithm>
+#include <array>
 
 #include "core/pair_keys.h"
 #include "types/io.h"
@@ -84,25 +85,6 @@ void set_search_mode(FunctionCallInfo fcinfo, int32 mode) {
     *reinterpret_cast<int32*>(PG_GETARG_POINTER(6)) = mode;
 }
 
-// A key for each term. The formula goes to the consistent function as the first key's extra data.
-Datum extract_terms(FunctionCallInfo fcinfo, std::string_view stored_query) {
-    const TagQuery query(pg::bytes_of(pg::varlena_datum(stored_query)));
-    Keys keys(query.term_count(), stored_query.size());
-    bool* is_prefix = allocate<bool>(query.term_count());
-    const Formula formula = query.read_terms([&](const TagQuery::Term& term) {
-        keys.add(term.tag.identity);
-        is_prefix[term.index] = term.is_prefix;
-    });
-    const size_t slots = std::max<size_t>(query.term_count(), 1);
-    const char** extra_data = allocate<const char*>(slots);
-    std::fill_n(extra_data, slots, formula.root());
-
-    *reinterpret_cast<bool**>(PG_GETARG_POINTER(3)) = is_prefix;
-    *reinterpret_cast<const char***>(PG_GETARG_POINTER(4)) = extra_data;
-    set_search_mode(fcinfo, query.matches_empty_set() ? GIN_SEARCH_MODE_ALL : GIN_SEARCH_MODE_DEFAULT);
-    return keys.hand_over(fcinfo);
-}
-
 struct ThreeValued {
     using Value = GinTernaryValue;
     static constexpr Value kTrue = GIN_TRUE;
@@ -119,6 +101,69 @@ struct ThreeValued {
     }
 };
 static_assert(GIN_FALSE == 0 && GIN_TRUE == 1 && GIN_MAYBE == 2);
+
+// Evaluates all 64 cases of six terms at once: bit n is the case in which the terms are n's bits.
+struct TruthTable {
+    using Value = uint64_t;
+    static constexpr Value kTrue = ~Value{0};
+    static constexpr std::array<Value, 6> kTerms = {0xAAAAAAAAAAAAAAAA, 0xCCCCCCCCCCCCCCCC,
+                                                    0xF0F0F0F0F0F0F0F0, 0xFF00FF00FF00FF00,
+                                                    0xFFFF0000FFFF0000, 0xFFFFFFFF00000000};
+
+    static Value negate(Value value) { return ~value; }
+    static Value both(Value left, Value right) { return left & right; }
+    static Value either(Value left, Value right) { return left | right; }
+};
+
+// A query's formula, as the consistent function asks it for every candidate row.
+class Decision {
+  public:
+    Decision(Formula formula, size_t terms)
+        : formula_(formula), has_table_(terms <= TruthTable::kTerms.size()) {
+        if (has_table_) {
+            table_ = formula.evaluate<TruthTable>([](size_t term) { return TruthTable::kTerms[term]; });
+        }
+    }
+
+    [[nodiscard]] GinTernaryValue of(std::span<const GinTernaryValue> keys) const {
+        if (has_table_) {
+            unsigned row = 0;
+            unsigned seen = 0;
+            for (size_t term = 0; term < keys.size(); ++term) {
+                row |= static_cast<unsigned>(keys[term]) << term;
+                seen |= static_cast<unsigned>(keys[term]);
+            }
+            if (seen < GIN_MAYBE) {
+                return static_cast<GinTernaryValue>((table_ >> row) & 1U);
+            }
+        }
+        return formula_.evaluate<ThreeValued>([keys](size_t term) { return keys[term]; });
+    }
+
+  private:
+    Formula formula_;
+    bool has_table_;
+    uint64_t table_ = 0;
+};
+
+// A key for each term, with the Decision as its extra data.
+Datum extract_terms(FunctionCallInfo fcinfo, std::string_view stored_query) {
+    const TagQuery query(pg::bytes_of(pg::varlena_datum(stored_query)));
+    Keys keys(query.term_count(), stored_query.size());
+    bool* is_prefix = allocate<bool>(query.term_count());
+    const Formula formula = query.read_terms([&](const TagQuery::Term& term) {
+        keys.add(term.tag.identity);
+        is_prefix[term.index] = term.is_prefix;
+    });
+    const size_t slots = std::max<size_t>(query.term_count(), 1);
+    auto** extra_data = allocate<const Decision*>(slots);
+    std::fill_n(extra_data, slots, new (allocate<Decision>(1)) Decision(formula, query.term_count()));
+
+    *reinterpret_cast<bool**>(PG_GETARG_POINTER(3)) = is_prefix;
+    *reinterpret_cast<const Decision***>(PG_GETARG_POINTER(4)) = extra_data;
+    set_search_mode(fcinfo, query.matches_empty_set() ? GIN_SEARCH_MODE_ALL : GIN_SEARCH_MODE_DEFAULT);
+    return keys.hand_over(fcinfo);
+}
 
 // `decisive` as soon as one key is that: FALSE for "all keys", TRUE for "any key".
 GinTernaryValue fold_keys(std::span<const GinTernaryValue> keys, GinTernaryValue decisive) {
@@ -147,13 +192,13 @@ TAGGING_FUNCTION(gin_options) {
 }
 
 TAGGING_FUNCTION(gin_compare) {
-    PG_RETURN_INT32(
-        apply_to_pair<std::string_view>(fcinfo, [](auto key, auto other) { return key.compare(other); }));
+    PG_RETURN_INT32(compare_arguments<std::string_view>(
+        fcinfo, [](auto key, auto other) { return packed::compare_bytes(key, other); }));
 }
 
 // The keys that start with a prefix lie together, and the scan begins at the first of them.
 TAGGING_FUNCTION(gin_compare_prefix) {
-    PG_RETURN_INT32(apply_to_pair<std::string_view>(
+    PG_RETURN_INT32(compare_arguments<std::string_view>(
         fcinfo, [](auto prefix, auto key) { return key.starts_with(prefix) ? 0 : 1; }));
 }
 
@@ -190,10 +235,9 @@ TAGGING_FUNCTION(gin_triconsistent) {
     if (strategy == kContainedBy) {
         PG_RETURN_GIN_TERNARY_VALUE(GIN_MAYBE);
     }
-    const auto* extra_data = reinterpret_cast<const char* const*>(PG_GETARG_POINTER(4));
-    const GinTernaryValue result =
-        extra_data != nullptr
-            ? Formula(extra_data[0]).evaluate<ThreeValued>([keys](size_t term) { return keys[term]; })
-            : fold_keys(keys, strategy == kOverlaps ? GIN_TRUE : GIN_FALSE);
+    const auto* extra_data = reinterpret_cast<const Decision* const*>(PG_GETARG_POINTER(4));
+    const GinTernaryValue result = extra_data != nullptr
+                                       ? extra_data[0]->of(keys)
+                                       : fold_keys(keys, strategy == kOverlaps ? GIN_TRUE : GIN_FALSE);
     PG_RETURN_GIN_TERNARY_VALUE(strategy == kEquals && result == GIN_TRUE ? GIN_MAYBE : result);
 }

@@ -94,6 +94,18 @@ Datum send(std::string_view text, Versioned versioned) {
     });
 }
 
+Detoasted::Detoasted(Datum datum) : value_(datum), is_copy_(needs_detoasting(datum)) {
+    if (is_copy_) {
+        value_ = pg::call([datum] { return PointerGetDatum(PG_DETOAST_DATUM_PACKED(datum)); });
+    }
+}
+
+void Detoasted::release() const {
+    if (is_copy_) {
+        pg::call([this] { pfree(DatumGetPointer(value_)); });
+    }
+}
+
 uint64 hash_of(std::string_view bytes, uint64 seed) {
     return hash_bytes_extended(reinterpret_cast<const unsigned char*>(bytes.data()),
                                static_cast<int>(bytes.size()), seed);

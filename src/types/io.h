@@ -24,39 +24,47 @@ Datum send(std::string_view text, Versioned versioned);
 // With a seed of zero, the low half is the plain hash, as hash classes require.
 uint64 hash_of(std::string_view bytes, uint64 seed);
 
-// The content of a varlena, for functions that index builds and sorts call many times in one memory
-// context. They release what had to be detoasted; after an error the context does.
-class Content {
+inline bool needs_detoasting(Datum datum) {
+    return VARATT_IS_COMPRESSED(DatumGetPointer(datum)) || VARATT_IS_EXTERNAL(DatumGetPointer(datum));
+}
+
+// Of a varlena that needs no detoasting.
+inline std::string_view content_of(Datum datum) {
+    return {VARDATA_ANY(DatumGetPointer(datum)), VARSIZE_ANY_EXHDR(DatumGetPointer(datum))};
+}
+
+// A varlena's content, for functions that index builds and sorts call many times in one memory context.
+// They release what had to be detoasted; after an error the context does.
+class Detoasted {
   public:
-    explicit Content(Datum datum) : value_(reinterpret_cast<varlena*>(DatumGetPointer(datum))) {
-        if (VARATT_IS_COMPRESSED(value_) || VARATT_IS_EXTERNAL(value_)) [[unlikely]] {
-            value_ = pg::call([value = value_] { return pg_detoast_datum_packed(value); });
-            is_copy_ = true;
-        }
-    }
+    explicit Detoasted(Datum datum);
 
-    [[nodiscard]] std::string_view bytes() const { return {VARDATA_ANY(value_), VARSIZE_ANY_EXHDR(value_)}; }
-
-    void release() const {
-        if (is_copy_) [[unlikely]] {
-            pg::call([value = value_] { pfree(value); });
-        }
-    }
+    [[nodiscard]] std::string_view bytes() const { return content_of(value_); }
+    void release() const;
 
   private:
-    varlena* value_;
-    bool is_copy_ = false;
+    Datum value_;
+    bool is_copy_;
 };
 
-// Applies a function to the content of the first two arguments, each read as a View.
 template <typename View, typename Function>
-auto apply_to_pair(FunctionCallInfo fcinfo, Function function) {
-    const Content left(PG_GETARG_DATUM(0));
-    const Content right(PG_GETARG_DATUM(1));
-    const auto result = function(View(left.bytes()), View(right.bytes()));
+[[gnu::cold, gnu::noinline]] int compare_detoasted(Datum left_datum, Datum right_datum, Function compare) {
+    const Detoasted left(left_datum);
+    const Detoasted right(right_datum);
+    const int order = compare(View(left.bytes()), View(right.bytes()));
     left.release();
     right.release();
-    return result;
+    return order;
+}
+
+// Compares the content of the first two arguments, each read as a View.
+template <typename View, typename Function>
+int compare_arguments(FunctionCallInfo fcinfo, Function compare) {
+    const Datum left = PG_GETARG_DATUM(0);
+    const Datum right = PG_GETARG_DATUM(1);
+    return needs_detoasting(left) || needs_detoasting(right)
+               ? compare_detoasted<View>(left, right, compare)
+               : compare(View(content_of(left)), View(content_of(right)));
 }
 
 }  // namespace tagging::types
@@ -85,7 +93,7 @@ auto apply_to_pair(FunctionCallInfo fcinfo, Function function) {
         PG_RETURN_BOOL(order(fcinfo) >= 0);                                                  \
     }                                                                                        \
     TAGGING_FUNCTION(type##_hash) {                                                          \
-        const tagging::types::Content value(PG_GETARG_DATUM(0));                             \
+        const tagging::types::Detoasted value(PG_GETARG_DATUM(0));                           \
         const bool is_extended = PG_NARGS() == 2;                                            \
         const uint64 code = hash(value.bytes(), is_extended ? PG_GETARG_INT64(1) : 0);       \
         value.release();                                                                     \
