@@ -1,7 +1,6 @@
 -- The three types, and what they have alike: input and output, order and hashing.
 --
 -- Operators go in pg_catalog, so that they work whatever the search_path.
--- Input and output functions are public, because a cast through text checks the right to run them.
 
 DO $$
 DECLARE
@@ -11,21 +10,21 @@ BEGIN
         EXECUTE pg_catalog.format($sql$
             CREATE TYPE tagging.%1$s;
 
-            CREATE FUNCTION tagging.%1$s_in(cstring) RETURNS tagging.%1$s
+            CREATE FUNCTION tagging_internal.%1$s_in(cstring) RETURNS tagging.%1$s
                 AS 'MODULE_PATHNAME', 'tagging_%1$s_in' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-            COMMENT ON FUNCTION tagging.%1$s_in IS 'Reads a %1$s from text.';
+            COMMENT ON FUNCTION tagging_internal.%1$s_in IS 'Reads a %1$s from text.';
 
-            CREATE FUNCTION tagging.%1$s_out(tagging.%1$s) RETURNS cstring
+            CREATE FUNCTION tagging_internal.%1$s_out(tagging.%1$s) RETURNS cstring
                 AS 'MODULE_PATHNAME', 'tagging_%1$s_out' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-            COMMENT ON FUNCTION tagging.%1$s_out IS 'Writes a %1$s as text.';
+            COMMENT ON FUNCTION tagging_internal.%1$s_out IS 'Writes a %1$s as text.';
 
-            CREATE FUNCTION tagging.%1$s_recv(internal) RETURNS tagging.%1$s
+            CREATE FUNCTION tagging_internal.%1$s_recv(internal) RETURNS tagging.%1$s
                 AS 'MODULE_PATHNAME', 'tagging_%1$s_recv' LANGUAGE c STABLE STRICT PARALLEL SAFE;
-            COMMENT ON FUNCTION tagging.%1$s_recv IS 'Reads a %1$s from its binary form.';
+            COMMENT ON FUNCTION tagging_internal.%1$s_recv IS 'Reads a %1$s from its binary form.';
 
-            CREATE FUNCTION tagging.%1$s_send(tagging.%1$s) RETURNS bytea
+            CREATE FUNCTION tagging_internal.%1$s_send(tagging.%1$s) RETURNS bytea
                 AS 'MODULE_PATHNAME', 'tagging_%1$s_send' LANGUAGE c STABLE STRICT PARALLEL SAFE;
-            COMMENT ON FUNCTION tagging.%1$s_send IS 'Writes a %1$s in its binary form.';
+            COMMENT ON FUNCTION tagging_internal.%1$s_send IS 'Writes a %1$s in its binary form.';
         $sql$, type_name);
     END LOOP;
 END
@@ -36,22 +35,22 @@ CREATE FUNCTION tagging_internal.tagset_analyze(internal) RETURNS boolean
 COMMENT ON FUNCTION tagging_internal.tagset_analyze IS 'Makes ANALYZE collect the most common tags.';
 
 CREATE TYPE tagging.tag (
-    INPUT = tagging.tag_in, OUTPUT = tagging.tag_out,
-    RECEIVE = tagging.tag_recv, SEND = tagging.tag_send,
+    INPUT = tagging_internal.tag_in, OUTPUT = tagging_internal.tag_out,
+    RECEIVE = tagging_internal.tag_recv, SEND = tagging_internal.tag_send,
     STORAGE = extended, CATEGORY = 'S'
 );
 COMMENT ON TYPE tagging.tag IS 'A normalized tag name. It prints as its slug, and compares, sorts and hashes by its identity.';
 
 CREATE TYPE tagging.tagset (
-    INPUT = tagging.tagset_in, OUTPUT = tagging.tagset_out,
-    RECEIVE = tagging.tagset_recv, SEND = tagging.tagset_send,
+    INPUT = tagging_internal.tagset_in, OUTPUT = tagging_internal.tagset_out,
+    RECEIVE = tagging_internal.tagset_recv, SEND = tagging_internal.tagset_send,
     ANALYZE = tagging_internal.tagset_analyze, STORAGE = extended
 );
 COMMENT ON TYPE tagging.tagset IS 'A set of up to 10,000 tags. It prints as an array does, and reads that or a list with commas.';
 
 CREATE TYPE tagging.tagquery (
-    INPUT = tagging.tagquery_in, OUTPUT = tagging.tagquery_out,
-    RECEIVE = tagging.tagquery_recv, SEND = tagging.tagquery_send,
+    INPUT = tagging_internal.tagquery_in, OUTPUT = tagging_internal.tagquery_out,
+    RECEIVE = tagging_internal.tagquery_recv, SEND = tagging_internal.tagquery_send,
     STORAGE = extended
 );
 COMMENT ON TYPE tagging.tagquery IS 'A parsed tag query, such as java & (spring | hibernate) & !legacy.';
