@@ -37,3 +37,8 @@ TO PUBLIC;
 
 -- The view tagging.consumers calls it, and it checks the right itself.
 GRANT EXECUTE ON FUNCTION tagging_internal.consumer_rows TO PUBLIC;
+
+-- maintain calls these as the database's owner.
+GRANT EXECUTE ON ROUTINE
+    tagging_internal.repoint_merges, tagging_internal.tenants_with_old_merges, tagging_internal.repoint_batch
+TO pg_database_owner;

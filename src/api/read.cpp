@@ -14,10 +14,6 @@ Filter read_query(ModelArguments& arguments) {
     return {parse_query(arguments.required<std::string_view>("query")), {}};
 }
 
-std::optional<std::string_view> null_if_empty(std::string_view text) {
-    return text.empty() ? std::nullopt : std::optional(text);
-}
-
 }  // namespace
 
 TAGGING_FUNCTION(tags_of) {
@@ -54,7 +50,7 @@ TAGGING_FUNCTION(search) {
             const size_t colon = key.rfind(':');
             const auto type =
                 colon != std::string_view::npos ? std::optional(key.substr(0, colon)) : std::nullopt;
-            rows.add(key, type, type ? key.substr(colon + 1) : key, null_if_empty(item.scope),
+            rows.add(key, type, type ? key.substr(colon + 1) : key, scope_or_null(item.scope),
                      item.restricted, cursor);
         });
     });

@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kBatchBytes = 1024 * sizeof(uint32_t);
 
 void add_taggings(pg::Rows& rows, Vocabulary& vocabulary, const Item& item) {
-    const auto scope = item.scope.empty() ? std::nullopt : std::optional<std::string_view>(item.scope);
+    const auto scope = scope_or_null(item.scope);
     std::vector<Application> applications = item.applications();
     for (Application& application : applications) {
         application.tag = vocabulary.root_of(application.tag).id;

@@ -11,10 +11,6 @@ namespace {
 // Each write rewrites the item's row, so this bounds its cost.
 constexpr size_t kMaxApplications = 20000;
 
-std::optional<std::string_view> scope_or_null(const ItemHead& item) {
-    return item.scope.empty() ? std::nullopt : std::optional<std::string_view>(item.scope);
-}
-
 std::string describe_scope(std::string_view scope) {
     return scope.empty() ? "no scope" : concat("scope ", in_quotes(scope));
 }
@@ -125,7 +121,7 @@ Outcome ItemEdit::add(const TagHead& root, Application application, Repeat repea
     bool shown = false;
     bool rejected = false;
     bool given_by_person = false;
-    Application* earlier = nullptr;
+    const Application* earlier = nullptr;
     for (size_t i = 0; i < applications_.size(); ++i) {
         if (Application& other = applications_[i]; roots_[i] == root.id) {
             const bool own = other.actor == application.actor;
@@ -156,8 +152,14 @@ Outcome ItemEdit::add(const TagHead& root, Application application, Repeat repea
     const Standing standing = application.standing;
     const bool confirms = !application.by_model();
     if (earlier != nullptr) {
-        earlier->standing = standing;
-        earlier->confidence = application.confidence;
+        // A merge can leave more than one.
+        for (size_t i = 0; i < applications_.size(); ++i) {
+            if (Application& same = applications_[i];
+                roots_[i] == root.id && same.source == earlier->source && same.actor == earlier->actor) {
+                same.standing = standing;
+                same.confidence = application.confidence;
+            }
+        }
     } else if (applications_.size() < kMaxApplications) {
         application.tag = root.id;
         applications_.push_back(std::move(application));
@@ -238,9 +240,9 @@ void ItemEdit::emit_about(const Application* before, const Application* after) {
 
 void ItemEdit::emit_about_item(std::string_view kind) {
     JsonObject detail;
-    detail.add("scope", scope_or_null(item_)).add("restricted", item_.restricted);
+    detail.add("scope", scope_or_null(item_.scope)).add("restricted", item_.restricted);
     if (before_ && before_->scope != item_.scope) {
-        detail.add("from_scope", scope_or_null(*before_));
+        detail.add("from_scope", scope_or_null(before_->scope));
     }
     writer_.emit({.kind = kind, .item = item_.key, .actor = actor_, .detail = detail.text()});
 }

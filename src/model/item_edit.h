@@ -17,6 +17,10 @@ struct Placement {
     std::optional<bool> restricted = {};
 };
 
+inline std::optional<std::string_view> scope_or_null(std::string_view scope) {
+    return scope.empty() ? std::nullopt : std::optional(scope);
+}
+
 // Hidden and pending tags show only to those who applied them.
 inline bool shows_to(Actor viewer, const TagHead& root, const Application& application) {
     return root.state == TagState::Visible || (viewer && application.actor == viewer);

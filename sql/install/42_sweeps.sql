@@ -1,0 +1,13 @@
+CREATE FUNCTION tagging.delete_tag(tenant text, tag text, actor text = NULL) RETURNS bigint
+AS 'MODULE_PATHNAME', 'tagging_delete_tag' LANGUAGE c;
+COMMENT ON FUNCTION tagging.delete_tag IS
+    'Deletes a tag with its taggings, its synonyms and the tags merged into it. Returns the number of items changed.';
+
+CREATE FUNCTION tagging.move_scope(tenant text, from_scope text, into_scope text, actor text = NULL) RETURNS bigint
+AS 'MODULE_PATHNAME', 'tagging_move_scope' LANGUAGE c;
+COMMENT ON FUNCTION tagging.move_scope IS
+    'Moves every item of one scope into another, and returns their number. An empty scope stands for none.';
+
+CREATE FUNCTION tagging.delete_scope(tenant text, scope text, actor text = NULL) RETURNS bigint
+AS 'MODULE_PATHNAME', 'tagging_delete_scope' LANGUAGE c;
+COMMENT ON FUNCTION tagging.delete_scope IS 'Deletes every item of a scope, and returns their number.';

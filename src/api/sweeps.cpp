@@ -1,0 +1,30 @@
+// The entry points of sql/install/42_sweeps.sql.
+#include "model/sweeps.h"
+
+#include "api/arguments.h"
+
+namespace tagging {
+
+TAGGING_FUNCTION(delete_tag) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto tag = arguments.required<std::string_view>("tag");
+    PG_RETURN_INT64(delete_tag(tenant, tag, arguments.actor()));
+}
+
+TAGGING_FUNCTION(move_scope) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const std::string_view from = arguments.required_scope("from_scope");
+    const std::string_view into = arguments.required_scope("into_scope");
+    PG_RETURN_INT64(move_scope(tenant, from, into, arguments.actor()));
+}
+
+TAGGING_FUNCTION(delete_scope) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const std::string_view scope = arguments.required_scope("scope");
+    PG_RETURN_INT64(delete_scope(tenant, scope, arguments.actor()));
+}
+
+}  // namespace tagging

@@ -1,0 +1,115 @@
+#include "model/repointing.h"
+
+#include "model/merges.h"
+#include "model/names.h"
+#include "model/sweeps.h"
+#include "model/taggings.h"
+
+namespace tagging {
+namespace {
+
+// Writers of these items wait for the batch.
+constexpr size_t kItemsPerBatch = 2000;
+
+// Merges are taken in order, so nothing still points to the tag that goes.
+std::optional<Merge> merge_due(pg::Store& store, TenantId tenant) {
+    const std::optional<Merge> oldest = store.find<Merge>(pg::Where(Merge::kInForce).is(tenant));
+    return oldest && !can_be_undone(*oldest, settings_of(store, tenant)) ? oldest : std::nullopt;
+}
+
+// Applications that come to repeat one another all stay, since their dates still order searches.
+size_t repoint_items(Writer& writer, const Merge& merge, size_t limit) {
+    const std::vector<ItemNumber> items = find_items(
+        writer,
+        [&](Reader& reader) {
+            return items_applied_with(reader, {&merge.from, 1});
+        },
+        limit);
+    writer.emit_no_events();
+    sweep_items(writer, items, {}, [&](ItemEdit& edit) {
+        edit.revise([&](Application& application, const TagHead& /*unused*/) {
+            application.tag = application.tag == merge.from ? merge.into : application.tag;
+            return true;
+        });
+    });
+    return items.size();
+}
+
+void set_state(Writer& writer, Merge& merge, MergeState state) {
+    merge.state = state;
+    writer.store().update(merge);
+}
+
+void finish(Writer& writer, Merge& merge) {
+    repoint_items(writer, merge, SIZE_MAX);
+    for (Name& name : names_of(writer, merge.from)) {
+        writer.drop_name(name);
+        name.tag = merge.into;
+        name.is_synonym = true;
+        writer.add_name(std::move(name));
+    }
+    retire_tag(writer, merge.from);
+    set_state(writer, merge, MergeState::Finished);
+}
+
+bool has_items_left(pg::Store& store, const Tenant& tenant, const Merge& merge) {
+    bool found = false;
+    read_tenant(store, tenant.name, [&](Reader& reader) {
+        reader.index.ascend(items_applied_with(reader, {&merge.from, 1}), 0, [&](ItemNumber /*unused*/) {
+            found = true;
+            return false;
+        });
+    });
+    return found;
+}
+
+// Only the last step shuts writers out: one that began before the merge may still apply the merged tag.
+std::optional<Hold> hold_for_next_step(std::string_view name) {
+    pg::Store store(pg::Access::Read);
+    const std::optional<Tenant> tenant = find_tenant(store, name);
+    std::optional<Hold> hold;
+    if (const std::optional<Merge> merge = tenant ? merge_due(store, tenant->id) : std::nullopt) {
+        const bool last = merge->state == MergeState::Sealed && !has_items_left(store, *tenant, *merge);
+        hold = last ? Hold::Sweep : Hold::Curate;
+    }
+    store.close();
+    return hold;
+}
+
+}  // namespace
+
+std::vector<std::string> tenants_with_old_merges() {
+    require_right_on_all_tenants(Right::Own);
+    pg::Store store(pg::Access::Read);
+    std::vector<std::string> names;
+    TenantId tenant = 0;
+    while (const auto next = store.find<Merge>(pg::Where(Merge::kInForce).after(tenant))) {
+        tenant = next->tenant;
+        if (merge_due(store, tenant)) {
+            names.push_back(store.find<Tenant>(pg::Where().is(tenant)).value().name);
+        }
+    }
+    store.close();
+    return names;
+}
+
+bool repoint_batch(std::string_view tenant) {
+    require_right(Right::Own, tenant);
+    const std::optional<Hold> hold = hold_for_next_step(tenant);
+    return hold && write_tenant(tenant, Right::Own, *hold, IfMissing::Skip, [&](Writer& writer) {
+               std::optional<Merge> merge = merge_due(writer.store(), writer.tenant().id);
+               if (!merge) {
+                   return;
+               }
+               if (merge->state == MergeState::Open) {
+                   set_state(writer, *merge, MergeState::Sealed);
+                   emit_about_merge(writer, "merge_sealed", *merge, {});
+               } else if (hold == Hold::Sweep) {
+                   finish(writer, *merge);
+               } else {
+                   repoint_items(writer, *merge, kItemsPerBatch);
+               }
+           });
+}
+
+}  // namespace tagging
