@@ -54,7 +54,8 @@ CALL run($$SELECT tagging.add_tags(tenant, 'post:3', '{Kubernetes}') FROM unnest
 CREATE FUNCTION contents(tenant text) RETURNS TABLE (item text, scope text, tag text, name text, added_by text)
 LANGUAGE sql AS $$
     SELECT s.item, s.scope, t.tag, t.name, t.added_by
-    FROM tagging.search($1, '*', scopes => '{*}', max_rows => NULL) s, tagging.tags_of($1, ARRAY[s.item], scopes => '{*}') t
+    FROM tagging.search($1, '*', scopes => '{*}', max_rows => NULL) s,
+         tagging.tags_of($1, ARRAY[s.item], scopes => '{*}') t
 $$;
 SELECT cmp_ok(count(*), '>', 400::bigint, 'the sample is not trivial') FROM contents('single');
 SELECT results_eq($$SELECT * FROM contents('bulk')$$, $$SELECT * FROM contents('single')$$,

@@ -6,7 +6,8 @@ SELECT refuses($$SELECT tagging.add_tags('t', 'post:1', numbered('b', 30))$$, '5
 SELECT is(tags_on('t', 'post:1'), array_to_string(numbered('a', 30), ', '), 'the second call is refused whole');
 SELECT lives_ok($$SELECT tagging.add_tags('t', 'post:1', numbered('a', 50) || numbered('A', 50), actor => 'bob')$$,
                 'repeats and second applications do not count');
-SELECT lives_ok($$SELECT tagging.set_tags('t', 'post:1', numbered('b', 50))$$, 'nor do the tags that set_tags replaces');
+SELECT lives_ok($$SELECT tagging.set_tags('t', 'post:1', numbered('b', 50))$$,
+                'nor do the tags that set_tags replaces');
 
 SELECT lives_ok($$SELECT tagging.add_tags('t', 'post:2', ARRAY[repeat('é', 50)])$$, 'length is counted in characters');
 SELECT refuses($$SELECT tagging.add_tags('t', 'post:2', ARRAY[repeat('é', 51)])$$, '22001', '50');
@@ -21,7 +22,8 @@ SELECT refuses($$SELECT tagging.add_tags('u', 'post:1', numbered('a', 51))$$, '5
                'another tenant keeps the default');
 
 CALL run($$SELECT tagging.configure('t', max_tags_per_item => 2)$$);
-SELECT lives_ok($$SELECT tagging.add_tags('t', 'post:2', ARRAY[repeat('x', 255)])$$, 'a setting left out stays as it is');
+SELECT lives_ok($$SELECT tagging.add_tags('t', 'post:2', ARRAY[repeat('x', 255)])$$,
+                'a setting left out stays as it is');
 SELECT lives_ok($$SELECT tagging.remove_tags('t', 'post:1', '{b1}')$$, 'an item past a lowered limit can lose tags');
 SELECT refuses($$SELECT tagging.add_tags('t', 'post:1', '{b1}')$$, '54000', '2', 'but gains none');
 

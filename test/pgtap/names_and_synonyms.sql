@@ -4,7 +4,8 @@
 SELECT gives($$SELECT tag, name, created FROM tagging.upsert_tag('t', 'Good First Issue', description => 'Start here',
                                                                  color => '#00aa00', actor => 'ann')$$,
              'good-first-issue Good First Issue true', 'upsert_tag creates a tag');
-SELECT gives($$SELECT tag, created FROM tagging.upsert_tag('t', 'good_first_issue', color => '#0000aa', actor => 'bob')$$,
+SELECT gives($$SELECT tag, created FROM tagging.upsert_tag('t', 'good_first_issue', color => '#0000aa',
+                                                           actor => 'bob')$$,
              'good-first-issue false', 'and finds it again');
 SELECT gives($$SELECT name, description, color, created_by, items FROM tagging.get_tag('t', 'GoodFirstIssue')$$,
              'Good First Issue Start here #0000aa ann 0', 'what is left out stays, and a listed tag is seen unused');
@@ -25,7 +26,8 @@ SELECT gives($$SELECT tag FROM tagging.add_tags('t', 'post:3', '{Json.NET,Jsonne
              'an item can carry both');
 
 -- add_synonym
-CALL run($$SELECT tagging.add_tags('t', 'post:4', '{Kubernetes}'); SELECT tagging.add_synonym('t', 'K8s', 'kubernetes')$$);
+CALL run($$SELECT tagging.add_tags('t', 'post:4', '{Kubernetes}');
+           SELECT tagging.add_synonym('t', 'K8s', 'kubernetes')$$);
 SELECT gives($$SELECT name, outcome FROM tagging.add_tags('t', 'post:5', '{k8s,KUBERNETES}')$$, 'Kubernetes added',
              'writes follow a synonym');
 SELECT gives($$SELECT item FROM tagging.search('t', 'k8s')$$, 'post:5, post:4', 'so does search');
@@ -40,7 +42,8 @@ SELECT lives_ok($$SELECT tagging.add_synonym('t', 'k8s', 'kubernetes'), tagging.
 SELECT refuses($$SELECT tagging.add_synonym('t', 'jsonnet', 'kubernetes')$$, '42710', 'merge');
 SELECT refuses($$SELECT tagging.add_synonym('t', 'x', 'nosuch')$$, '42704', 'nosuch');
 
-CALL run($$SELECT tagging.add_tags('t', 'post:6', '{rdf,dataframe}'); SELECT tagging.add_synonym('t', 'r-df', 'dataframe')$$);
+CALL run($$SELECT tagging.add_tags('t', 'post:6', '{rdf,dataframe}');
+           SELECT tagging.add_synonym('t', 'r-df', 'dataframe')$$);
 SELECT gives($$SELECT tag FROM unnest('{R-DF,rdf,r df}'::text[]) typed, tagging.get_tag('t', typed)$$,
              'dataframe, rdf, rdf', 'a synonym that shares a tag''s identity captures only its own spelling');
 

@@ -81,7 +81,8 @@ SELECT is(tagging.count_items('t', 'fresh'), 1::bigint, 'until the restriction i
 CALL run($$SELECT tagging.move_item('early', 'post:1', 'a'); SELECT tagging.add_tags('early', 'post:1', '{x}')$$);
 SELECT gives($$SELECT item, scope FROM tagging.search('early', 'x', scopes => '{*}')$$, 'post:1 a',
              'a move that comes before the first tag holds');
-CALL run($$SELECT tagging.restrict_item('sooner', 'post:1', true); SELECT tagging.add_tags('sooner', 'post:1', '{x}')$$);
+CALL run($$SELECT tagging.restrict_item('sooner', 'post:1', true);
+           SELECT tagging.add_tags('sooner', 'post:1', '{x}')$$);
 SELECT is(tagging.count_items('sooner', 'x'), 0::bigint, 'and so does a restriction');
 
 -- Pages are full however few items are seen.

@@ -1,0 +1,85 @@
+"""Imports that need a client or a second session: real data, progress and cancelling."""
+
+import random
+import re
+from collections import Counter
+
+import psycopg
+import pytest
+
+LONG_IMPORT = """
+    CREATE VIEW many_rows AS
+    SELECT 't' AS tenant, 'post:' || n / 3 AS item, 'tag' || n % 1000 AS tag FROM generate_series(1, 1200000) n"""
+
+
+def test_a_long_import_reports_progress_and_can_be_cancelled(db):
+    db.call("add_tags", "t", "post:1", ["kept"])
+    db.execute(LONG_IMPORT)
+    notices = []
+
+    def cancel(notice):
+        notices.append(notice.message_primary)
+        db.cancel()
+
+    db.add_notice_handler(cancel)
+    with pytest.raises(psycopg.errors.QueryCanceled, match="user request"):
+        db.call("import", "many_rows")
+    assert re.search(r"\d{4,}", notices[0])
+
+    assert db.call("search", "t", "*", columns="item") == [("post:1",)]
+    assert db.call("list_tags", "t", columns="tag, items") == [("kept", 1)]
+    assert db.call("add_tags", "t", "post:2", ["TAG1"], columns="name, outcome") == [("TAG1", "added")]
+    assert db.call("verify") == []
+
+
+def test_import_reads_with_the_callers_rights(database, db, make_role):
+    owner = make_role()
+    db.execute(f"""
+        ALTER DATABASE {database.name} OWNER TO {owner};
+        CREATE TABLE secrets AS
+        SELECT 't' AS tenant, 'secret:' || n AS item, 'x' AS tag FROM generate_series(1, 2) n""")
+    caller = database.connect(user=owner)
+    with pytest.raises(psycopg.errors.InsufficientPrivilege, match="secrets"):
+        caller.call("import", "secrets")
+
+    db.execute(f"""
+        GRANT SELECT ON secrets TO {owner};
+        ALTER TABLE secrets ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY only_one ON secrets USING (item = 'secret:1')""")
+    caller.execute("CREATE VIEW mine AS SELECT tenant, item, current_user::text AS tag FROM secrets")
+    caller.call("import", "secrets")
+    caller.call("import", "mine")
+    assert db.call("tags_of", "t", ["secret:1", "secret:2"], columns="item, name") == [
+        ("secret:1", "x"), ("secret:1", owner)]
+
+
+def test_real_questions_agree_with_plain_sql(db, shared_data):
+    db.execute("CREATE TABLE raw (line serial, question text, tag text, created_at timestamptz)")
+    with db.cursor().copy("COPY raw (question, tag, created_at) FROM STDIN (HEADER)") as copy:
+        copy.write((shared_data / "datascience_question_tags.tsv").read_bytes())
+    db.execute("""
+        CREATE VIEW incoming AS
+        SELECT 'ds' AS tenant, 'question:' || question AS item, tag, created_at AS added_at, line FROM raw;
+        CREATE TABLE questions AS
+        SELECT item, array_agg(tag ORDER BY line) AS tags, min(added_at) AS asked, min(line) AS line
+        FROM incoming GROUP BY item""")
+    assert db.call("import", "incoming", columns="imported, skipped") == db.rows("SELECT count(*), 0 FROM raw")
+
+    usage = db.rows("SELECT tag, count(DISTINCT question) FROM raw GROUP BY tag ORDER BY 2 DESC, 1")
+    assert sorted(db.call("list_tags", "ds", columns="name, items")) == sorted(usage)
+
+    chooser = random.Random(1)
+    for _ in range(25):
+        names = chooser.sample([name for name, _ in usage[:chooser.choice([12, 60])]], 6)
+        all_of, any_of, none_of = names[:chooser.randint(0, 2)], names[2:5], names[5:]
+        query = db.value("SELECT tagging.query(%s, %s, %s)", [all_of, any_of, none_of])
+        items, tags = db.rows("""
+            SELECT coalesce(json_agg(item ORDER BY asked DESC, line DESC), '[]'),
+                   coalesce(json_agg(tags ORDER BY asked DESC, line DESC), '[]')
+            FROM questions WHERE tags @> %s AND tags && %s AND NOT tags && %s""", [all_of, any_of, none_of])[0]
+        assert db.call("search", "ds", query, max_rows=None, columns="coalesce(json_agg(item), '[]')") == [(items,)]
+        assert db.call("count_items", "ds", query) == [(len(items),)]
+        assert db.call("tags_of", "ds", items[:20], columns="name") == [(tag,) for each in tags[:20] for tag in each]
+        assert dict(db.call("facets", "ds", query, max_rows=None, columns="name, items")) == Counter(
+            tag for each in tags for tag in each if tag not in all_of + any_of)
+    assert db.call("verify") == []
