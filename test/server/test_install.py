@@ -32,6 +32,18 @@ def test_every_table_and_sequence_is_registered_for_dumps(db):
     assert unregistered == []
 
 
+def test_every_table_and_sequence_is_closed_to_public(db):
+    # Functions and views check rights as they run, which test_rights.py covers.
+    relations = db.rows(f"""
+        SELECT c.oid::regclass::text,
+               CASE relkind WHEN 'S' THEN has_sequence_privilege('public', c.oid, 'USAGE, SELECT, UPDATE')
+               ELSE has_table_privilege('public', c.oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE, TRIGGER') END
+        FROM ({MEMBERS}) m JOIN pg_class c ON c.oid = objid
+        WHERE classid = 'pg_class'::regclass AND relkind IN ('r', 'S')""")
+    assert relations != []
+    assert [name for name, is_open in relations if is_open] == []
+
+
 @pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
 def test_a_database_that_is_not_utf8_is_refused(make_database, encoding):
     db = make_database(extension=False, options=f"TEMPLATE template0 ENCODING '{encoding}' LOCALE 'C'").connect()
