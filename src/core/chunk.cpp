@@ -1,5 +1,7 @@
 #include "core/chunk.h"
 
+#include <utility>
+
 // The loader picks the version that the processor can run.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define TAGGING_PER_PROCESSOR __attribute__((target_clones("arch=x86-64-v3", "default")))
@@ -16,31 +18,61 @@ constexpr int kSearchRatio = 16;
 // Up to this many items, sorting them beats clearing and counting a bitmap.
 constexpr int kMaxSortedUnion = 32;
 
-TAGGING_PER_PROCESSOR int32_t and_words(const Bitmap& left, const Bitmap& right, uint64_t invert,
-                                        Bitmap& out) {
-    int32_t count = 0;
-#pragma GCC unroll 8
-    for (int index = 0; index < Bitmap::kWords; ++index) {
-        const uint64_t word = left.words[index] & (right.words[index] ^ invert);
-        out.words[index] = word;
-        count += std::popcount(word);
-    }
-    return count;
+using Words [[gnu::vector_size(32), gnu::may_alias]] = uint64_t;
+constexpr int kVectors = sizeof(Bitmap) / sizeof(Words);
+
+const Words* vectors_of(const Bitmap& bitmap) {
+    return reinterpret_cast<const Words*>(bitmap.words.data());
 }
 
-TAGGING_PER_PROCESSOR void or_words(const Bitmap& __restrict from, Bitmap& __restrict into) {
-    for (int index = 0; index < Bitmap::kWords; ++index) {
-        into.words[index] |= from.words[index];
+Words* vectors_of(Bitmap& bitmap) {
+    return reinterpret_cast<Words*>(bitmap.words.data());
+}
+
+// Returns false if no bit is left.
+TAGGING_PER_PROCESSOR bool and_words(const Bitmap& left, const Bitmap& right, uint64_t invert, Bitmap& out) {
+    Words any = {};
+#pragma GCC unroll 4
+    for (int index = 0; index < kVectors; ++index) {
+        any |= vectors_of(out)[index] = vectors_of(left)[index] & (vectors_of(right)[index] ^ invert);
+    }
+    return (any[0] | any[1] | any[2] | any[3]) != 0;
+}
+
+TAGGING_PER_PROCESSOR void or_words(const Bitmap& left, const Bitmap& right, Bitmap& out) {
+#pragma GCC unroll 4
+    for (int index = 0; index < kVectors; ++index) {
+        vectors_of(out)[index] = vectors_of(left)[index] | vectors_of(right)[index];
     }
 }
 
 TAGGING_PER_PROCESSOR int32_t count_bits(const Bitmap& bitmap) {
+    const auto& words = bitmap.words;
     int32_t count = 0;
-#pragma GCC unroll 8
-    for (const uint64_t word : bitmap.words) {
-        count += std::popcount(word);
+#pragma GCC unroll 2
+    for (int index = 0; index < Bitmap::kWords; index += 4) {
+        count += (std::popcount(words[index]) + std::popcount(words[index + 1])) +
+                 (std::popcount(words[index + 2]) + std::popcount(words[index + 3]));
     }
     return count;
+}
+
+// It writes this many for a word, whether it has them or not, which makes its branches predictable.
+constexpr int kListedAtOnce = 4;
+
+TAGGING_PER_PROCESSOR ItemNumber* list_bits(const Bitmap& bitmap, ItemNumber first, ItemNumber* out) {
+    for (uint64_t word : bitmap.words) {
+        ItemNumber* next = out;
+        out += std::popcount(word);
+        while (word != 0) {
+#pragma GCC unroll 4
+            for (int i = 0; i < kListedAtOnce; ++i, word &= word - 1) {
+                *next++ = first + std::countr_zero(word);
+            }
+        }
+        first += 64;
+    }
+    return out;
 }
 
 TAGGING_PER_PROCESSOR void spread(std::span<const ItemNumber> items, Bitmap& into) {
@@ -64,6 +96,19 @@ TAGGING_PER_PROCESSOR int32_t probe(std::span<const ItemNumber> items, const Bit
 
 bool Piece::contains(ItemNumber item) const {
     return bitmap != nullptr ? bitmap->test(item) : std::binary_search(array, array + size, item);
+}
+
+int32_t Piece::count() const {
+    return counted ? size : count_bits(*bitmap);
+}
+
+void Piece::list(ChunkIndex chunk, std::vector<ItemNumber>& items) const {
+    if (bitmap == nullptr) {
+        items.assign(array, array + size);
+        return;
+    }
+    items.resize(size + kListedAtOnce);
+    items.resize(list_bits(*bitmap, first_item_of(chunk), items.data()) - items.data());
 }
 
 Piece piece_of(std::span<const ItemNumber> items, ChunkIndex chunk) {
@@ -107,8 +152,8 @@ Piece Combiner::intersect(Piece left, Piece right) {
     if (right.bitmap == nullptr) {
         return filter(right, left, true);
     }
-    const int32_t size = and_words(*left.bitmap, *right.bitmap, 0, own_bitmap());
-    return {bitmap_.get(), nullptr, size};
+    const bool any = and_words(*left.bitmap, *right.bitmap, 0, own_bitmap());
+    return any ? Piece{bitmap_.get(), nullptr, std::min(left.size, right.size), false} : Piece{};
 }
 
 Piece Combiner::subtract(Piece left, Piece right) {
@@ -120,7 +165,8 @@ Piece Combiner::subtract(Piece left, Piece right) {
     }
     Bitmap& out = own_bitmap();
     if (right.bitmap != nullptr) {
-        return {&out, nullptr, and_words(*left.bitmap, *right.bitmap, ~uint64_t{0}, out)};
+        const bool any = and_words(*left.bitmap, *right.bitmap, ~uint64_t{0}, out);
+        return any ? Piece{&out, nullptr, left.size, false} : Piece{};
     }
     if (left.bitmap != &out) {
         out = *left.bitmap;
@@ -129,7 +175,7 @@ Piece Combiner::subtract(Piece left, Piece right) {
         left.size -= out.test(item) ? 1 : 0;
         out.words[Bitmap::word_of(item)] &= ~Bitmap::bit_of(item);
     }
-    return {&out, nullptr, left.size};
+    return {&out, nullptr, left.size, left.counted};
 }
 
 Piece Combiner::unite(std::span<const Piece> pieces) {
@@ -152,15 +198,25 @@ Piece Combiner::unite(std::span<const Piece> pieces) {
         return {nullptr, array_.data(), static_cast<int32_t>(array_.size())};
     }
     Bitmap& out = own_bitmap();
-    out.words.fill(0);
+    const Bitmap* so_far = nullptr;
     for (const Piece& piece : pieces) {
-        if (piece.bitmap != nullptr) {
-            or_words(*piece.bitmap, out);
-        } else {
+        if (piece.bitmap != nullptr && so_far != nullptr) {
+            or_words(*std::exchange(so_far, &out), *piece.bitmap, out);
+        } else if (piece.bitmap != nullptr) {
+            so_far = piece.bitmap;
+        }
+    }
+    if (so_far == nullptr) {
+        out.words.fill(0);
+    } else if (so_far != &out) {
+        out = *so_far;
+    }
+    for (const Piece& piece : pieces) {
+        if (piece.bitmap == nullptr) {
             spread(piece.items(), out);
         }
     }
-    return {&out, nullptr, count_bits(out)};
+    return {&out, nullptr, static_cast<int32_t>(std::min<int64_t>(total, kChunkItems)), false};
 }
 
 }  // namespace tagging

@@ -48,9 +48,14 @@ struct Piece {
     const Bitmap* bitmap = nullptr;
     const ItemNumber* array = nullptr;
     int32_t size = 0;
+    bool counted = true;  // else the size is only an upper bound, since counting costs as much as combining
 
     [[nodiscard]] std::span<const ItemNumber> items() const { return {array, static_cast<size_t>(size)}; }
     [[nodiscard]] bool contains(ItemNumber item) const;
+    [[nodiscard]] int32_t count() const;
+
+    // Replaces the content of `items`.
+    void list(ChunkIndex chunk, std::vector<ItemNumber>& items) const;
 
     // These stop, and return false, when `visit` does.
     template <typename Visit>

@@ -30,11 +30,10 @@ std::string format_cursor(Sort sort, ItemNumber item, Microseconds time, std::st
     put_big_endian(bytes, checksum_of(bytes));
 
     constexpr std::string_view kDigits = "0123456789abcdef";
-    std::string text;
-    text.reserve(bytes.size() * 2);
-    for (const char byte : bytes) {
-        text.push_back(kDigits[static_cast<uint8_t>(byte) >> 4]);
-        text.push_back(kDigits[byte & 15]);
+    std::string text(bytes.size() * 2, '0');
+    for (size_t i = 0; i < bytes.size(); ++i) {
+        text[2 * i] = kDigits[static_cast<uint8_t>(bytes[i]) >> 4];
+        text[2 * i + 1] = kDigits[bytes[i] & 15];
     }
     return text;
 }

@@ -1,67 +1,66 @@
 // The tags of a page of consecutive items, which lets facets count without visiting the items' rows.
 #pragma once
 
-#include <algorithm>
+#include <array>
+#include <memory>
 #include <span>
-#include <variant>
 #include <vector>
 
-#include "core/lists.h"
+#include "core/chunk.h"
 
 namespace tagging {
 
 class ForwardPage {
   public:
+    ForwardPage() = default;  // one that is not at hand
+
     // From the sorted (item, tag) entries of one page.
-    explicit ForwardPage(std::span<const Entry> entries) {
-        constexpr int64_t kMaxNarrow = std::numeric_limits<uint16_t>::max();
-        if (entries.size() + kOffsets <= kMaxNarrow &&
-            std::ranges::all_of(entries, [](const Entry& entry) { return entry.minor <= kMaxNarrow; })) {
-            words_ = lay_out<uint16_t>(entries);
-        } else {
-            words_ = lay_out<uint32_t>(entries);
+    explicit ForwardPage(std::span<const Entry> entries);
+
+    [[nodiscard]] bool at_hand() const { return words_ != nullptr; }
+    [[nodiscard]] size_t tag_count() const { return tag_count_; }
+    [[nodiscard]] size_t bytes() const;
+
+    // What gather() may write past the tags that it returns.
+    static constexpr size_t kOverrun = 8;
+
+    // Writes the tags of these items, which lie in this page, and returns the end of them.
+    TagId* gather(std::span<const ItemNumber> items, TagId* out) const;
+
+    // Starts to bring an item's tags into the processor's cache.
+    void prefetch(ItemNumber item) const {
+        if (const size_t slot = item % kForwardPageItems; !wide_) {
+            __builtin_prefetch(words_.get() + slot);
+            __builtin_prefetch(words_.get() + kOffsets + slot * tag_count_ / kForwardPageItems);
         }
-    }
-
-    // Visits each tag of each of these items, which lie in this page.
-    template <typename Visit>
-    void for_each_tag(std::span<const ItemNumber> items, Visit visit) const {
-        std::visit(
-            [&](const auto& words) {
-                for (const ItemNumber item : items) {
-                    const size_t slot = item % kForwardPageItems;
-                    for (size_t next = words[slot], end = words[slot + 1]; next < end; ++next) {
-                        visit(static_cast<TagId>(words[next]));
-                    }
-                }
-            },
-            words_);
-    }
-
-    [[nodiscard]] size_t bytes() const {
-        return std::visit([](const auto& words) { return words.capacity() * sizeof words[0]; }, words_);
     }
 
   private:
     static constexpr size_t kOffsets = kForwardPageItems + 1;
 
-    // First where each item's tags start, then the tags.
-    template <typename Word>
-    static std::vector<Word> lay_out(std::span<const Entry> entries) {
-        std::vector<Word> words(kOffsets + entries.size());
-        size_t next = 0;
-        for (size_t slot = 0; slot < kOffsets; ++slot) {
-            words[slot] = static_cast<Word>(kOffsets + next);
-            for (; next < entries.size() &&
-                   static_cast<size_t>(entries[next].major) % kForwardPageItems == slot;
-                 ++next) {
-                words[kOffsets + next] = static_cast<Word>(entries[next].minor);
-            }
-        }
-        return words;
+    // First where each item's tags start, then the tags. In a wide page each takes two words.
+    std::unique_ptr<uint16_t[]> words_;
+    uint32_t tag_count_ = 0;
+    bool wide_ = false;
+};
+
+// The pages of one chunk.
+class ForwardChunk {
+  public:
+    static constexpr int kPages = kChunkItems / kForwardPageItems;
+
+    [[nodiscard]] const ForwardPage& page(int32_t number) const { return pages_[number % kPages]; }
+
+    void set_page(int32_t number, ForwardPage page) {
+        page_bytes_ += page.bytes() - pages_[number % kPages].bytes();
+        pages_[number % kPages] = std::move(page);
     }
 
-    std::variant<std::vector<uint16_t>, std::vector<uint32_t>> words_;
+    [[nodiscard]] size_t bytes() const { return page_bytes_; }
+
+  private:
+    std::array<ForwardPage, kPages> pages_;
+    size_t page_bytes_ = 0;
 };
 
 }  // namespace tagging

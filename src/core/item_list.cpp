@@ -43,13 +43,10 @@ void ItemList::set_whole(std::vector<ItemNumber> items) {
 }
 
 Piece ItemList::set_chunk(ChunkIndex index, Piece piece) {
-    Chunk made{nullptr, {}, piece.size};
-    if (piece.size < kMinBitmapItems) {
-        made.array.reserve(piece.size);
-        piece.ascend(index, 0, [&](ItemNumber item) {
-            made.array.push_back(item);
-            return true;
-        });
+    Chunk made{nullptr, {}, piece.count()};
+    if (made.size < kMinBitmapItems) {
+        piece.list(index, made.array);
+        made.array.shrink_to_fit();
     } else if (piece.bitmap != nullptr) {
         made.bitmap = std::make_unique<Bitmap>(*piece.bitmap);
     } else {

@@ -50,14 +50,22 @@ enum class ListKind : uint8_t {
     Activity,        // (time, item) of all applications
     Machine,         // (confidence, item) where only models gave a tag
 
-    Usage = 0x81,       // unrestricted items by tag
-    ScopeUsage,         // the same within a scope
-    Term,               // names by tag that autocomplete finds under a text
-    VocabularyChanged,  // only in the log, where it tells caches to forget tags and names
+    Usage = 0x81,  // unrestricted items by tag
+    ScopeUsage,    // the same within a scope
+    Term,          // names by tag that autocomplete finds under a text
+    LaterTerm,     // the same for a text that starts at a name's later word
+
+    // These are only in the log, where they tell caches what to forget.
+    VocabularyChanged = 0xA0,
+    ItemChanged,
 };
 
 inline ListKind kind_of(std::string_view list) {
     return static_cast<ListKind>(list.front());
+}
+
+inline bool is_only_logged(std::string_view list) {
+    return kind_of(list) >= ListKind::VocabularyChanged;
 }
 
 inline Shape shape_of(std::string_view list) {
@@ -101,9 +109,7 @@ inline constexpr int kForwardPageItems = 256;
 inline constexpr int kMaxListedTypeDepth = 2;
 inline constexpr size_t kMaxListedTypeBytes = 255;
 
-// A term's key ends in a byte of these flags.
-inline constexpr uint8_t kLaterWordTerm = 1;
-inline constexpr uint8_t kSynonymTerm = 2;
+// A term's key ends in a byte that is 1 for a synonym.
 inline constexpr size_t kMaxTermBytes = 255;
 
 }  // namespace tagging

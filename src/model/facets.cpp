@@ -6,29 +6,15 @@ namespace {
 // By tag, merges and hiding aside.
 std::vector<int32_t> count_tags(Reader& reader, const ItemSet& items) {
     std::vector<int32_t> counts(reader.index.highest_tag() + 1);
-    const auto count_one = [data = counts.data(), size = counts.size()](TagId tag) {
-        if (static_cast<size_t>(tag) >= size) [[unlikely]] {
-            fail_on_corrupt_index();
-        }
-        ++data[tag];
-    };
-
-    std::array<ItemNumber, kForwardPageItems> same_page;
-    size_t waiting = 0;
-    const auto count_page = [&] {
-        if (waiting > 0) {
-            reader.index.forward_page(same_page[0] / kForwardPageItems)
-                .for_each_tag({same_page.data(), std::exchange(waiting, 0)}, count_one);
-        }
-    };
-    reader.index.ascend(items, 0, [&](ItemNumber item) {
-        if (waiting > 0 && (item ^ same_page[0]) >= kForwardPageItems) {
-            count_page();
-        }
-        same_page[waiting++] = item;
-        return true;
-    });
-    count_page();
+    reader.index.for_tags_on(items,
+                             [data = counts.data(), size = counts.size()](std::span<const TagId> tags) {
+                                 for (const TagId tag : tags) {
+                                     if (static_cast<size_t>(tag) >= size) [[unlikely]] {
+                                         fail_on_corrupt_index();
+                                     }
+                                     ++data[tag];
+                                 }
+                             });
     return counts;
 }
 

@@ -272,6 +272,7 @@ void ItemEdit::save() {
     }
     const std::vector<Application> old_applications = item_.applications();
     index_item(writer_.changes(), *before_, old_applications, Sign::Remove);
+    writer_.changes().add(list_key(ListKind::ItemChanged), {item_.number, 1});
     if (moved) {
         emit_about_item("item_moved");
     }

@@ -11,11 +11,13 @@ struct Reader {
         : store(store),
           tenant(cache.tenant),
           index(store, cache),
+          items(store, cache.tenant.id, cache.items),
           vocabulary(store, cache.tenant.id, cache.vocabulary) {}
 
     pg::Store& store;
     const Tenant& tenant;
     IndexReader index;
+    ItemReader items;
     Vocabulary vocabulary;
 };
 

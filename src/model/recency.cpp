@@ -53,8 +53,7 @@ class Recency {
 
     std::vector<TagId> roots_applied_at(Entry entry) {
         std::vector<TagId> roots;
-        const auto item =
-            item_by_number<Item>(reader_.store, reader_.tenant.id, static_cast<ItemNumber>(entry.minor));
+        const auto item = reader_.items.item(static_cast<ItemNumber>(entry.minor));
         for (const Application& application : item.applications()) {
             if (application.added_at == entry.major) {
                 if (const TagHead& root = reader_.vocabulary.root_of(application.tag);

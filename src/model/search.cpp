@@ -58,9 +58,7 @@ class Page {
 };
 
 void page_by_number(Reader& reader, const ItemSet& matches, const Paging& paging, Page& page) {
-    const auto offer = [&](ItemNumber number) {
-        return page.offer(item_by_number<ItemHead>(reader.store, reader.tenant.id, number));
-    };
+    const auto offer = [&](ItemNumber number) { return page.offer(reader.items.head(number)); };
     if (paging.sort == Sort::Oldest) {
         reader.index.ascend(matches, paging.after ? paging.after->item + 1 : 0, offer);
     } else {
@@ -104,7 +102,7 @@ void page_by_key(Reader& reader, const ItemSet& matches, const Paging& paging, P
     std::vector<ItemHead> items;
     const auto later = [](const ItemHead& left, const ItemHead& right) { return left.key > right.key; };
     reader.index.ascend(matches, 0, [&](ItemNumber number) {
-        if (auto item = item_by_number<ItemHead>(reader.store, reader.tenant.id, number); item.key > after) {
+        if (auto item = reader.items.head(number); item.key > after) {
             items.push_back(std::move(item));
             std::ranges::push_heap(items, later);
         }
@@ -129,7 +127,7 @@ void page_by_tagging(Visibility& visibility, const ItemSet& matches, const Query
             return true;
         }
         // An item has an entry for each application, and is placed by the one that it shows.
-        Item item = item_by_number<Item>(reader.store, reader.tenant.id, number);
+        Item item = reader.items.item(number);
         std::vector<Application> applications = item.applications();
         std::erase_if(applications, [&](const Application& application) {
             return reader.vocabulary.merges().root_for(application.tag) != root->id;

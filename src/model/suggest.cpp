@@ -14,8 +14,8 @@ namespace {
 constexpr size_t kMinCharactersForTypo = 3;
 constexpr size_t kMinCharactersForTypoInPrefix = 4;
 
-std::span<const Term> terms_with_prefix(IndexReader& index, std::string_view prefix) {
-    const std::span<const Term> bucket = index.terms_starting_with(prefix.front());
+std::span<const Term> terms_with_prefix(IndexReader& index, ListKind kind, std::string_view prefix) {
+    const std::span<const Term> bucket = index.terms_starting_with(kind, prefix.front());
     const auto first = std::ranges::lower_bound(bucket, prefix, {}, &Term::text);
     return {first, std::partition_point(first, bucket.end(),
                                         [&](const Term& term) { return term.text.starts_with(prefix); })};
@@ -35,11 +35,11 @@ std::vector<Term> terms_one_typo_from(IndexReader& index, const std::string& typ
          byte = byte + 1 == kFirstNonAscii ? kFirstLeadByte : byte + 1) {
         const auto first = static_cast<char>(byte);
         if (byte >= kFirstNonAscii || first == typed.front() || first == rest.front()) {
-            keep_near(index.terms_starting_with(first));
+            keep_near(index.terms_starting_with(ListKind::Term, first));
         } else {
             // The typo can only be that this character was left out or mistyped.
-            keep_near(terms_with_prefix(index, first + typed));
-            keep_near(terms_with_prefix(index, first + rest));
+            keep_near(terms_with_prefix(index, ListKind::Term, first + typed));
+            keep_near(terms_with_prefix(index, ListKind::Term, first + rest));
         }
     }
     return near;
@@ -69,37 +69,39 @@ class Suggester {
         }
     }
 
-    // `place` is kLaterWordTerm, or 0 for terms that start a name.
-    void add_matches(std::span<const Term> terms, uint8_t place) {
-        if (terms.empty() || found_.size() == limit_) {
+    void add_matches(std::span<const Term> terms, ListKind kind) {
+        if (terms.empty()) {
             return;
         }
-        const auto in_place = [place](const Term& term) { return (term.flags & kLaterWordTerm) == place; };
+        std::vector<const Term*> other_names;  // than those of the roots
         const std::vector<CountedTag> ranked = rank([&](Shortlist& shortlist) {
+            other_names.clear();
             for (const Term& term : terms) {
-                if (in_place(term)) {
+                if (term.is_synonym || merges_.involves(term.tag)) [[unlikely]] {
+                    other_names.push_back(&term);
                     offer(shortlist, term.tag);
+                } else {
+                    shortlist.offer(term.tag,
+                                    static_cast<size_t>(term.tag) < usage_.size() ? usage_[term.tag] : 0);
                 }
             }
         });
-        if (ranked.empty()) {
-            return;
-        }
 
-        // A second pass finds the tags that matched only by another name than their own.
         std::unordered_map<TagId, const Term*> by_other_name;
-        for (const Term& term : terms) {
-            if (((term.flags & kSynonymTerm) != 0 || merges_.root_for(term.tag) != term.tag) &&
-                in_place(term)) {
-                by_other_name.try_emplace(merges_.root_for(term.tag), &term);
+        for (const CountedTag& counted : other_names.empty() ? std::vector<CountedTag>() : ranked) {
+            by_other_name.emplace(counted.tag->id, nullptr);
+        }
+        for (const Term* term : other_names) {
+            if (const auto place = by_other_name.find(merges_.root_for(term->tag));
+                place != by_other_name.end() && place->second == nullptr) {
+                place->second = term;
             }
         }
         for (const CountedTag& counted : ranked) {
             const auto other = by_other_name.find(counted.tag->id);
-            const bool by_own_name =
-                other == by_other_name.end() || matches_own_name(*counted.tag, terms, place);
+            const bool by_own_name = other == by_other_name.end() || other->second == nullptr ||
+                                     matches_own_name(*counted.tag, terms, kind);
             found_.push_back({counted, by_own_name ? counted.tag->name : spelling_behind(*other->second)});
-            offered_.insert(counted.tag->id);
         }
     }
 
@@ -112,9 +114,13 @@ class Suggester {
     }
 
     std::vector<CountedTag> rank(const std::function<void(Shortlist&)>& offer_all) {
+        std::unordered_set<TagId> offered;
+        for (const Suggestion& earlier : found_) {
+            offered.insert(earlier.counted.tag->id);
+        }
         const auto count = [&](TagId root) {
             const std::optional<int64_t> items =
-                offered_.contains(root) ? std::nullopt : visibility_.items_of(root);
+                offered.contains(root) ? std::nullopt : visibility_.items_of(root);
             return items && !vocabulary_.tag(root).archived ? items : std::nullopt;
         };
         if (sort_ == SuggestSort::Popular) {
@@ -125,10 +131,10 @@ class Suggester {
         return latest_tags(visibility_, all.roots(), limit_ - found_.size(), count);
     }
 
-    static bool matches_own_name(const TagHead& root, std::span<const Term> terms, uint8_t place) {
+    static bool matches_own_name(const TagHead& root, std::span<const Term> terms, ListKind kind) {
         const std::vector<std::string> words = search_words_of(root.name);
         for (size_t first = 0; first < words.size(); ++first) {
-            if ((first > 0) == (place != 0) &&
+            if ((first > 0) == (kind == ListKind::LaterTerm) &&
                 std::ranges::binary_search(terms, term_of(words, first), {}, &Term::text)) {
                 return true;
             }
@@ -156,7 +162,6 @@ class Suggester {
     SuggestSort sort_;
     size_t limit_;
     std::vector<Suggestion> found_;
-    std::unordered_set<TagId> offered_;
 };
 
 }  // namespace
@@ -168,15 +173,17 @@ std::vector<Suggestion> suggest(Visibility& visibility, std::string_view typed, 
     if (is_blank(typed)) {
         suggester.add_top_tags();
     } else if (const std::string prefix = term_of(search_words_of(typed)); !prefix.empty()) {
-        const std::span<const Term> terms = terms_with_prefix(index, prefix);
-        suggester.add_matches(terms, 0);
-        suggester.add_matches(terms, kLaterWordTerm);
+        for (const ListKind kind : {ListKind::Term, ListKind::LaterTerm}) {
+            if (suggester.found().size() < limit) {
+                suggester.add_matches(terms_with_prefix(index, kind, prefix), kind);
+            }
+        }
         if (const size_t length = character_count(prefix);
             suggester.found().empty() && limit > 0 && length >= kMinCharactersForTypo) {
             std::vector<Term> near = terms_one_typo_from(
                 index, prefix, length >= kMinCharactersForTypoInPrefix ? Extent::Start : Extent::Whole);
             std::ranges::stable_sort(near, {}, &Term::text);
-            suggester.add_matches(near, 0);
+            suggester.add_matches(near, ListKind::Term);
         }
     }
     return std::move(suggester.found());

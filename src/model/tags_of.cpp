@@ -12,8 +12,7 @@ void for_each_seen_item(Visibility& visibility, const pg::Texts& keys,
     std::vector<const ItemHead*> heads;
     std::unordered_set<ItemNumber> distinct(keys.size());
     for (const std::optional<std::string_view>& key : keys) {
-        auto item =
-            key ? reader.store.find<Item>(pg::Where(Item::kByKey).is(reader.tenant.id, *key)) : std::nullopt;
+        auto item = key ? reader.items.find(*key) : std::nullopt;
         if (item && visibility.reaches(*item) && distinct.insert(item->number).second) {
             heads.push_back(&items.emplace_back(std::move(*item)));
         }

@@ -108,8 +108,7 @@ ItemSet Visibility::permitted(const ItemSet& reachable_items) {
     batch.reserve(std::min(doubtful.size(), Permit::kMaxBatch));
     std::vector<const ItemHead*> asked;
     for (const ItemNumber number : doubtful) {
-        asked.push_back(
-            &batch.emplace_back(item_by_number<ItemHead>(reader_.store, reader_.tenant.id, number)));
+        asked.push_back(&batch.emplace_back(reader_.items.head(number)));
         if (batch.size() == Permit::kMaxBatch || number == doubtful.back()) {
             const std::vector<bool> kept = permitted(asked);
             for (size_t i = 0; i < batch.size(); ++i) {
@@ -164,8 +163,7 @@ ItemSet Visibility::items_with(const TagHead& root) {
         intersection_of({items, reader_.index.items(actor_list(stable_hash(*viewpoint_.viewer)))}));
     std::erase_if(own, [&](ItemNumber number) {
         return std::ranges::none_of(
-            item_by_number<Item>(reader_.store, reader_.tenant.id, number).applications(),
-            [&](const Application& application) {
+            reader_.items.item(number).applications(), [&](const Application& application) {
                 return sees(root, application) && reader_.vocabulary.root_of(application.tag).id == root.id;
             });
     });

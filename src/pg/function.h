@@ -46,19 +46,54 @@ class Rows {
 
     template <typename... Values>
     void add(const Values&... values) {
-        scratch_.run([&] {
-            const std::array<NullableDatum, sizeof...(Values)> row = {to_datum(values)...};
+        // Texts are laid out in one buffer, which costs far less than an allocation each.
+        texts_.resize(std::max(texts_.size(), (room_for(values) + ...)));
+        char* free = texts_.data();
+        const auto make_row = [&] {
+            const std::array<NullableDatum, sizeof...(Values)> row = {datum_of(values, free)...};
             put(row);
-        });
+        };
+        if constexpr ((kIsVector<Values> || ...)) {
+            scratch_.run(make_row);
+        } else {
+            make_row();
+        }
     }
 
     // What the function returns.
     Datum finish();
 
   private:
+    template <typename Value>
+    static size_t room_for(const Value& value) {
+        if constexpr (kIsOptional<Value>) {
+            return value ? room_for(*value) : 0;
+        } else if constexpr (std::convertible_to<Value, std::string_view>) {
+            return INTALIGN(VARHDRSZ + std::string_view(value).size());
+        } else {
+            return 0;
+        }
+    }
+
+    template <typename Value>
+    static NullableDatum datum_of(const Value& value, char*& free) {
+        if constexpr (kIsOptional<Value>) {
+            return value ? datum_of(*value, free) : to_datum(std::nullopt);
+        } else if constexpr (std::convertible_to<Value, std::string_view>) {
+            const std::string_view text = value;
+            char* varlena = std::exchange(free, free + room_for(text));
+            SET_VARSIZE(varlena, VARHDRSZ + text.size());
+            text.copy(VARDATA(varlena), text.size());
+            return {PointerGetDatum(varlena), false};
+        } else {
+            return to_datum(value);
+        }
+    }
+
     void put(std::span<const NullableDatum> row);
 
     ReturnSetInfo* result_;
+    std::vector<char> texts_;
     Scratch scratch_;
 };
 

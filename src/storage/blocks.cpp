@@ -185,7 +185,7 @@ void merge_into_blocks(pg::Store& store, TenantId tenant, Backlog& changes) {
     BlockMerger merger(store, tenant);
     changes.for_each_list({}, [&](std::string_view list, const std::vector<Entry>& entries) {
         pg::check_for_interrupts();
-        if (kind_of(list) != ListKind::VocabularyChanged) {
+        if (!is_only_logged(list)) {
             merger.merge(list, entries);
         }
     });

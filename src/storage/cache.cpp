@@ -42,7 +42,9 @@ std::unique_ptr<TenantCache> take(std::string_view tenant) {
 void for_each_shelf(auto& cache, auto visit) {
     visit(cache.lists);
     visit(cache.scope_sets);
-    visit(cache.forward_pages);
+    visit(cache.forward);
+    visit(cache.items.by_number);
+    visit(cache.items.by_key);
     visit(cache.term_buckets);
     visit(cache.vocabulary.tags);
     visit(cache.vocabulary.names);

@@ -10,6 +10,7 @@
 #include "core/forward_page.h"
 #include "core/item_list.h"
 #include "pg/moment.h"
+#include "storage/known_items.h"
 #include "storage/log.h"
 #include "storage/vocabulary.h"
 
@@ -30,11 +31,11 @@ struct ScopeSet {
 struct Term {
     std::string text;
     TagId tag = 0;
-    uint8_t flags = 0;
     int32_t names = 0;  // how many of the tag's names give this term
+    bool is_synonym = false;
 };
 
-// The terms that start with one byte, sorted.
+// The terms of one kind that start with one byte, sorted. Its key is the first two bytes of theirs.
 struct TermBucket {
     std::vector<Term> terms;
     size_t text_bytes = 0;
@@ -49,8 +50,9 @@ struct TenantCache {
 
     Shelf<std::string, ItemList> lists;
     Shelf<std::string, ScopeSet> scope_sets;
-    Shelf<int32_t, ForwardPage> forward_pages;
-    Shelf<char, TermBucket> term_buckets;
+    Shelf<ChunkIndex, ForwardChunk> forward;
+    Shelf<std::string, TermBucket> term_buckets;
+    KnownItems items;
     KnownVocabulary vocabulary;
 
     // The log entries that the blocks lack, once something has had to be read from those.

@@ -127,9 +127,8 @@ std::string term_of(const std::vector<std::string>& words, size_t first) {
 void index_name(Changes& changes, const Name& name, Sign sign) {
     const std::vector<std::string> words = search_words_of(name.spelling);
     for (size_t first = 0; first < words.size(); ++first) {
-        std::string list = list_key(ListKind::Term, term_of(words, first));
-        list.push_back(
-            static_cast<char>((first > 0 ? kLaterWordTerm : 0) | (name.is_synonym ? kSynonymTerm : 0)));
+        std::string list = list_key(first == 0 ? ListKind::Term : ListKind::LaterTerm, term_of(words, first));
+        list.push_back(name.is_synonym ? 1 : 0);
         changes.add(list, {name.tag, static_cast<int64_t>(sign)});
     }
 }

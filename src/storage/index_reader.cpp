@@ -162,20 +162,53 @@ const std::vector<int32_t>& IndexReader::usage_in(Scopes& scopes) {
     return *scopes.value.usage;
 }
 
-const ForwardPage& IndexReader::forward_page(int32_t page) {
-    if (const auto* cached = cache_.forward_pages.find(page)) {
-        return cached->value;
+void IndexReader::for_tags_on(const ItemSet& set, const std::function<void(std::span<const TagId>)>& visit) {
+    constexpr size_t kTagsPerBatch = 2048;
+    constexpr size_t kPrefetchDistance = 24;
+    std::vector<ItemNumber> items;
+    std::vector<TagId> tags;
+    size_t gathered = 0;
+    ForwardPage uncached;
+    for (ChunkIndex chunk = 0; set && chunk <= chunk_of(highest_item()); ++chunk) {
+        pg::check_for_interrupts();
+        const Piece piece = set->piece(chunk);
+        if (piece.size == 0) {
+            continue;
+        }
+        piece.list(chunk, items);
+        auto* slot = cache_.forward.find(chunk);
+        slot = slot != nullptr ? slot : &cache_.forward.put(chunk, {});
+
+        for (size_t first = 0, end = 0; first < items.size(); first = end) {
+            const int32_t number = items[first] / kForwardPageItems;
+            for (; end < items.size() && items[end] / kForwardPageItems == number; ++end) {
+                const ItemNumber later = items[std::min(end + kPrefetchDistance, items.size() - 1)];
+                slot->value.page(later / kForwardPageItems).prefetch(later);
+            }
+            const ForwardPage* page = &slot->value.page(number);
+            if (!page->at_hand()) {
+                uncached = ForwardPage(entries(list_key(ListKind::Forward, number)));
+                // A large tenant's pages would push out everything else, and then each other.
+                if (cache_.forward.bytes() < cache_capacity() / 4 * 3) {
+                    cache_.forward.change(
+                        *slot, [&](ForwardChunk& pages) { pages.set_page(number, std::move(uncached)); });
+                } else {
+                    page = &uncached;
+                }
+            }
+            tags.resize(std::max(tags.size(), gathered + page->tag_count() + ForwardPage::kOverrun));
+            gathered = page->gather({&items[first], end - first}, tags.data() + gathered) - tags.data();
+            if (gathered >= kTagsPerBatch) {
+                visit({tags.data(), std::exchange(gathered, 0)});
+            }
+        }
     }
-    ForwardPage loaded(entries(list_key(ListKind::Forward, page)));
-    // A large tenant's pages would push out everything else, and then each other.
-    if (cache_.forward_pages.bytes() >= cache_capacity() / 4 * 3) {
-        return uncached_page_.emplace(std::move(loaded));
-    }
-    return cache_.forward_pages.put(page, std::move(loaded)).value;
+    visit({tags.data(), gathered});
 }
 
-std::span<const Term> IndexReader::terms_starting_with(char first_byte) {
-    if (const auto* cached = cache_.term_buckets.find(first_byte)) {
+std::span<const Term> IndexReader::terms_starting_with(ListKind kind, char first_byte) {
+    const std::string prefix = list_key(kind) + first_byte;
+    if (const auto* cached = cache_.term_buckets.find(prefix)) {
         return cached->value.terms;
     }
     TermBucket bucket;
@@ -184,7 +217,7 @@ std::span<const Term> IndexReader::terms_starting_with(char first_byte) {
             bucket.add(list, change);
         }
     };
-    const std::string prefix = list_key(ListKind::Term) + first_byte;
+
     std::vector<Entry> decoded;
     read_groups(store_, cache_.tenant.id, prefix, [&](const Group& group) {
         decoded.clear();
@@ -193,14 +226,14 @@ std::span<const Term> IndexReader::terms_starting_with(char first_byte) {
     });
     unfolded().for_each_list(prefix, add);
     bucket.terms.shrink_to_fit();
-    return cache_.term_buckets.put(first_byte, std::move(bucket)).value.terms;
+    return cache_.term_buckets.put(prefix, std::move(bucket)).value.terms;
 }
 
 int64_t IndexReader::count(const ItemSet& set) const {
     int64_t total = 0;
     for (ChunkIndex chunk = 0; set && chunk <= chunk_of(highest_item()); ++chunk) {
         pg::check_for_interrupts();
-        total += set->piece(chunk).size;
+        total += set->piece(chunk).count();
     }
     return total;
 }

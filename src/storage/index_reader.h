@@ -30,10 +30,10 @@ class IndexReader {
     // For each tag, how many unrestricted items in these scopes carry it. Later tags have none.
     const std::vector<int32_t>& usage_in(Scopes& scopes);
 
-    // Valid until the next call.
-    const ForwardPage& forward_page(int32_t page);
+    // Visits the tags that a set's items carry, in batches, merges and hiding aside.
+    void for_tags_on(const ItemSet& set, const std::function<void(std::span<const TagId>)>& visit);
 
-    std::span<const Term> terms_starting_with(char first_byte);
+    std::span<const Term> terms_starting_with(ListKind kind, char first_byte);
 
     int64_t count(const ItemSet& set) const;
 
@@ -70,7 +70,6 @@ class IndexReader {
 
     pg::Store& store_;
     TenantCache& cache_;
-    std::optional<ForwardPage> uncached_page_;
 };
 
 }  // namespace tagging

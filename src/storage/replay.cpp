@@ -45,7 +45,10 @@ void replay_group(const Group& group, TenantCache& cache) {
             change_scope_sets(text_in(group.list), [&](ScopeSet& set) { flip_all(set.items, changes()); });
             break;
         case ListKind::Forward:
-            cache.forward_pages.erase(number_in(group.list));
+            cache.forward.change_if_present(
+                number_in(group.list) / ForwardChunk::kPages, [&](ForwardChunk& chunk) {
+                    chunk.set_page(number_in(group.list) & (ForwardChunk::kPages - 1), {});
+                });
             break;
         case ListKind::Usage:
             change_scope_sets(kEveryScope, change_usage);
@@ -54,11 +57,17 @@ void replay_group(const Group& group, TenantCache& cache) {
             change_scope_sets(text_in(group.list), change_usage);
             break;
         case ListKind::Term:
-            cache.term_buckets.change_if_present(group.list.at(1), [&](TermBucket& bucket) {
+        case ListKind::LaterTerm:
+            cache.term_buckets.change_if_present(group.list.substr(0, 2), [&](TermBucket& bucket) {
                 for (const Entry change : changes()) {
                     bucket.add(group.list, change);
                 }
             });
+            break;
+        case ListKind::ItemChanged:
+            for (const Entry change : changes()) {
+                cache.items.by_number.erase(static_cast<ItemNumber>(change.major));
+            }
             break;
         case ListKind::VocabularyChanged:
             cache.vocabulary = {};
@@ -92,10 +101,10 @@ void add_usage(std::vector<int32_t>& usage, std::span<const Entry> changes) {
 
 void TermBucket::add(std::string_view list, Entry change) {
     const auto order_of = [](const Term& term) {
-        return std::tuple(std::string_view(term.text), term.flags, term.tag);
+        return std::tuple(std::string_view(term.text), term.is_synonym, term.tag);
     };
     Term added{std::string(text_in(list)), static_cast<TagId>(change.major),
-               static_cast<uint8_t>(list.back()), static_cast<int32_t>(change.minor)};
+               static_cast<int32_t>(change.minor), list.back() != 0};
     const auto place = terms.empty() || order_of(terms.back()) < order_of(added)
                            ? terms.end()
                            : std::ranges::lower_bound(terms, order_of(added), {}, order_of);

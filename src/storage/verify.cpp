@@ -149,7 +149,7 @@ class Verifier {
                  [&](std::string& block) { difference.add(std::move(block)); });
         difference.for_each_list({}, [&](std::string_view list, const std::vector<Entry>& wrong) {
             pg::check_for_interrupts();
-            if (kind_of(list) != ListKind::VocabularyChanged) {
+            if (!is_only_logged(list)) {
                 report(concat("the posting index has ", wrong.size(), " wrong entries in ", describe(list)));
             }
         });

@@ -88,7 +88,7 @@ void expect_as_expected(const Expression& expression, std::mt19937& random) {
         piece.descend(chunk, middle, collect);
         std::ranges::reverse(items);
         piece.ascend(chunk, middle + 1, collect);
-        ASSERT_EQ(items.size(), static_cast<size_t>(piece.size));
+        ASSERT_EQ(items.size(), static_cast<size_t>(piece.count()));
         ASSERT_EQ(std::ranges::adjacent_find(items, std::greater_equal()), items.end());
         ASSERT_TRUE(std::ranges::all_of(items, [&](ItemNumber item) { return expression.expected[item]; }));
         size += items.size();
@@ -124,8 +124,8 @@ TEST(ItemList, IgnoresFlipsInChunksThatItLacks) {
 TEST(ForwardPage, HoldsNarrowAndWideTags) {
     for (const TagId last : {9, 70000}) {
         const ForwardPage page(std::vector<Entry>{{512, 1}, {512, 2}, {600, 3}, {767, last}});
-        std::vector<TagId> tags;
-        page.for_each_tag(std::vector{512, 513, 767}, [&](TagId tag) { tags.push_back(tag); });
+        std::vector<TagId> tags(page.tag_count() + ForwardPage::kOverrun);
+        tags.resize(page.gather(std::vector{512, 513, 767}, tags.data()) - tags.data());
         EXPECT_EQ(tags, (std::vector{1, 2, last}));
     }
 }

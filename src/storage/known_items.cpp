@@ -1,0 +1,63 @@
+#include "storage/known_items.h"
+
+#include "storage/cache.h"
+
+namespace tagging {
+namespace {
+
+// A read of many items, or of large ones, is no sign that they will be wanted again.
+constexpr int kMaxRememberedPerRead = 200;
+constexpr size_t kMaxRememberedApplicationBytes = 1024;
+
+// Rows are quick to read again, so they get only a small share of the cache.
+constexpr size_t kSharesOfCache = 8;
+
+}  // namespace
+
+bool ItemReader::remember(const Item& item, bool has_applications) {
+    if (remembered_ == kMaxRememberedPerRead ||
+        item.packed_applications.size() > kMaxRememberedApplicationBytes) {
+        return false;
+    }
+    ++remembered_;
+    if (known_.by_number.bytes() + known_.by_key.bytes() > cache_capacity() / kSharesOfCache) {
+        known_ = {};
+    }
+    known_.by_number.put(item.number, {item, has_applications});
+    return true;
+}
+
+ItemHead ItemReader::head(ItemNumber number) {
+    if (const auto* known = known_.by_number.find(number)) {
+        return static_cast<const ItemHead&>(known->value);
+    }
+    Item item{item_by_number<ItemHead>(store_, tenant_, number), {}};
+    remember(item, false);
+    return static_cast<ItemHead&&>(item);
+}
+
+Item ItemReader::item(ItemNumber number) {
+    if (const auto* known = known_.by_number.find(number);
+        known != nullptr && known->value.has_applications) {
+        return static_cast<const Item&>(known->value);
+    }
+    Item item = item_by_number<Item>(store_, tenant_, number);
+    remember(item, true);
+    return item;
+}
+
+std::optional<Item> ItemReader::find(std::string_view key) {
+    if (const auto* number = known_.by_key.find(key)) {
+        const auto* known = known_.by_number.find(number->value.number);
+        if (known != nullptr && known->value.has_applications && known->value.key == key) {
+            return static_cast<const Item&>(known->value);
+        }
+    }
+    std::optional<Item> item = store_.find<Item>(pg::Where(Item::kByKey).is(tenant_, key));
+    if (item && remember(*item, true)) {
+        known_.by_key.put(item->key, {item->number});
+    }
+    return item;
+}
+
+}  // namespace tagging
