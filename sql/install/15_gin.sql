@@ -13,9 +13,9 @@ CREATE FUNCTION tagging_internal.gin_extract_query(tagging.tagset, internal, sma
     AS 'MODULE_PATHNAME', 'tagging_gin_extract_query' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION tagging_internal.gin_extract_query IS 'The index keys that a test looks up.';
 
-CREATE FUNCTION tagging_internal.gin_compare_prefix(bytea, bytea, smallint, internal) RETURNS integer
-    AS 'MODULE_PATHNAME', 'tagging_gin_compare_prefix' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION tagging_internal.gin_compare_prefix IS 'Zero while an index key starts with a prefix.';
+CREATE FUNCTION tagging_internal.gin_compare_partial(bytea, bytea, smallint, internal) RETURNS integer
+    AS 'MODULE_PATHNAME', 'tagging_gin_compare_partial' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION tagging_internal.gin_compare_partial IS 'Zero for an index key that has a prefix, or is in a long list.';
 
 CREATE FUNCTION tagging_internal.gin_triconsistent(internal, smallint, tagging.tagset, integer, internal, internal, internal)
     RETURNS "char"
@@ -35,7 +35,7 @@ CREATE OPERATOR CLASS tagging.tagset_ops DEFAULT FOR TYPE tagging.tagset USING g
     FUNCTION 1 tagging_internal.gin_compare,
     FUNCTION 2 tagging_internal.gin_extract_value,
     FUNCTION 3 tagging_internal.gin_extract_query,
-    FUNCTION 5 tagging_internal.gin_compare_prefix,
+    FUNCTION 5 tagging_internal.gin_compare_partial,
     FUNCTION 6 tagging_internal.gin_triconsistent,
     FUNCTION 7 tagging_internal.gin_options,
     STORAGE bytea;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/term_groups.h"
 
 namespace tagging {
 namespace {
@@ -16,6 +17,10 @@ std::string pair_key(std::string_view lower, std::string_view higher) {
 
 std::string marked_key(std::string_view identity) {
     return concat("\x02", identity);
+}
+
+bool is_tag(const Query& query) {
+    return query.kind == Kind::Name && !group_of(query.identity);
 }
 
 Query term_for(const std::string& key) {
@@ -64,7 +69,7 @@ std::vector<std::string> pair_keys_of(TagSet set) {
 Query with_pair_keys(Query query) {
     std::vector<std::string> identities;
     for (Query& child : query.children) {
-        if (child.kind == Kind::Name) {
+        if (is_tag(child)) {
             identities.push_back(child.identity);
         } else {
             child = with_pair_keys(std::move(child));
@@ -75,7 +80,7 @@ Query with_pair_keys(Query query) {
     if (query.kind != Kind::And || identities.size() < 2) {
         return query;
     }
-    std::erase_if(query.children, [](const Query& child) { return child.kind == Kind::Name; });
+    std::erase_if(query.children, is_tag);
     query.children.push_back(all_of(identities));
     return list_of(Kind::And, std::move(query.children));
 }

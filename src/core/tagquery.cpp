@@ -116,12 +116,12 @@ Query TagQuery::unpack() const {
     return unpack_node(at, terms);
 }
 
-Query query_for_all_of(TagSet set) {
+Query query_of_set(Kind kind, TagSet set) {
     std::vector<Query> terms;
     for (const packed::Tag& tag : set) {
         terms.push_back(term_of(Kind::Name, tag));
     }
-    return terms.empty() ? Query() : list_of(Kind::And, std::move(terms));
+    return list_of(kind, std::move(terms));
 }
 
 }  // namespace tagging

@@ -97,7 +97,7 @@ class TagQuery {
     size_t term_count_;
 };
 
-// The query that holds for sets with all of these tags.
-Query query_for_all_of(TagSet set);
+// The And or the Or of the tags in a set that is not empty.
+Query query_of_set(Query::Kind kind, TagSet set);
 
 }  // namespace tagging

@@ -1,8 +1,9 @@
 // The GIN class tagset_ops. A key is an identity, as bytea, or one of core/pair_keys.h.
 #include <algorithm>
-#include <array>
 
 #include "core/pair_keys.h"
+#include "core/term_groups.h"
+#include "types/gin_decision.h"
 #include "types/io.h"
 #include "types/tagset.h"
 
@@ -64,13 +65,17 @@ class Keys {
     int32 count_ = 0;
 };
 
+size_t total_size(const std::vector<std::string>& strings) {
+    size_t bytes = 0;
+    for (const std::string& string : strings) {
+        bytes += string.size();
+    }
+    return bytes;
+}
+
 Keys keys_of(std::string_view stored_set, const std::vector<std::string>& further_keys = {}) {
     const TagSet set(stored_set);
-    size_t bytes = stored_set.size();
-    for (const std::string& key : further_keys) {
-        bytes += key.size();
-    }
-    Keys keys(further_keys.size() + set.size(), bytes);
+    Keys keys(further_keys.size() + set.size(), stored_set.size() + total_size(further_keys));
     // In this order they are already sorted, or nearly so.
     for (const std::string& key : further_keys) {
         keys.add(key);
@@ -85,84 +90,64 @@ void set_search_mode(FunctionCallInfo fcinfo, int32 mode) {
     *reinterpret_cast<int32*>(PG_GETARG_POINTER(6)) = mode;
 }
 
-struct ThreeValued {
-    using Value = GinTernaryValue;
-    static constexpr Value kTrue = GIN_TRUE;
-
-    static Value negate(Value value) {
-        return value == GIN_MAYBE ? value : static_cast<Value>(value == GIN_FALSE);
-    }
-    static Value both(Value left, Value right) {
-        return left == GIN_FALSE || right == GIN_FALSE ? static_cast<Value>(GIN_FALSE)
-                                                       : std::max(left, right);
-    }
-    static Value either(Value left, Value right) {
-        return left == GIN_TRUE || right == GIN_TRUE ? kTrue : std::max(left, right);
-    }
-};
-static_assert(GIN_FALSE == 0 && GIN_TRUE == 1 && GIN_MAYBE == 2);
-
-// Evaluates all 64 cases of six terms at once: bit n is the case in which the terms are n's bits.
-struct TruthTable {
-    using Value = uint64_t;
-    static constexpr Value kTrue = ~Value{0};
-    static constexpr std::array<Value, 6> kTerms = {0xAAAAAAAAAAAAAAAA, 0xCCCCCCCCCCCCCCCC,
-                                                    0xF0F0F0F0F0F0F0F0, 0xFF00FF00FF00FF00,
-                                                    0xFFFF0000FFFF0000, 0xFFFFFFFF00000000};
-
-    static Value negate(Value value) { return ~value; }
-    static Value both(Value left, Value right) { return left & right; }
-    static Value either(Value left, Value right) { return left | right; }
+// The extra data of a query's key.
+struct KeyData {
+    const Decision* decision;
+    std::span<const std::string_view> group;  // the identities that the key stands for, if it is a group
 };
 
-// A query's formula, as the consistent function asks it for every candidate row.
-class Decision {
-  public:
-    Decision(Formula formula, size_t terms)
-        : formula_(formula), has_table_(terms <= TruthTable::kTerms.size()) {
-        if (has_table_) {
-            table_ = formula.evaluate<TruthTable>([](size_t term) { return TruthTable::kTerms[term]; });
-        }
+// In server memory, like everything that a scan keeps.
+std::span<const std::string_view> identities_of(std::string_view stored_set) {
+    const TagSet set = tagset_of(pg::varlena_datum(stored_set));
+    auto* identities = allocate<std::string_view>(set.size());
+    size_t count = 0;
+    for (const packed::Tag& tag : set) {
+        new (&identities[count++]) std::string_view(tag.identity);
     }
+    return {identities, count};
+}
 
-    [[nodiscard]] GinTernaryValue of(std::span<const GinTernaryValue> keys) const {
-        if (has_table_) {
-            unsigned row = 0;
-            unsigned seen = 0;
-            for (size_t term = 0; term < keys.size(); ++term) {
-                row |= static_cast<unsigned>(keys[term]) << term;
-                seen |= static_cast<unsigned>(keys[term]);
-            }
-            if (seen < GIN_MAYBE) {
-                return static_cast<GinTernaryValue>((table_ >> row) & 1U);
-            }
-        }
-        return formula_.evaluate<ThreeValued>([keys](size_t term) { return keys[term]; });
-    }
+// A key for each term. That of a group is its first member, from where the scan walks on.
+Datum extract_terms(FunctionCallInfo fcinfo, Query tree) {
+    std::vector<std::string> groups;
+    tree = with_groups(std::move(tree), groups);
+    const std::string stored = pack_query(has_pairs(fcinfo) ? with_pair_keys(std::move(tree)) : tree);
+    const TagQuery query = tagquery_of(pg::varlena_datum(stored));
 
-  private:
-    Formula formula_;
-    bool has_table_;
-    uint64_t table_ = 0;
-};
-
-// A key for each term, with the Decision as its extra data.
-Datum extract_terms(FunctionCallInfo fcinfo, std::string_view stored_query) {
-    const TagQuery query(pg::bytes_of(pg::varlena_datum(stored_query)));
-    Keys keys(query.term_count(), stored_query.size());
-    bool* is_prefix = allocate<bool>(query.term_count());
-    const Formula formula = query.read_terms([&](const TagQuery::Term& term) {
-        keys.add(term.tag.identity);
-        is_prefix[term.index] = term.is_prefix;
-    });
+    // Even with no keys, the consistent function needs the decision.
     const size_t slots = std::max<size_t>(query.term_count(), 1);
-    auto** extra_data = allocate<const Decision*>(slots);
-    std::fill_n(extra_data, slots, new (allocate<Decision>(1)) Decision(formula, query.term_count()));
+    auto* decision = allocate<Decision>(1);
+    auto* data = allocate<KeyData>(slots);
+    auto** extra_data = allocate<const KeyData*>(slots);
+    for (size_t slot = 0; slot < slots; ++slot) {
+        extra_data[slot] = new (&data[slot]) KeyData{decision, {}};
+    }
 
-    *reinterpret_cast<bool**>(PG_GETARG_POINTER(3)) = is_prefix;
-    *reinterpret_cast<const Decision***>(PG_GETARG_POINTER(4)) = extra_data;
+    Keys keys(query.term_count(), stored.size() + total_size(groups));
+    bool* is_partial = allocate<bool>(query.term_count());
+    const Formula formula = query.read_terms([&](const TagQuery::Term& term) {
+        const std::optional<size_t> group = group_of(term.tag.identity);
+        if (group) {
+            data[term.index].group = identities_of(groups[*group]);
+        }
+        keys.add(group ? data[term.index].group.front() : term.tag.identity);
+        is_partial[term.index] = term.is_prefix || group;
+    });
+    new (decision) Decision(formula, query.term_count());
+
+    *reinterpret_cast<bool**>(PG_GETARG_POINTER(3)) = is_partial;
+    *reinterpret_cast<const KeyData***>(PG_GETARG_POINTER(4)) = extra_data;
     set_search_mode(fcinfo, query.matches_empty_set() ? GIN_SEARCH_MODE_ALL : GIN_SEARCH_MODE_DEFAULT);
     return keys.hand_over(fcinfo);
+}
+
+// Zero for a key that a partial key matches, negative to walk on, positive to stop.
+int compare_partial(const KeyData& data, std::string_view start, std::string_view key) {
+    if (data.group.empty()) {
+        return key.starts_with(start) ? 0 : 1;
+    }
+    const auto member = std::ranges::lower_bound(data.group, key);
+    return member == data.group.end() ? 1 : *member == key ? 0 : -1;
 }
 
 // `decisive` as soon as one key is that: FALSE for "all keys", TRUE for "any key".
@@ -196,10 +181,10 @@ TAGGING_FUNCTION(gin_compare) {
         fcinfo, [](auto key, auto other) { return packed::compare_bytes(key, other); }));
 }
 
-// The keys that start with a prefix lie together, and the scan begins at the first of them.
-TAGGING_FUNCTION(gin_compare_prefix) {
+TAGGING_FUNCTION(gin_compare_partial) {
+    const auto* data = reinterpret_cast<const KeyData*>(PG_GETARG_POINTER(3));
     PG_RETURN_INT32(compare_arguments<std::string_view>(
-        fcinfo, [](auto prefix, auto key) { return key.starts_with(prefix) ? 0 : 1; }));
+        fcinfo, [data](auto start, auto key) { return compare_partial(*data, start, key); }));
 }
 
 TAGGING_FUNCTION(gin_extract_value) {
@@ -212,20 +197,20 @@ TAGGING_FUNCTION(gin_extract_query) {
     const std::string_view stored = pg::bytes_of(PG_GETARG_DATUM(0));
     const StrategyNumber strategy = PG_GETARG_UINT16(2);
     if (strategy == kMatches) {
-        return has_pairs(fcinfo)
-                   ? extract_terms(fcinfo, pack_query(with_pair_keys(TagQuery(stored).unpack())))
-                   : extract_terms(fcinfo, stored);
+        return extract_terms(fcinfo, TagQuery(stored).unpack());
     }
     const TagSet set(stored);
-    if ((strategy == kContains || strategy == kEquals) && set.size() >= 2 && has_pairs(fcinfo)) {
-        return extract_terms(fcinfo, pack_query(with_pair_keys(query_for_all_of(set))));
-    }
+    const bool needs_all = strategy == kContains || strategy == kEquals;
+    const bool as_query = needs_all ? set.size() >= 2 && has_pairs(fcinfo) : set.size() > kMaxUngroupedNames;
+    const Datum keys =
+        as_query ? extract_terms(fcinfo, query_of_set(needs_all ? Query::Kind::And : Query::Kind::Or, set))
+                 : keys_of(stored).hand_over(fcinfo);
     if (strategy == kContains && set.empty()) {
         set_search_mode(fcinfo, GIN_SEARCH_MODE_ALL);
     } else if (strategy == kContainedBy || (strategy == kEquals && set.empty())) {
         set_search_mode(fcinfo, GIN_SEARCH_MODE_INCLUDE_EMPTY);
     }
-    return keys_of(stored).hand_over(fcinfo);
+    return keys;
 }
 
 // Keys are exact, so a row is rechecked only where the tags that it has beside them matter.
@@ -235,9 +220,9 @@ TAGGING_FUNCTION(gin_triconsistent) {
     if (strategy == kContainedBy) {
         PG_RETURN_GIN_TERNARY_VALUE(GIN_MAYBE);
     }
-    const auto* extra_data = reinterpret_cast<const Decision* const*>(PG_GETARG_POINTER(4));
+    const auto* extra_data = reinterpret_cast<const KeyData* const*>(PG_GETARG_POINTER(4));
     const GinTernaryValue result = extra_data != nullptr
-                                       ? extra_data[0]->of(keys)
+                                       ? extra_data[0]->decision->of(keys)
                                        : fold_keys(keys, strategy == kOverlaps ? GIN_TRUE : GIN_FALSE);
     PG_RETURN_GIN_TERNARY_VALUE(strategy == kEquals && result == GIN_TRUE ? GIN_MAYBE : result);
 }

@@ -34,7 +34,7 @@ def spelled(rng, tags):
 
 def random_query(rng, depth):
     """Its text, and a function that tells whether a set matches."""
-    kind = rng.choice(["name"] * 4 + ["prefix", "all"] if depth == 0 else ["name", "not", "and", "and", "or"])
+    kind = rng.choice(["name"] * 6 + ["prefix", "prefix", "all", "many"] if depth == 0 else ["name", "not", "and", "and", "or"])
     if kind == "name":
         tag = rng.choice(IDENTITIES[:26])
         return '"{}"'.format(rng.choice(SPELLINGS[tag]).replace('"', '""')), lambda tags: tag in tags
@@ -42,6 +42,11 @@ def random_query(rng, depth):
         prefix = rng.choice(PREFIXES)
         matching = {tag for tag in IDENTITIES if tag.startswith(prefix)}
         return f"{prefix}*", lambda tags: not matching.isdisjoint(tags)
+    if kind == "many":
+        many = [f"t{number}" for number in rng.sample(range(600), 300)]
+        if rng.random() < 0.5:
+            return f"({' | '.join(many)})", lambda tags: not tags.isdisjoint(many)
+        return f"(!{' & !'.join(many)})", lambda tags: tags.isdisjoint(many)
     if kind == "all":
         return "*", lambda tags: True
     if kind == "not":
@@ -127,6 +132,18 @@ def test_estimates_are_within_a_factor_of_two(many_posts, condition):
     actual = many_posts.value(f"SELECT count(*) FROM posts WHERE id % 11 > 0 AND ({CONDITIONS[condition]})")
     plan = many_posts.column(f"EXPLAIN SELECT * FROM posts WHERE {condition}")[0]
     assert actual / 2 < int(re.search(r"rows=(\d+)", plan)[1]) < actual * 2
+
+
+def test_thousands_of_alternatives_are_found(many_posts):
+    many_posts.execute("RESET work_mem")
+    names = [f"own{number}" for number in range(1, 9999)]
+    for condition, oracle in [
+        ("tags && %s::text[]", "id < 9999"),
+        ("tags <@ (%s::text[] || '{of2}')", "id < 9999 AND id % 3 > 0 AND id % 5 > 0 AND id % 7 > 0 AND id % 97 > 0"),
+        ("tags @@ tagging.query('{of2}', none_of => %s)", "id >= 9999 AND id % 2 = 0"),
+    ]:
+        assert (many_posts.rows(f"SELECT count(*), sum(id) FROM posts WHERE {condition}", [names])
+                == many_posts.rows(f"SELECT count(*), sum(id) FROM posts WHERE id % 11 > 0 AND {oracle}"))
 
 
 @pytest.mark.parametrize("work_mem", ["64kB", "4MB"])

@@ -120,11 +120,15 @@ TEST(PairKeys, DecideContainmentForSetsOfAnySize) {
     for (int round = 0; round < 1000; ++round) {
         const Strings tags = random_tags(random, 80);
         const Strings wanted = round % 4 == 0 ? tags : random_tags(random, 5);
+        if (wanted.empty()) {
+            continue;
+        }
         Strings keys = tags;
         for (const std::string& key : pair_keys_of(TagSet(stored(tags)))) {
             keys.insert(key);
         }
-        const std::string query = pack_query(with_pair_keys(query_for_all_of(TagSet(stored(wanted)))));
+        const std::string query =
+            pack_query(with_pair_keys(query_of_set(Query::Kind::And, TagSet(stored(wanted)))));
         ASSERT_EQ(TagQuery(query).matches(TagSet(stored(keys))), std::ranges::includes(tags, wanted));
     }
 }
