@@ -34,7 +34,8 @@ def spelled(rng, tags):
 
 def random_query(rng, depth):
     """Its text, and a function that tells whether a set matches."""
-    kind = rng.choice(["name"] * 6 + ["prefix", "prefix", "all", "many"] if depth == 0 else ["name", "not", "and", "and", "or"])
+    leaves = ["name"] * 6 + ["prefix", "prefix", "all", "many"]
+    kind = rng.choice(leaves if depth == 0 else ["name", "not", "and", "and", "or"])
     if kind == "name":
         tag = rng.choice(IDENTITIES[:26])
         return '"{}"'.format(rng.choice(SPELLINGS[tag]).replace('"', '""')), lambda tags: tag in tags
