@@ -41,7 +41,7 @@ inline constexpr std::array<Role, 128> kAsciiRoles = [] {
     std::array<Role, 128> roles{};
     const auto give = [&roles](Role role, std::string_view characters) {
         for (const char c : characters) {
-            roles[static_cast<size_t>(c)] = role;
+            roles[static_cast<unsigned char>(c)] = role;
         }
     };
     for (size_t c = 0; c < ' '; ++c) {

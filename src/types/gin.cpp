@@ -34,6 +34,7 @@ bool has_pairs(FunctionCallInfo fcinfo) {
 
 template <typename Element>
 Element* allocate(size_t count) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): an element may be a pointer
     return static_cast<Element*>(pg::call([&] { return palloc(count * sizeof(Element)); }));
 }
 
@@ -108,7 +109,7 @@ std::span<const std::string_view> identities_of(std::string_view stored_set) {
 }
 
 // A key for each term. That of a group is its first member, from where the scan walks on.
-Datum extract_terms(FunctionCallInfo fcinfo, Query tree) {
+Datum extract_terms(FunctionCallInfo fcinfo, tagging::Query tree) {
     std::vector<std::string> groups;
     tree = with_groups(std::move(tree), groups);
     const std::string stored = pack_query(has_pairs(fcinfo) ? with_pair_keys(std::move(tree)) : tree);
@@ -203,8 +204,10 @@ TAGGING_FUNCTION(gin_extract_query) {
     const bool needs_all = strategy == kContains || strategy == kEquals;
     const bool as_query = needs_all ? set.size() >= 2 && has_pairs(fcinfo) : set.size() > kMaxUngroupedNames;
     const Datum keys =
-        as_query ? extract_terms(fcinfo, query_of_set(needs_all ? Query::Kind::And : Query::Kind::Or, set))
-                 : keys_of(stored).hand_over(fcinfo);
+        as_query
+            ? extract_terms(
+                  fcinfo, query_of_set(needs_all ? tagging::Query::Kind::And : tagging::Query::Kind::Or, set))
+            : keys_of(stored).hand_over(fcinfo);
     if (strategy == kContains && set.empty()) {
         set_search_mode(fcinfo, GIN_SEARCH_MODE_ALL);
     } else if (strategy == kContainedBy || (strategy == kEquals && set.empty())) {
