@@ -8,7 +8,8 @@ CREATE TABLE tagging_internal.tenants (
     id integer PRIMARY KEY,
     name text COLLATE "C" NOT NULL UNIQUE,
     created_at timestamptz NOT NULL,
-    uses_scopes boolean NOT NULL
+    uses_scopes boolean NOT NULL,
+    has_rules boolean NOT NULL  -- has ever had a blocklist or an allowlist
 );
 COMMENT ON TABLE tagging_internal.tenants IS 'Every tenant that has been written to.';
 
@@ -17,6 +18,11 @@ CREATE TABLE tagging_internal.settings (
     max_tags_per_item integer,
     max_tag_length integer,
     auto_apply_confidence float8,
+    managed boolean,
+    trust_after integer,
+    flags_to_hide integer,
+    rate_limit integer,
+    rate_period_seconds integer,
     merge_undo_days integer
 );
 COMMENT ON TABLE tagging_internal.settings IS 'What configure has set. Tenant 0 holds the defaults.';

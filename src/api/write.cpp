@@ -1,6 +1,6 @@
 // The entry points of sql/install/30_write.sql.
 #include "api/arguments.h"
-#include "model/tag_writes.h"
+#include "api/outcomes.h"
 
 namespace tagging {
 
@@ -15,14 +15,6 @@ TagWrite read_tag_write(ModelArguments& arguments) {
     write.source = arguments.word<Source>(kSourceNames, "source");
     write.tags = given_tags(names, write.source, arguments.optional<std::vector<std::optional<double>>>());
     return write;
-}
-
-Datum rows_of(FunctionCallInfo fcinfo, const std::vector<TagOutcome>& outcomes) {
-    pg::Rows rows(fcinfo);
-    for (const TagOutcome& tag : outcomes) {
-        rows.add(tag.id, tag.slug, tag.name, kOutcomeNames[static_cast<size_t>(tag.outcome)]);
-    }
-    return rows.finish();
 }
 
 }  // namespace

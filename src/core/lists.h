@@ -44,6 +44,7 @@ enum class ListKind : uint8_t {
     Actor,       // items that an actor, or another with the same hash, has tagged
     Dormant,     // items on which a tag is suggested or was rejected
     Listed,      // tags that are seen even when unused
+    Suggested,   // items on which any tag is suggested
 
     Forward = 0x41,  // (item, tag) for one page of items
     Timeline,        // (time, item) of a tag's applications

@@ -109,6 +109,14 @@ class ItemImporter {
             if (const auto* error = std::get_if<std::unique_ptr<Error>>(&tags_[row.spelling])) {
                 throw Error(**error);
             }
+            const TagHead& root = *std::get<const TagHead*>(tags_[row.spelling]);
+            if ((row.state == GivenState::Hidden || row.state == GivenState::Pending) &&
+                root.state == TagState::Visible) {
+                throw Error(sqlstate::kAgainstPolicy,
+                            concat("tag ", in_quotes(root.slug), " is not hidden in this tenant"),
+                            "The row would show to everyone, though its state says otherwise.",
+                            "Hide the tag with tagging.hide_tag, or import the row as active.");
+            }
             Application application = application_of(
                 writer_, row.source, row.actor != kNone ? Actor(tenant_.actors[row.actor]) : std::nullopt,
                 row.has_confidence ? std::optional(row.confidence) : std::nullopt, row.added_at);
@@ -117,8 +125,7 @@ class ItemImporter {
                                        : row.state == GivenState::Rejected ? Standing::Rejected
                                                                            : Standing::Active;
             }
-            edit.add(*std::get<const TagHead*>(tags_[row.spelling]), std::move(application),
-                     Repeat::SameActor);
+            edit.add(root, std::move(application), Repeat::SameActor);
         }
         edit.place(placement);
     }

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/name.h"
+#include "model/import_states.h"
+#include "model/review.h"
 
 namespace tagging {
 namespace {
@@ -26,12 +28,10 @@ Spelling parse_spelling(const ImportTenant& tenant, uint32_t number) {
     return spelling;
 }
 
-Tag draft_for(const Spelling& spelling, const ImportRow& row, const ImportTenant& tenant) {
+Tag draft_for(const Spelling& spelling, const ImportRow& row, const ImportTenant& tenant, TagState state) {
     Tag draft;
     draft.name = spelling.name ? spelling.name->spelling : "";
-    draft.state = row.state == GivenState::Hidden    ? TagState::Hidden
-                  : row.state == GivenState::Pending ? TagState::Pending
-                                                     : TagState::Visible;
+    draft.state = state;
     if (row.actor != kNone) {
         draft.created_by = tenant.actors[row.actor];
     }
@@ -102,17 +102,31 @@ std::vector<ImportedTag> import_tags(Writer& writer, const ImportSource& source,
     }
     std::ranges::sort(spellings, {},
                       [](const Spelling& one) { return std::tie(one.tag.identity, one.first_use); });
+    std::vector<const TypedName*> names(tags.size());
+    for (const Spelling& spelling : spellings) {
+        names[spelling.number] = &spelling.tag;
+    }
+    const TextMap<TagState> states = states_of_new_tags(writer, source, tenant, names);
     for (Spelling& spelling : spellings) {
         keeping_error(spelling.number, [&] {
+            const TagHead* existing = writer.vocabulary().find(spelling.tag.identity, spelling.tag.spelling);
+            writer.policy().check_name(spelling.tag, existing);
             // The name says more than the slug does, if they are the same tag's.
             const bool by_name =
-                spelling.name && spelling.name->slug == spelling.tag.slug &&
-                writer.vocabulary().find(spelling.tag.identity, spelling.tag.spelling) == nullptr;
+                spelling.name && spelling.name->slug == spelling.tag.slug && existing == nullptr;
+            if (spelling.name && existing == nullptr) {
+                writer.policy().check_not_blocked(spelling.name->identity, spelling.name->spelling);
+            }
+            const auto state = states.find(spelling.tag.identity);
+            const Tag draft = draft_for(spelling, source.rows[spelling.first_use.row], tenant,
+                                        state != states.end() ? state->second : TagState::Visible);
             const auto [root, created] =
-                writer.find_or_create_tag(by_name ? *spelling.name : spelling.tag,
-                                          draft_for(spelling, source.rows[spelling.first_use.row], tenant));
+                writer.find_or_create_tag(by_name ? *spelling.name : spelling.tag, draft);
             spelling.root = root.id;
             spelling.created = created;
+            if (created && root.state == TagState::Pending) {
+                emit_queued(writer, root.id, draft.created_by);
+            }
         });
     }
     pin_names(writer, spellings);

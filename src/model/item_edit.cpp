@@ -147,6 +147,9 @@ Outcome ItemEdit::add(const TagHead& root, Application application, Repeat repea
             throw Error(sqlstate::kAgainstPolicy, concat("tag ", in_quotes(root.slug), " is archived"), {},
                         "tagging.unarchive_tag lets it be applied again.");
         }
+        if (!shown && application.standing != Standing::Rejected) {
+            writer_.policy().check_tag_on(item_.key, root);
+        }
         check_room_for(root, application.standing);
     }
     const Standing standing = application.standing;
@@ -161,6 +164,7 @@ Outcome ItemEdit::add(const TagHead& root, Application application, Repeat repea
             }
         }
     } else if (applications_.size() < kMaxApplications) {
+        writer_.policy().count(application);
         application.tag = root.id;
         applications_.push_back(std::move(application));
         roots_.push_back(root.id);

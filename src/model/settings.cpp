@@ -20,6 +20,11 @@ void for_each_setting(const Settings& settings, Visit visit) {
     visit("max_tags_per_item", settings.max_tags_per_item, Range{1, kMaxTagsPerItem});
     visit("max_tag_length", settings.max_tag_length, Range{1, kMaxSlugCharacters});
     visit("auto_apply_confidence", settings.auto_apply_confidence, Range{0, 1});
+    visit("managed", settings.managed, Range{0, 1});
+    visit("trust_after", settings.trust_after, Range{0, 1000});
+    visit("flags_to_hide", settings.flags_to_hide, Range{0, 10000});
+    visit("rate_limit", settings.rate_limit, Range{0, 1000000});
+    visit("rate_period_seconds", settings.rate_period_seconds, Range{1, 86400});
     visit("merge_undo_days", settings.merge_undo_days, Range{0, 36500});
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/name.h"
 #include "model/keys.h"
+#include "model/review.h"
 
 namespace tagging {
 namespace {
@@ -52,16 +53,26 @@ void create_missing(Writer& writer, std::vector<Resolved>& tags, const TagWrite&
                     const TagSet& except) {
     std::vector<Resolved*> missing;
     for (Resolved& tag : tags) {
-        if (tag.root == nullptr && !except.contains(tag)) {
-            missing.push_back(&tag);
+        if (!except.contains(tag)) {
+            writer.policy().check_name(tag.given->name, tag.root);
+            if (tag.root == nullptr) {
+                missing.push_back(&tag);
+            }
         }
     }
+    const bool reviewed =
+        !missing.empty() && writer.policy().taggings_until_trusted(write.source, write.actor) > 0;
     std::ranges::stable_sort(
         missing, {}, [](const Resolved* tag) -> auto& { return tag->given->name.identity; });
     for (Resolved* tag : missing) {
         Tag draft;
         draft.created_by = write.actor;
-        tag->root = &writer.find_or_create_tag(tag->given->name, std::move(draft)).tag;
+        draft.state = reviewed ? TagState::Pending : TagState::Visible;
+        const auto [root, created] = writer.find_or_create_tag(tag->given->name, std::move(draft));
+        tag->root = &root;
+        if (created && reviewed) {
+            emit_queued(writer, root.id, write.actor);
+        }
     }
 }
 
@@ -192,7 +203,8 @@ std::vector<TagOutcome> set_tags(std::string_view tenant, const TagWrite& write,
     return put_tags(tenant, write, &replacing);
 }
 
-std::vector<TagOutcome> remove_tags(std::string_view tenant, const TagWrite& write, bool only_own) {
+std::vector<TagOutcome> edit_tags_on_item(std::string_view tenant, const TagWrite& write,
+                                          const EditTag& edit_tag) {
     std::vector<Resolved> tags;
     std::vector<TagOutcome> outcomes;
     const auto report_all_absent = [&] {
@@ -210,7 +222,7 @@ std::vector<TagOutcome> remove_tags(std::string_view tenant, const TagWrite& wri
                 report_all_absent();
                 for (size_t i = 0; i < tags.size(); ++i) {
                     outcomes[i].outcome =
-                        tags[i].root != nullptr ? edit.remove(*tags[i].root, only_own) : Outcome::Absent;
+                        tags[i].root != nullptr ? edit_tag(writer, edit, *tags[i].root) : Outcome::Absent;
                 }
             });
             if (tags.empty()) {
@@ -225,6 +237,12 @@ std::vector<TagOutcome> remove_tags(std::string_view tenant, const TagWrite& wri
         report_all_absent();
     }
     return outcomes;
+}
+
+std::vector<TagOutcome> remove_tags(std::string_view tenant, const TagWrite& write, bool only_own) {
+    return edit_tags_on_item(tenant, write, [&](Writer& /*writer*/, ItemEdit& edit, const TagHead& root) {
+        return edit.remove(root, only_own);
+    });
 }
 
 void move_item(std::string_view tenant, std::string_view item, std::string_view scope, Actor actor) {

@@ -128,6 +128,11 @@ bool Visibility::sees(const TagHead& root, const Application& application) const
            !(application.by_model() && application.confidence < viewpoint_.min_confidence);
 }
 
+bool Visibility::sees_suggestion(const TagHead& root, const Application& application) const {
+    return application.standing == Standing::Suggested && shows_to(viewpoint_.viewer, root, application) &&
+           application.confidence >= viewpoint_.min_confidence;
+}
+
 ItemSet Visibility::items_with_own_list(TagId tag) {
     ItemSet items = reader_.index.items(list_key(ListKind::Tag, tag));
     if (!items || !viewpoint_.min_confidence) {

@@ -36,6 +36,7 @@ class Visibility {
 
     // Taggings, on items that are seen.
     [[nodiscard]] bool sees(const TagHead& root, const Application& application) const;
+    [[nodiscard]] bool sees_suggestion(const TagHead& root, const Application& application) const;
     ItemSet items_with(const TagHead& root);
 
     // For each tag that an item shows, the application that stands for it: people's first, in the order

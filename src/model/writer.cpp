@@ -52,6 +52,7 @@ Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
             return {*found, false};
         }
         check_tag_length(name.slug);
+        policy_.check_not_blocked(name.identity, name.spelling);
         Name own_name{{}, tenant_.id, name.identity, {}, 0, std::string(name.spelling)};
         const bool created = store_.insert_if_absent<Name>(tenant_.id, key_of(own_name), [&] {
             draft.tenant = tenant_.id;
@@ -92,6 +93,9 @@ bool Writer::add_name(Name name) {
     if (name.pin.size() > kMaxPinBytes) {
         throw Error(sqlstate::kTooLong, concat("spelling ", in_quotes(name.spelling), " is too long to pin"),
                     concat("It has ", name.pin.size(), " bytes, and the limit is ", kMaxPinBytes, "."));
+    }
+    if (!name.is_synonym) {
+        policy_.check_not_blocked(name.identity, name.spelling);
     }
     name.tenant = tenant_.id;
     while (!store_.find<Name>(key_of(name))) {
@@ -135,6 +139,7 @@ void Writer::flush_events() {
 }
 
 void Writer::flush() {
+    policy_.flush();
     flush_events();
     if (std::exchange(vocabulary_changed_, false)) {
         changes_.add(list_key(ListKind::VocabularyChanged), {0, 1});

@@ -7,6 +7,7 @@
 
 #include "core/changes.h"
 #include "core/event.h"
+#include "model/policy.h"
 #include "model/rights.h"
 #include "storage/tenants.h"
 #include "storage/vocabulary.h"
@@ -30,6 +31,7 @@ class Writer {
     pg::Store& store() { return store_; }
     Tenant& tenant() { return tenant_; }
     const Settings& settings();
+    Policy& policy() { return policy_; }
 
     // What it hands out is valid until a tag is saved, or a name added or dropped.
     Vocabulary& vocabulary() { return vocabulary_; }
@@ -70,6 +72,7 @@ class Writer {
     std::optional<Settings> settings_;
     KnownVocabulary known_;
     Vocabulary vocabulary_;
+    Policy policy_{*this};
     Changes changes_;
     bool vocabulary_changed_ = false;
     EventPacker events_;

@@ -74,6 +74,9 @@ bool type_has_list(std::string_view type) {
 void index_item(Changes& changes, const ItemHead& item, const std::vector<Application>& applications,
                 Sign sign) {
     index_place(changes, item);
+    if (std::ranges::count(applications, Standing::Suggested, &Application::standing) > 0) {
+        changes.add(list_key(ListKind::Suggested), {item.number});
+    }
 
     // Kept between calls, because an import makes millions.
     static std::vector<const Application*> sorted;

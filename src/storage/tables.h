@@ -22,8 +22,9 @@ struct Tenant : pg::Stored {
     std::string name;
     Microseconds created_at = 0;
     bool uses_scopes = false;
+    bool has_rules = false;
 
-    auto fields() { return std::tie(id, name, created_at, uses_scopes); }
+    auto fields() { return std::tie(id, name, created_at, uses_scopes, has_rules); }
 };
 
 // No value means that the defaults decide. configure() takes its arguments in this order.
@@ -35,10 +36,16 @@ struct Settings : pg::Stored {
     std::optional<int32_t> max_tags_per_item;
     std::optional<int32_t> max_tag_length;
     std::optional<double> auto_apply_confidence;
+    std::optional<bool> managed;
+    std::optional<int32_t> trust_after;
+    std::optional<int32_t> flags_to_hide;
+    std::optional<int32_t> rate_limit;
+    std::optional<int32_t> rate_period_seconds;
     std::optional<int32_t> merge_undo_days;
 
     auto values() {
-        return std::tie(max_tags_per_item, max_tag_length, auto_apply_confidence, merge_undo_days);
+        return std::tie(max_tags_per_item, max_tag_length, auto_apply_confidence, managed, trust_after,
+                        flags_to_hide, rate_limit, rate_period_seconds, merge_undo_days);
     }
     auto fields() { return std::tuple_cat(std::tie(tenant), values()); }
 };

@@ -138,6 +138,11 @@ Settings settings_of(pg::Store& store, TenantId tenant) {
     settings.max_tags_per_item = 50;
     settings.max_tag_length = 50;
     settings.auto_apply_confidence = 0.9;
+    settings.managed = false;
+    settings.trust_after = 0;
+    settings.flags_to_hide = 5;
+    settings.rate_limit = 0;
+    settings.rate_period_seconds = 60;
     settings.merge_undo_days = 30;
     for (const TenantId level : {Settings::kDefaults, tenant}) {
         if (const auto configured = store.find<Settings>(pg::Where().is(level))) {

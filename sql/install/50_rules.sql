@@ -1,0 +1,55 @@
+CREATE TABLE tagging_internal.blocked_names (
+    tenant_id integer NOT NULL,
+    is_prefix boolean NOT NULL,
+    identity text COLLATE "C" NOT NULL,
+    spelling text NOT NULL,
+    PRIMARY KEY (tenant_id, is_prefix, identity)
+);
+COMMENT ON TABLE tagging_internal.blocked_names IS 'Each tenant''s blocklist.';
+
+CREATE TABLE tagging_internal.allowed_tags (
+    tenant_id integer NOT NULL,
+    -- A row with 0 says that the type has an allowlist, which may be empty.
+    tag_id integer NOT NULL,
+    item_type text COLLATE "C" NOT NULL,
+    PRIMARY KEY (tenant_id, tag_id, item_type)
+);
+COMMENT ON TABLE tagging_internal.allowed_tags IS 'The allowlists of item types.';
+
+CREATE TABLE tagging_internal.tallies (
+    tenant_id integer NOT NULL,
+    actor text COLLATE "C" NOT NULL,
+    opened_at timestamptz NOT NULL,
+    opened_by integer NOT NULL,  -- a process, which keeps concurrent writers' keys apart
+    taggings integer NOT NULL,
+    PRIMARY KEY (tenant_id, actor, opened_at, opened_by)
+);
+COMMENT ON TABLE tagging_internal.tallies IS 'How many tags each actor has lately applied, where there is a rate limit.';
+
+CREATE FUNCTION tagging.block_tags(tenant text, tags text[], prefixes boolean = false, actor text = NULL)
+RETURNS TABLE (tag text, name text)
+AS 'MODULE_PATHNAME', 'tagging_block_tags' LANGUAGE c ROWS 3;
+COMMENT ON FUNCTION tagging.block_tags IS
+    'Puts names, or prefixes of names, on the blocklist. Hides the tags that match, and returns them.';
+
+CREATE FUNCTION tagging.unblock_tags(tenant text, tags text[], prefixes boolean = false, actor text = NULL)
+RETURNS void
+AS 'MODULE_PATHNAME', 'tagging_unblock_tags' LANGUAGE c;
+COMMENT ON FUNCTION tagging.unblock_tags IS 'Takes names or prefixes off the blocklist. Hidden tags stay hidden.';
+
+CREATE FUNCTION tagging.list_blocked(tenant text) RETURNS TABLE (name text, prefix boolean)
+AS 'MODULE_PATHNAME', 'tagging_list_blocked' LANGUAGE c STABLE;
+COMMENT ON FUNCTION tagging.list_blocked IS 'The blocklist: names, then prefixes.';
+
+CREATE FUNCTION tagging.set_allowlist(tenant text, item_type text, tags text[], actor text = NULL) RETURNS void
+AS 'MODULE_PATHNAME', 'tagging_set_allowlist' LANGUAGE c;
+COMMENT ON FUNCTION tagging.set_allowlist IS
+    'Lets only these tags be applied to items of a type. Those that are missing are created, as listed tags.';
+
+CREATE FUNCTION tagging.drop_allowlist(tenant text, item_type text, actor text = NULL) RETURNS void
+AS 'MODULE_PATHNAME', 'tagging_drop_allowlist' LANGUAGE c;
+COMMENT ON FUNCTION tagging.drop_allowlist IS 'Lets any tag be applied to items of a type again.';
+
+CREATE FUNCTION tagging.list_allowed(tenant text) RETURNS TABLE (item_type text, tags text[])
+AS 'MODULE_PATHNAME', 'tagging_list_allowed' LANGUAGE c STABLE ROWS 10;
+COMMENT ON FUNCTION tagging.list_allowed IS 'The item types that have an allowlist, each with its tags.';

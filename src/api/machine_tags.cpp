@@ -1,0 +1,68 @@
+// The entry points of sql/install/55_machine_tags.sql.
+#include "model/machine_tags.h"
+
+#include "api/arguments.h"
+#include "api/outcomes.h"
+#include "core/cursor.h"
+#include "model/tags_of.h"
+
+namespace tagging {
+namespace {
+
+// item, tags, actor
+TagWrite read_verdict(ModelArguments& arguments) {
+    TagWrite write{arguments.item(), given_tags(arguments.required<pg::Texts>("tags"))};
+    write.actor = arguments.actor();
+    return write;
+}
+
+}  // namespace
+
+TAGGING_FUNCTION(suggestions_of) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto keys = arguments.required<pg::Texts>("items");
+    check_count(keys.size(), kMaxItemsInCall, "items in one call");
+    pg::Rows rows(fcinfo);
+    const auto add_row = [&](const Item& item, const TagHead& root, const Application& given) {
+        rows.add(item.key, root.slug, root.name, given.confidence, given.actor, given.added_at);
+    };
+    read_as(tenant, arguments.item_viewpoint(), [&](Visibility& visibility) {
+        for_each_seen_item(visibility, keys,
+                           [&](const Item& item) { visit_suggestions(visibility, item, add_row); });
+    });
+    return rows.finish();
+}
+
+TAGGING_FUNCTION(list_suggestions) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto tag = arguments.optional<std::string_view>();
+    const size_t max_items = arguments.max_rows();
+    std::optional<ItemNumber> after;
+    if (const auto cursor = arguments.optional<std::string_view>()) {
+        after = parse_cursor(Sort::Newest, *cursor).item;
+    }
+    pg::Rows rows(fcinfo);
+    const auto add_row = [&](const Item& item, const TagHead& root, const Application& given) {
+        rows.add(item.key, root.slug, root.name, given.confidence, given.actor, given.added_at,
+                 format_cursor(Sort::Newest, item.number, 0, {}));
+    };
+    read_as(tenant, arguments.item_viewpoint(),
+            [&](Visibility& visibility) { list_suggestions(visibility, tag, max_items, after, add_row); });
+    return rows.finish();
+}
+
+TAGGING_FUNCTION(confirm_suggestions) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    return rows_of(fcinfo, confirm_suggestions(tenant, read_verdict(arguments)));
+}
+
+TAGGING_FUNCTION(reject_suggestions) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    return rows_of(fcinfo, reject_suggestions(tenant, read_verdict(arguments)));
+}
+
+}  // namespace tagging

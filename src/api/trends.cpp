@@ -1,0 +1,70 @@
+// The entry points of sql/install/52_trends.sql.
+#include "model/trends.h"
+
+#include "api/arguments.h"
+
+extern "C" {
+#include <utils/fmgrprotos.h>
+#include <utils/timestamp.h>
+}
+
+namespace tagging {
+namespace {
+
+Microseconds read_until(ModelArguments& arguments) {
+    const Microseconds until = arguments.optional<Microseconds>().value_or(current_time());
+    if (TIMESTAMP_NOT_FINITE(until)) {
+        throw Error(sqlstate::kBadArgument, "until must be finite", {}, "NULL stands for now.");
+    }
+    return until;
+}
+
+Period period_before(Microseconds end, pg::Raw interval, std::string_view name) {
+    const Microseconds start = pg::call([&] {
+        return DatumGetTimestampTz(
+            DirectFunctionCall2(timestamptz_mi_interval, TimestampTzGetDatum(end), interval.datum));
+    });
+    if (start >= end) {
+        throw Error(sqlstate::kBadArgument, concat(name, " must be positive"));
+    }
+    return {start, end};
+}
+
+}  // namespace
+
+TAGGING_FUNCTION(trending) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto period_length = arguments.required<pg::Raw>("period");
+    const auto baseline_length = arguments.required<pg::Raw>("baseline");
+    const Period period = period_before(read_until(arguments), period_length, "period");
+    const Period baseline = period_before(period.start, baseline_length, "baseline");
+    const size_t limit = arguments.max_rows();
+    pg::Rows rows(fcinfo);
+    read_as(tenant, arguments.vocabulary_viewpoint(), [&](Visibility& visibility) {
+        for (const Trend& trend : trending(visibility, period, baseline, limit)) {
+            rows.add(trend.tag->slug, trend.tag->name, trend.items, trend.expected, trend.score);
+        }
+    });
+    return rows.finish();
+}
+
+TAGGING_FUNCTION(recent_taggings) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto length = arguments.required<pg::Raw>("period");
+    const Period period = period_before(read_until(arguments), length, "period");
+    pg::Rows rows(fcinfo);
+    read_tenant(tenant, Right::Curate, [&](Reader& reader) {
+        for_each_application(
+            reader, period, [](ItemNumber) { return true; },
+            [&](const Item& item, const TagHead& root, const Application& application) {
+                rows.add(item.key, root.slug, root.name, state_name(root, application),
+                         kSourceNames[static_cast<size_t>(application.source)], application.actor,
+                         application.added_at);
+            });
+    });
+    return rows.finish();
+}
+
+}  // namespace tagging

@@ -1,0 +1,128 @@
+#include "model/machine_tags.h"
+
+#include <unordered_set>
+
+#include "core/name.h"
+
+namespace tagging {
+namespace {
+
+struct Suggested {
+    const TagHead* root;
+    Application application;
+};
+
+// `only` is a root, or null for all.
+std::vector<Suggested> suggestions_on(Visibility& visibility, const Item& item, const TagHead* only) {
+    std::vector<Suggested> suggestions;
+    std::unordered_set<TagId> covered;
+    for (Application& application : item.applications()) {
+        const TagHead& root = visibility.reader().vocabulary.root_of(application.tag);
+        if (visibility.sees(root, application)) {
+            covered.insert(root.id);
+        } else if (visibility.sees_suggestion(root, application) &&
+                   (only == nullptr || only->id == root.id)) {
+            suggestions.push_back({&root, std::move(application)});
+        }
+    }
+    std::ranges::stable_sort(suggestions, std::greater(),
+                             [](const Suggested& one) { return one.application.confidence; });
+    std::erase_if(suggestions, [&](const Suggested& one) { return !covered.insert(one.root->id).second; });
+    return suggestions;
+}
+
+ItemSet items_that_may_have_suggestions(Reader& reader, const TagHead* root) {
+    ItemSet items = reader.index.items(list_key(ListKind::Suggested));
+    if (root == nullptr) {
+        return items;
+    }
+    std::vector<ItemSet> dormant;
+    for (const TagId member : reader.vocabulary.group_of(root->id)) {
+        dormant.push_back(reader.index.items(list_key(ListKind::Dormant, member)));
+    }
+    return intersection_of({items, union_of(std::move(dormant))});
+}
+
+}  // namespace
+
+void visit_suggestions(Visibility& visibility, const Item& item, const VisitSuggestion& visit) {
+    for (const auto& [root, application] : suggestions_on(visibility, item, nullptr)) {
+        visit(item, *root, application);
+    }
+}
+
+void list_suggestions(Visibility& visibility, std::optional<std::string_view> tag, size_t max_items,
+                      std::optional<ItemNumber> after, const VisitSuggestion& visit) {
+    constexpr size_t kMinBatch = 16;
+    Reader& reader = visibility.reader();
+    // As in a search, a name that no tag could have matches nothing.
+    const TagHead* only = tag && try_slug_of(*tag) ? reader.vocabulary.find(*tag) : nullptr;
+    if (tag && only == nullptr) {
+        return;
+    }
+
+    // Items are held back so as to ask the permit about a batch at a time.
+    std::vector<std::pair<Item, std::vector<Suggested>>> held;
+    size_t room = max_items;
+    const auto release = [&] {
+        std::vector<const ItemHead*> heads;
+        heads.reserve(held.size());
+        for (const auto& [item, suggestions] : held) {
+            heads.push_back(&item);
+        }
+        const std::vector<bool> permitted = visibility.permitted(heads);
+        for (size_t i = 0; i < held.size() && room > 0; ++i) {
+            if (permitted[i]) {
+                for (const auto& [root, application] : held[i].second) {
+                    visit(held[i].first, *root, application);
+                }
+                --room;
+            }
+        }
+        held.clear();
+    };
+    const ItemSet items = visibility.reachable({items_that_may_have_suggestions(reader, only)});
+    reader.index.descend(items, after ? *after - 1 : reader.index.highest_item(), [&](ItemNumber number) {
+        auto item = item_by_number<Item>(reader.store, reader.tenant.id, number);
+        if (std::vector<Suggested> suggestions = suggestions_on(visibility, item, only);
+            !suggestions.empty()) {
+            held.emplace_back(std::move(item), std::move(suggestions));
+        }
+        if (held.size() >= std::clamp(room, kMinBatch, Permit::kMaxBatch)) {
+            release();
+        }
+        return room > 0;
+    });
+    release();
+}
+
+std::vector<TagOutcome> confirm_suggestions(std::string_view tenant, const TagWrite& write) {
+    return edit_tags_on_item(tenant, write, [&](Writer& writer, ItemEdit& edit, const TagHead& root) {
+        const bool given_by_model = std::ranges::any_of(edit.applications(), [&](const Application& given) {
+            return given.by_model() && given.standing != Standing::Rejected &&
+                   shows_to(write.actor, root, given) && writer.vocabulary().root_of(given.tag).id == root.id;
+        });
+        if (!given_by_model) {
+            return edit.shows(root) ? Outcome::Present : Outcome::Absent;
+        }
+        return edit.add(root, application_of(writer, Source::User, write.actor, {}, current_time()),
+                        Repeat::SameActor);
+    });
+}
+
+std::vector<TagOutcome> reject_suggestions(std::string_view tenant, const TagWrite& write) {
+    return edit_tags_on_item(tenant, write, [&](Writer& /*writer*/, ItemEdit& edit, const TagHead& root) {
+        Outcome outcome = Outcome::Absent;
+        edit.revise([&](Application& application, const TagHead& its_root) {
+            if (its_root.id == root.id && application.standing == Standing::Suggested &&
+                shows_to(write.actor, root, application)) {
+                application.standing = Standing::Rejected;
+                outcome = Outcome::Removed;
+            }
+            return true;
+        });
+        return edit.shows(root) ? Outcome::Present : outcome;
+    });
+}
+
+}  // namespace tagging
