@@ -9,7 +9,7 @@ CREATE FUNCTION sightings(tenant text, name text, who text) RETURNS text LANGUAG
         (SELECT count(*) FROM tagging.search($1, $2, sort => 'tagged', viewer => who)),
         tagging.count_items($1, left($2, 3) || '*', viewer => who),
         (SELECT items FROM tagging.facets($1, '*', viewer => who) WHERE tag = $2),
-        (SELECT items FROM tagging.suggest($1, $2, viewer => who)),
+        (SELECT items FROM tagging.suggest($1, $2, viewer => who) WHERE tag = $2),
         (SELECT items FROM tagging.list_tags($1, viewer => who) WHERE tag = $2),
         (SELECT items FROM tagging.get_tag($1, $2, viewer => who)),
         (SELECT items FROM tagging.trending($1, viewer => who) WHERE tag = $2))
