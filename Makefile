@@ -1,9 +1,9 @@
-EXTENSION = tagging
+EXTENSION = tagging tagging_proxy
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" tagging.control)
 
 MODULE_big = tagging
 OBJS = $(patsubst %.cpp,%.o,$(sort $(wildcard src/*/*.cpp)))
-DATA_built = tagging--$(EXTVERSION).sql
+DATA_built = $(EXTENSION:%=%--$(EXTVERSION).sql)
 EXTRA_CLEAN = $(OBJS:.o=.d) build
 
 REGRESS = $(basename $(notdir $(sort $(wildcard sql/*.sql))))
@@ -29,7 +29,13 @@ else
 include $(PGXS)
 endif
 
-$(DATA_built): $(sort $(wildcard sql/install/*.sql))
+parts = $(sort $(wildcard sql/$(1)*.sql))
+tagging--$(EXTVERSION).sql: $(call parts,install/)
+	cat $^ > $@
+
+# The router's script is the real one, which its own parts then turn into calls to the shards.
+tagging_proxy--$(EXTVERSION).sql: $(call parts,install/[01]) $(call parts,proxy/0) \
+        $(filter-out %_dump.sql,$(call parts,install/[2-9])) $(call parts,proxy/[1-9])
 	cat $^ > $@
 
 # Objects compiled against one server's headers are of no use to another.

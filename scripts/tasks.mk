@@ -9,7 +9,7 @@ BUILD_QUIETLY = echo 'Building the extension' && $(MAKE) $(IN_PARALLEL) --silent
 WITH_CLUSTER = scripts/with-cluster -c fsync=off
 
 # Longest first, so that the cores finish together.
-SUITES = test-server test-unit test-pgtap test-regress test-isolation
+SUITES = test-server test-cluster test-unit test-pgtap test-regress test-isolation
 LINTERS = lint-format lint-shell lint-python lint-plpgsql lint-tidy
 
 .PHONY: demo test suites lint $(SUITES) $(LINTERS) format
@@ -47,7 +47,11 @@ test-pgtap: all
 	$(WITH_CLUSTER) -e tagging -e pgtap pg_prove $(if $(T),$(T:%=test/pgtap/%.sql),test/pgtap/*.sql)
 
 test-server: all
-	$(PYTHON) -m pytest $(if $(T),-k '$(T)')
+	$(PYTHON) -m pytest --ignore=$(CLUSTER_TESTS) $(if $(T),-k '$(T)')
+
+CLUSTER_TESTS = test/server/test_sharding.py
+test-cluster: all
+	$(PYTHON) -m pytest $(CLUSTER_TESTS) $(if $(T),-k '$(T)')
 
 # $(call sources,pattern): the project's files with such a name, committed or not.
 sources = $(shell find . \( -name build -o -name .git \) -prune -o -type f -name '$(1)' -printf '%P\n' | sort)
@@ -78,4 +82,6 @@ lint-python:
 	$(PYTHON) -m mypy $(filter-out test/%,$(PYTHON_FILES))
 
 lint-plpgsql: all
-	$(WITH_CLUSTER) -e tagging -e plpgsql_check psql -Xq -f scripts/check_plpgsql.sql
+	for extension in $(EXTENSION); do \
+	    $(WITH_CLUSTER) -e $$extension -e plpgsql_check psql -Xq -f scripts/check_plpgsql.sql || exit; \
+	done

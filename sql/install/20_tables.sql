@@ -8,6 +8,7 @@ CREATE TABLE tagging_internal.tenants (
     id integer PRIMARY KEY,
     name text COLLATE "C" NOT NULL UNIQUE,
     created_at timestamptz NOT NULL,
+    presence smallint NOT NULL,  -- 0 here, 1 leaving, 2 away, 3 arriving
     uses_scopes boolean NOT NULL,
     has_rules boolean NOT NULL  -- has ever had a blocklist or an allowlist
 );

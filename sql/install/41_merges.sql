@@ -48,7 +48,7 @@ BEGIN
         LOOP
             BEGIN
                 more := tagging_internal.repoint_batch(tenant);
-            EXCEPTION WHEN lock_not_available OR serialization_failure OR deadlock_detected THEN
+            EXCEPTION WHEN lock_not_available OR serialization_failure OR deadlock_detected OR object_in_use THEN
                 RAISE NOTICE 'left the merges of busy tenant "%" for the next run', tenant;
                 more := false;
             END;

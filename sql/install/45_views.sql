@@ -37,7 +37,7 @@ COMMENT ON FUNCTION tagging_internal.taggings_in IS 'Unpacks the taggings of a b
 CREATE VIEW tagging_internal.inspected_tenants AS
 SELECT id, name, created_at, uses_scopes
 FROM tagging_internal.tenants
-WHERE tagging_internal.require_inspect() AND tagging_internal.may_inspect(name);
+WHERE tagging_internal.require_inspect() AND tagging_internal.may_inspect(name) AND presence <> 2;
 COMMENT ON VIEW tagging_internal.inspected_tenants IS 'The tenants that the caller may inspect. Public views start here.';
 
 CREATE VIEW tagging.tenants WITH (security_barrier) AS

@@ -16,7 +16,7 @@ TAGGING_FUNCTION(verify) {
     pg::Rows rows(fcinfo);
     pg::Store store(pg::Access::Read);
     store.scan<Tenant>(tenants, [&](const Tenant& tenant) {
-        if (has_right(Right::Inspect, tenant.name)) {
+        if (tenant.presence != Presence::Away && has_right(Right::Inspect, tenant.name)) {
             for (const std::string& problem : problems_of(store, tenant)) {
                 rows.add(tenant.name, problem);
             }

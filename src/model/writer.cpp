@@ -134,7 +134,7 @@ void Writer::flush_events() {
     if (events_.count() == 0) {
         return;
     }
-    append_to_outbox(store_, tenant_.name, events_);
+    append_to_outbox(store_, tenant_.name, current_time(), events_);
     events_ = {};
 }
 

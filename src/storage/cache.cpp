@@ -91,6 +91,9 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
     if (!tenant) {
         return nullptr;
     }
+    if (tenant->presence == Presence::Away) {
+        fail_on_absence(*tenant);
+    }
     const std::optional<FoldState> state = fold_state_of(store, tenant->id);
     if (!state) {
         fail_on_corrupt_index();

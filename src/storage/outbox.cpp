@@ -4,7 +4,6 @@
 
 #include "pg/lock.h"
 #include "pg/sequence.h"
-#include "storage/tenants.h"
 
 extern "C" {
 #include <utils/snapmgr.h>
@@ -116,12 +115,11 @@ NumberedRow draw_numbers(const pg::Sequence& seqs, const OutboxHead& row) {
 
 }  // namespace
 
-void append_to_outbox(pg::Store& store, std::string_view tenant, const EventPacker& events) {
+void append_to_outbox(pg::Store& store, std::string_view tenant, Microseconds at, const EventPacker& events) {
     const pg::Lock drawing = drawing_lock(store);
     drawing.acquire(ShareLock);
-    OutboxRow row{
-        {{}, pg::next_in_sequence("outbox_ids"), current_time(), events.count(), std::string(tenant)},
-        events.packed()};
+    OutboxRow row{{{}, pg::next_in_sequence("outbox_ids"), at, events.count(), std::string(tenant)},
+                  events.packed()};
     store.insert(row);
     drawing.release(ShareLock);
 }

@@ -25,7 +25,7 @@ struct NumberedRow : pg::Stored {
     auto fields() { return std::tie(last_seq, outbox_id, count, tenant_hash); }
 };
 
-void append_to_outbox(pg::Store& store, std::string_view tenant, const EventPacker& events);
+void append_to_outbox(pg::Store& store, std::string_view tenant, Microseconds at, const EventPacker& events);
 
 // The numbered rows that end after a number, in order: all, or a tenant's among a few others.
 pg::Where numbered_after(Seq after, std::optional<std::string_view> tenant = {});

@@ -14,6 +14,10 @@ namespace tagging {
 
 using TenantId = int32_t;
 
+// Where a tenant stands in a move between shards. One that is away keeps its row, so that a call that comes
+// to the wrong shard fails and does not find an empty tenant.
+enum class Presence : int16_t { Here, Leaving, Away, Arriving };
+
 struct Tenant : pg::Stored {
     static constexpr pg::TableName kTable{"tenants", {"tenants_pkey", "tenants_name_key"}};
     static constexpr int kByName = 1;
@@ -21,10 +25,11 @@ struct Tenant : pg::Stored {
     TenantId id = 0;
     std::string name;
     Microseconds created_at = 0;
+    Presence presence = Presence::Here;
     bool uses_scopes = false;
     bool has_rules = false;
 
-    auto fields() { return std::tie(id, name, created_at, uses_scopes, has_rules); }
+    auto fields() { return std::tie(id, name, created_at, presence, uses_scopes, has_rules); }
 };
 
 // No value means that the defaults decide. configure() takes its arguments in this order.

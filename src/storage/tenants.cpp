@@ -14,6 +14,8 @@ extern "C" {
 namespace tagging {
 namespace {
 
+constexpr SqlState kInUse = "55006";
+
 constexpr int kMaxLocksInTable = 32;
 int locks_in_table = 0;
 
@@ -107,10 +109,21 @@ std::optional<Tenant> find_tenant(pg::Store& store, std::string_view name) {
     return store.find<Tenant>(by_name(name));
 }
 
+void fail_on_absence(const Tenant& tenant) {
+    const bool away = tenant.presence == Presence::Away;
+    throw Error(
+        kInUse,
+        concat("tenant ", in_quotes(tenant.name), away ? " lives on another shard" : " is being moved"),
+        "Nothing was changed.", away ? "Try again, through the router." : "Try again shortly.");
+}
+
 std::optional<Tenant> hold_tenant(pg::Store& store, std::string_view name, Hold hold, IfMissing if_missing) {
     for (;;) {
         std::optional<Tenant> tenant =
-            hold == Hold::Sweep ? hold_to_sweep(store, name) : hold_shared(store, name, hold);
+            hold >= Hold::Sweep ? hold_to_sweep(store, name) : hold_shared(store, name, hold);
+        if (tenant && tenant->presence != Presence::Here && hold != Hold::Move) {
+            fail_on_absence(*tenant);
+        }
         if (tenant || if_missing == IfMissing::Skip) {
             return tenant;
         }

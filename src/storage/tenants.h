@@ -9,11 +9,15 @@ enum class Hold : uint8_t {
     Write,   // shared with every writer and one curator
     Curate,  // one at a time, beside writers: for changes to the vocabulary, and imports
     Sweep,   // alone: for changes that must reach every item of a kind
+    Move,    // the same, whatever the tenant's presence
 };
 
 enum class IfMissing : uint8_t { Skip, Create };
 
 std::optional<Tenant> find_tenant(pg::Store& store, std::string_view name);
+
+// Throws 55006, on which a caller should try again.
+[[noreturn]] void fail_on_absence(const Tenant& tenant);
 
 // Leaves the store with a snapshot that shows what earlier holders did, or else raises 40001.
 std::optional<Tenant> hold_tenant(pg::Store& store, std::string_view name, Hold hold, IfMissing if_missing);

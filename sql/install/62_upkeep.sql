@@ -1,0 +1,76 @@
+CREATE TABLE tagging_internal.event_settings (
+    only_row boolean PRIMARY KEY CHECK (only_row),
+    retention interval NOT NULL
+);
+COMMENT ON TABLE tagging_internal.event_settings IS 'What configure_events has set.';
+GRANT INSERT, UPDATE ON tagging_internal.event_settings TO pg_database_owner;
+
+CREATE FUNCTION tagging.configure_events(retention interval = NULL) RETURNS interval
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF retention NOT BETWEEN interval '0' AND interval '1000 years' THEN
+        RAISE EXCEPTION 'retention must be between 0 and 1000 years' USING ERRCODE = 'invalid_parameter_value';
+    END IF;
+    IF retention IS NOT NULL THEN
+        INSERT INTO tagging_internal.event_settings VALUES (true, configure_events.retention)
+        ON CONFLICT (only_row) DO UPDATE SET retention = excluded.retention;
+    END IF;
+    RETURN coalesce((SELECT s.retention FROM tagging_internal.event_settings s), interval '7 days');
+END
+$$;
+COMMENT ON FUNCTION tagging.configure_events IS
+    'Sets how long maintain keeps events that every consumer has acknowledged, and returns the time in force.';
+
+CREATE FUNCTION tagging_internal.number_events() RETURNS boolean
+AS 'MODULE_PATHNAME', 'tagging_number_events' LANGUAGE c;
+COMMENT ON FUNCTION tagging_internal.number_events IS 'Numbers a batch of events. True if there may be more.';
+
+CREATE FUNCTION tagging_internal.prune_events(written_before timestamptz) RETURNS boolean
+AS 'MODULE_PATHNAME', 'tagging_prune_events' LANGUAGE c;
+COMMENT ON FUNCTION tagging_internal.prune_events IS
+    'Deletes a batch of old events that no consumer needs. True if there may be more.';
+
+CREATE FUNCTION tagging_internal.tenants_with_long_logs() RETURNS text[]
+AS 'MODULE_PATHNAME', 'tagging_tenants_with_long_logs' LANGUAGE c STABLE;
+COMMENT ON FUNCTION tagging_internal.tenants_with_long_logs IS 'The tenants whose logs are due to be folded.';
+
+CREATE FUNCTION tagging_internal.fold_log(tenant text) RETURNS void
+AS 'MODULE_PATHNAME', 'tagging_fold_log' LANGUAGE c SET lock_timeout = '500ms';
+COMMENT ON FUNCTION tagging_internal.fold_log IS 'Folds a tenant''s log into its posting blocks.';
+
+GRANT EXECUTE ON FUNCTION
+    tagging_internal.number_events, tagging_internal.prune_events, tagging_internal.tenants_with_long_logs,
+    tagging_internal.fold_log
+TO pg_database_owner;
+
+-- A procedure that commits can have no search_path of its own.
+CREATE PROCEDURE tagging.maintain() LANGUAGE plpgsql AS $$
+DECLARE
+    written_before CONSTANT pg_catalog.timestamptz :=
+        pg_catalog.clock_timestamp() OPERATOR(pg_catalog.-) tagging.configure_events();
+    tenant pg_catalog.text;
+BEGIN
+    WHILE tagging_internal.number_events() LOOP
+        COMMIT;
+    END LOOP;
+    COMMIT;
+
+    WHILE tagging_internal.prune_events(written_before) LOOP
+        COMMIT;
+    END LOOP;
+    COMMIT;
+
+    CALL tagging_internal.repoint_merges();
+
+    FOREACH tenant IN ARRAY tagging_internal.tenants_with_long_logs() LOOP
+        BEGIN
+            PERFORM tagging_internal.fold_log(tenant);
+        EXCEPTION WHEN lock_not_available OR serialization_failure OR object_in_use THEN
+            RAISE NOTICE 'left the log of busy tenant "%" for the next run', tenant;
+        END;
+        COMMIT;
+    END LOOP;
+END
+$$;
+COMMENT ON PROCEDURE tagging.maintain IS
+    'Prunes old events, makes old merges final and folds long logs. It commits as it goes, and can be run again.';

@@ -1,0 +1,39 @@
+// The entry points of sql/install/63_transfer.sql and 64_moves.sql.
+#include "model/transfer.h"
+
+#include "api/arguments.h"
+
+namespace tagging {
+
+TAGGING_FUNCTION(hold_alone) {
+    PG_RETURN_INT32(hold_alone(ModelArguments(fcinfo).tenant()));
+}
+
+TAGGING_FUNCTION(drop_events) {
+    drop_events(ModelArguments(fcinfo).tenant());
+    PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(announce_import) {
+    announce_import(ModelArguments(fcinfo).tenant());
+    PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(packed_events) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    pg::Rows rows(fcinfo);
+    visit_packed_events(tenant, arguments.required<Seq>("after"),
+                        [&](Seq last_seq, const OutboxRow& row) { rows.add(last_seq, row.at, row.events); });
+    return rows.finish();
+}
+
+TAGGING_FUNCTION(append_events) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto at = arguments.required<Microseconds>("at");
+    append_packed_events(tenant, at, arguments.required<std::string_view>("events"));
+    PG_RETURN_VOID();
+}
+
+}  // namespace tagging

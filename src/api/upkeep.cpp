@@ -1,0 +1,25 @@
+// The entry points of sql/install/62_upkeep.sql.
+#include "model/upkeep.h"
+
+#include "api/arguments.h"
+
+namespace tagging {
+
+TAGGING_FUNCTION(number_events) {
+    PG_RETURN_BOOL(number_events());
+}
+
+TAGGING_FUNCTION(prune_events) {
+    PG_RETURN_BOOL(prune_events(ModelArguments(fcinfo).required<Microseconds>("written_before")));
+}
+
+TAGGING_FUNCTION(tenants_with_long_logs) {
+    return pg::to_datum(tenants_with_long_logs()).value;
+}
+
+TAGGING_FUNCTION(fold_log) {
+    fold_log(ModelArguments(fcinfo).tenant());
+    PG_RETURN_VOID();
+}
+
+}  // namespace tagging

@@ -1,0 +1,117 @@
+"""A copy built only from events, by the consumer in examples/, ends equal to the view taggings."""
+
+import os
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+
+from cluster import ROOT
+from copy_taggings import copy_batch, open_copy
+from database import Database
+from workload import TAGGINGS, Workload
+
+SEED = os.environ.get("TAGGING_SEED", "1")
+
+
+def assert_copy_catches_up(db, path):
+    copy = open_copy(path)
+    while copy_batch(db, copy):
+        pass
+    expected = Counter(db.rows(TAGGINGS))
+    assert Counter(copy.execute("SELECT * FROM taggings")) == expected
+    return expected
+
+
+def write_transactions(db, workload, count):
+    for _ in range(count):
+        with db.transaction():
+            refused = any(isinstance(workload.step(db), str) for _ in range(workload.random.choice([1, 1, 1, 3])))
+            if workload.random.random() < 0.05:
+                time.sleep(0.03)
+            if refused or workload.random.random() < 0.15:
+                raise psycopg.Rollback
+
+
+def test_every_kind_of_change(db, tmp_path):
+    workload = Workload(SEED)
+    for round in range(40):
+        for _ in range(40):
+            workload.step(db)
+        if round == 20:
+            db.call("delete_tenant", "acme")
+        db.execute("CALL tagging.maintain()")
+        assert_copy_catches_up(db, tmp_path / "copy")
+    assert set(db.column("SELECT kind FROM tagging.read_events(max_rows => NULL)")) >= {
+        "tag_added", "tag_removed", "tag_suggested", "item_moved", "item_deleted", "item_reset", "tag_renamed",
+        "tags_merged", "merge_undone", "merge_sealed", "tag_deleted", "tag_hidden", "tenant_deleted"}
+    assert_copy_catches_up(db, tmp_path / "late copy")
+
+
+def test_eight_writers_a_consumer_that_rolls_back_and_a_crash(make_cluster, tmp_path):
+    # What a crash loses of asynchronous commits must never have reached the consumer.
+    cluster = make_cluster({"synchronous_commit": "off", "wal_writer_delay": "10s", "deadlock_timeout": "20ms"})
+    database, path = Database(cluster), tmp_path / "copy"
+    database.connect().execute("SELECT tagging.configure_events(retention => '0'), tagging.ack_events('copy_taggings', 0)")
+    cluster.run("psql", "-c", "CHECKPOINT")
+    batches, stopping = threading.Semaphore(0), threading.Event()
+
+    def consume(db):
+        copy, random = open_copy(path), Workload(SEED).random
+        while not stopping.is_set():
+            with db.transaction(force_rollback=random.random() < 0.4):
+                if copy_batch(db, copy, random.choice([3, 100, 1000])):
+                    batches.release()
+
+    def maintain(db):
+        while not stopping.wait(0.2):
+            db.execute("CALL tagging.maintain()")
+
+    def connect():
+        return database.connect(settings={"deadlock_timeout": "20ms"})
+
+    for crash in True, True, False:
+        with ThreadPoolExecutor(10) as pool:
+            stopping.clear()
+            others = [pool.submit(work, connect()) for work in (consume, maintain)]
+            writers = [pool.submit(write_transactions, connect(), Workload(f"{SEED} {crash} {n} {path.exists()}"),
+                                   10 ** 6 if crash else 80) for n in range(8)]
+            try:
+                if crash:
+                    assert all(batches.acquire(timeout=30) for _ in range(25)), others[0].exception(0)
+                else:
+                    for writer in writers:
+                        writer.result()
+            finally:
+                if crash:
+                    cluster.kill()
+                stopping.set()
+        for ended in writers + others:
+            assert ended.exception() is None or (crash and isinstance(ended.exception(), psycopg.OperationalError))
+        if crash:
+            cluster.start()
+        assert len(assert_copy_catches_up(connect(), path)) > 10
+
+
+def test_a_consumer_resumes_across_dump_and_restore(database, db, make_database, tmp_path):
+    workload, path = Workload(SEED), tmp_path / "copy"
+    write_transactions(db, workload, 100)
+    db.call("add_tags", "initech", "first", ["x"])
+    with database.connect().transaction(force_rollback=True) as running:
+        running.connection.call("add_tags", "initech", "never committed", ["x"])
+        write_transactions(db, workload, 50)
+        copy_batch(db, open_copy(path), max_rows=60)
+        write_transactions(db, workload, 50)
+        unread = db.value("SELECT sum(count) - 60 FROM tagging_internal.outbox")
+        database.run("pg_dump", "--format=custom", f"--file={tmp_path / 'dump'}")
+
+    restored = make_database(extension=False)
+    restored.run("pg_restore", "--jobs=2", "--exit-on-error", f"--dbname={restored.name}", str(tmp_path / "dump"))
+    db = restored.connect()
+    assert len(db.call("read_events", consumer="copy_taggings", max_rows=None)) == unread
+    write_transactions(db, workload, 50)
+    restored.run(str(ROOT / "examples/copy_taggings.py"), restored.cluster.dsn(restored.name), str(path))
+    assert db.call("read_events", consumer="copy_taggings") == []
+    assert_copy_catches_up(db, path)

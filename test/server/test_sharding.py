@@ -1,0 +1,331 @@
+"""tagging_proxy, on a router and two shards. This file is `make test-cluster`."""
+
+import itertools
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import psycopg
+import pytest
+from psycopg import errors
+
+from cluster import ROOT, Cluster
+from conftest import SETTINGS
+from copy_taggings import copy_batch, open_copy
+from fleet import Fleet
+from workload import TAGGINGS, Workload, everything_of, fill_every_table, rows_by_table
+
+# The others make permit functions or read events, both of which belong on a shard, or are about import itself.
+BEHAVIOUR = ["writes", "scopes", "search", "names_and_synonyms", "limits", "bad_input"]
+
+SIGNATURES = """
+    SELECT proname, pg_get_function_arguments(oid), pg_get_function_result(oid), obj_description(oid, 'pg_proc')
+    FROM pg_proc WHERE pronamespace = 'tagging'::regnamespace AND (proargnames[1] = 'tenant' OR provolatile = 'i')
+    ORDER BY 1, 2"""
+
+
+@pytest.fixture(scope="module")
+def shard_clusters(installation):
+    with ExitStack() as cleanup:
+        clusters = {}
+        for name in "ab":
+            clusters[name] = Cluster(installation, SETTINGS)
+            cleanup.callback(clusters[name].remove)
+            clusters[name].start()
+        yield clusters
+        assert [line for cluster in clusters.values() for line in cluster.crashes()] == []
+
+
+@pytest.fixture
+def bare_fleet(cluster, shard_clusters):
+    fleet = Fleet(cluster, shard_clusters)
+    yield fleet
+    fleet.drop()
+
+
+@pytest.fixture
+def fleet(bare_fleet):
+    for name in bare_fleet.shards:
+        bare_fleet.add_shard(name)
+    return bare_fleet
+
+
+def test_the_router_has_the_real_signatures_and_no_model_of_its_own(fleet):
+    signatures = fleet.db.rows(SIGNATURES)
+    assert signatures == fleet.shards["a"].connect().rows(SIGNATURES)
+    assert {"add_tags", "search", "get_tag", "query"} <= {name for name, *_ in signatures}
+    assert fleet.db.column("SELECT relname FROM pg_class WHERE relkind <> 'c' AND "
+                           "relnamespace::regnamespace::text IN ('tagging', 'tagging_internal')") == []
+    assert fleet.db.column("""SELECT proname FROM pg_proc WHERE obj_description(oid, 'pg_proc') IS NULL
+                              AND pronamespace = 'tagging_proxy'::regnamespace""") == []
+
+
+@pytest.mark.parametrize("name", BEHAVIOUR)
+def test_behaviour_through_the_router(fleet, name):
+    fleet.router.psql((ROOT / "test/server/per_shard.sql").read_text())
+    fleet.router.run("pg_prove", str(ROOT / f"test/pgtap/{name}.sql"))
+
+
+def test_random_calls_answer_as_one_server_does(fleet, db):
+    tenants = [fleet.tenant_on("a"), fleet.tenant_on("b"), "o'neil\"; --"]
+    routed, direct = Workload(1, tenants), Workload(1, tenants)
+    for number in range(400):
+        assert routed.step(fleet.db) == direct.step(db)
+        if number % 100 == 50:
+            fleet.move(tenants[2], "ab"[number // 100 % 2])
+    for tenant, (function, *arguments) in itertools.product(tenants, [
+            ("search", "tag* & !tag 3"), ("count_items", "*"), ("facets", "tag 1"), ("suggest", "t")]):
+        answer = db.call(function, tenant, *arguments, scopes=["*"])
+        assert answer and fleet.db.call(function, tenant, *arguments, scopes=["*"]) == answer
+
+
+def test_every_routed_function_reaches_its_shard(fleet, db):
+    samples = {"text": "'x'", "text[]": "'{x}'", "bigint": "1", "tagging.tagset": "'{x}'"}
+    functions = db.rows("""SELECT proname, (proargtypes::regtype[]::text[])[0:pronargs - pronargdefaults - 1]
+                           FROM pg_proc WHERE pronamespace = 'tagging'::regnamespace AND proargnames[1] = 'tenant'""")
+
+    def outcome(connection, query):
+        connection.call("add_tags", "x", "x", ["x"], scope="")
+        try:
+            return connection.value(query)
+        except psycopg.Error as error:
+            return error.sqlstate
+
+    for name, types in functions:
+        query = f"SELECT count(*) FROM tagging.{name}({', '.join(f'{samples[type]}::{type}' for type in types)})"
+        assert outcome(fleet.db, query) == outcome(db, query), name
+        for connection in db, fleet.db:
+            connection.call("delete_tenant", "x")
+
+
+def test_two_calls_in_one_select_list_keep_their_rows(fleet):
+    for item in "12":
+        fleet.db.call("add_tags", "acme", item, ["x"])
+    assert fleet.db.rows("SELECT (tagging.search('acme', 'x')).item, (tagging.search('acme', 'x', 'oldest')).item") == [
+        ("2", "1"), ("1", "2")]
+
+
+def test_rights_and_defaults_hold_on_every_shard(bare_fleet):
+    fleet, db = bare_fleet, bare_fleet.db
+    for cluster in fleet.router.cluster, *(shard.cluster for shard in fleet.shards.values()):
+        cluster.run("psql", "-c", 'CREATE ROLE "app user" LOGIN')
+    fleet.add_shard("a")
+    db.call("grant_access", "app user", "read")
+    db.call("configure", None, max_tags_per_item=1)
+    fleet.add_shard("b")
+    db.call("configure", None, max_tag_length=3)
+    app = fleet.router.connect(user="'app user'")
+    tenants = [fleet.tenant_on(shard) for shard in "ab"]
+
+    for tenant in tenants:
+        assert db.call("configure", tenant, columns="max_tags_per_item, max_tag_length") == [(1, 3)]
+        assert app.call("count_items", tenant, "*") == [(0,)]
+        with pytest.raises(errors.InsufficientPrivilege):
+            app.call("add_tags", tenant, "post:1", ["x"])
+    db.call("grant_access", "app user", "write", tenants[1:])
+    app.call("add_tags", tenants[1], "post:1", ["x"])
+    for statement in ("SELECT tagging.add_tags('tenant', 'post:1', '{x}')", "CALL tagging_proxy.move_tenant('t', 'b')",
+                      "SELECT tagging.grant_access('app user', 'curate')", "SELECT tagging_proxy.clear_on('a', 't')",
+                      "SELECT tagging_proxy.add_shard('c', '')", "SELECT tagging.export_tenant('t')",
+                      "SELECT tagging_proxy.tenants_on('a')", "SELECT tagging_proxy.drop_events_on('a', 't')"):
+        with pytest.raises(errors.InsufficientPrivilege):
+            app.execute(statement)
+    db.call("revoke_access", "app user")
+    for tenant in tenants:
+        with pytest.raises(errors.InsufficientPrivilege):
+            app.call("count_items", tenant, "*")
+
+
+def test_adding_a_shard_strands_no_tenant(bare_fleet):
+    fleet, db = bare_fleet, bare_fleet.db
+    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="no shard"):
+        db.call("count_items", "acme", "*")
+    fleet.add_shard("a")
+    brought = {f"brought {number}" for number in range(10)}
+    for tenant in brought:
+        fleet.shards["b"].connect().call("add_tags", tenant, "post:1", ["x"])
+    old_snapshot = fleet.router.connect()
+    old_snapshot.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    added = threading.Event()
+
+    def make_tenants(prefix):
+        writer, made, since = fleet.router.connect(), [], 0
+        while since < 20:
+            made.append(f"{prefix} {len(made)}")
+            writer.call("add_tags", made[-1], "post:1", ["x"])
+            since += added.is_set()
+        return made
+
+    with ThreadPoolExecutor(3) as pool:
+        makers = pool.map(make_tenants, "pqr")
+        try:
+            while len(fleet.tenants_on("a")) < 20:
+                time.sleep(0.05)
+            fleet.add_shard("b")
+        finally:
+            added.set()
+        tenants = brought.union(*makers)
+    assert [tenant for tenant in tenants if db.call("count_items", tenant, "x") != [(1,)]] == []
+    assert len(fleet.tenants_on("b") - brought) > 10
+    assert db.column("SELECT count(*) FROM tagging_proxy.slots GROUP BY shard") == [128, 128]
+    with pytest.raises(errors.SerializationFailure):
+        old_snapshot.call("add_tags", "late", "post:1", ["x"])
+
+
+def test_a_shard_that_would_break_rights_or_double_a_tenant_is_refused(bare_fleet):
+    bare_fleet.add_shard("a")
+    bare_fleet.db.call("add_tags", "acme", "post:1", ["x"])
+    for connection, refusal in [(bare_fleet.connection_to("b") + " user = postgres", errors.InvalidParameterValue),
+                                (bare_fleet.connection_to("a"), errors.DuplicateObject)]:
+        with pytest.raises(refusal):
+            bare_fleet.db.execute("SELECT tagging_proxy.add_shard('b', %s)", [connection])
+
+
+def test_a_tenant_can_have_a_shard_to_itself(bare_fleet):
+    bare_fleet.add_shard("a")
+    bare_fleet.add_shard("b", by_hash=False)
+    bare_fleet.move("giant", "b")
+    for tenant in "giant", *"stuvwxyz":
+        bare_fleet.db.call("add_tags", tenant, "post:1", ["x"])
+    assert bare_fleet.tenants_on("b") == {"giant"}
+
+
+def test_a_move_takes_everything_and_leaves_only_a_name(fleet):
+    tenant = fleet.tenant_on("a")
+    source, target = (fleet.shards[name].connect() for name in "ab")
+    fill_every_table(source, tenant)
+    source.execute("SELECT count(*) FROM generate_series(1, 1100) n, tagging.add_tags(%s, n::text, '{x}')", [tenant])
+    history = "SELECT at, kind, item, tag, actor, detail FROM tagging.read_events(max_rows => NULL)"
+    stored, events = everything_of(source, tenant), source.rows(history)
+
+    for name, new, old in ("b", target, source), ("a", source, target):
+        fleet.move(tenant, name)
+        assert everything_of(new, tenant) == stored and new.rows(history) == events
+        assert not any(rows_by_table(old, tenant).values()) and old.rows(history) == []
+        assert new.call("verify") == old.call("verify") == old.rows("TABLE tagging.tenants") == []
+        for function, *arguments in ("add_tags", "post:1", ["x"]), ("count_items", "*"):
+            with pytest.raises(errors.ObjectInUse):
+                old.call(function, tenant, *arguments)
+    fleet.db.call("undo_merge", tenant, 1)
+
+
+def test_a_move_under_load_loses_no_acknowledged_write(fleet, tmp_path):
+    acknowledged, refusals, stopping = [], [], threading.Event()
+
+    def write(prefix):
+        db = fleet.router.connect()
+        for number in itertools.takewhile(lambda _: not stopping.is_set(), itertools.count()):
+            try:
+                db.call("add_tags", "acme", f"{prefix}:{number}", ["x", f"tag {number % 20}"])
+                acknowledged.append(f"{prefix}:{number}")
+            except errors.ObjectInUse:
+                refusals.append(number)
+                time.sleep(0.005)
+
+    def read(_):
+        db = fleet.router.connect()
+        while not stopping.is_set():
+            least = len(acknowledged)
+            assert db.call("count_items", "acme", "x")[0][0] >= least
+
+    with ThreadPoolExecutor(6) as pool:
+        clients = [pool.submit(work, name) for work, name in zip([write] * 4 + [read] * 2, "pqrstu")]
+        try:
+            for shard in "ababb":
+                enough = len(acknowledged) + 50
+                while len(acknowledged) < enough and not any(client.done() for client in clients):
+                    time.sleep(0.01)
+                fleet.move("acme", shard)
+        finally:
+            stopping.set()
+    for client in clients:
+        client.result()
+    assert refusals
+    assert sorted(fleet.db.call("search", "acme", "x", max_rows=None, columns="item")) == sorted(zip(acknowledged))
+
+    home, copy = fleet.shards["b"].connect(), open_copy(tmp_path / "copy")
+    while copy_batch(home, copy):
+        pass
+    assert Counter(copy.execute("SELECT * FROM taggings")) == Counter(home.rows(TAGGINGS))
+
+
+# Each remote step is made to fail just after it has committed, which also stands for failing before the next.
+FAIL_AFTER_STEP = """
+    CREATE SEQUENCE steps;
+    DO $do$
+    DECLARE
+        step record;
+    BEGIN
+        FOR step IN SELECT oid, proname, pg_get_function_arguments(oid) AS arguments, pg_get_function_result(oid) AS result,
+                           (SELECT string_agg('$' || n, ', ') FROM generate_series(1, pronargs) n) AS passed
+                    FROM pg_proc WHERE pronamespace = 'tagging_proxy'::regnamespace AND proname ~ '_on$' AND NOT proretset
+        LOOP
+            EXECUTE format('ALTER FUNCTION %s RENAME TO %I', step.oid::regprocedure, 'real_' || step.proname);
+            EXECUTE format($$CREATE FUNCTION tagging_proxy.%I(%s) RETURNS %s LANGUAGE sql AS $body$
+                             SELECT r.* FROM tagging_proxy.%I(%s) r WHERE 1 / nextval('public.steps') IS NOT NULL $body$ $$,
+                           step.proname, step.arguments, step.result, 'real_' || step.proname, step.passed);
+        END LOOP;
+    END
+    $do$;
+    ALTER SEQUENCE steps MINVALUE -1000"""
+
+
+@pytest.mark.parametrize("then", ["go on", "go back"])
+def test_a_move_can_be_run_again_after_a_failure_at_any_step(fleet, then):
+    db, shards = fleet.db, {name: shard.connect() for name, shard in fleet.shards.items()}
+    db.execute(FAIL_AFTER_STEP)
+    db.call("add_tags", "acme", "post:0", ["x"])
+    for step in itertools.count(1):
+        source = fleet.shard_of("acme")
+        target = "b" if source == "a" else "a"
+        stored = everything_of(shards[source], "acme")
+        db.execute("SELECT setval('steps', %s)", [-step])
+        try:
+            fleet.move("acme", target)
+            break
+        except errors.DivisionByZero:
+            assert db.call("count_items", "acme", "x") == [(step,)]
+        home, other = (target, source) if then == "go on" else (source, target)
+        fleet.move("acme", home)
+        assert everything_of(shards[home], "acme") == stored
+        assert not any(rows_by_table(shards[other], "acme").values())
+        assert [len(shards[name].call("read_events")) for name in (home, other)] == [step, 0]
+        db.call("add_tags", "acme", f"post:{step}", ["x"])
+    assert step > 15
+
+
+def test_a_move_never_overwrites_a_tenant(fleet):
+    tenant = fleet.tenant_on("a")
+    fleet.shards["b"].connect().call("add_tags", tenant, "stray", ["x"])
+    with pytest.raises(errors.DuplicateObject):
+        fleet.move(tenant, "b")
+    fleet.db.call("add_tags", tenant, "post:1", ["x"])
+    fleet.move(tenant, "a")
+    assert fleet.tenants_on("b") == {tenant}
+
+
+def test_a_stopped_shard_takes_down_only_its_own_tenants(fleet):
+    up, down = fleet.tenant_on("a"), fleet.tenant_on("b")
+    for tenant in up, down:
+        fleet.db.call("add_tags", tenant, "post:1", ["x"])
+    fleet.shards["b"].cluster.stop()
+    try:
+        for attempt in lambda: fleet.db.call("count_items", down, "x"), lambda: fleet.move(up, "b"):
+            with pytest.raises((errors.AdminShutdown, errors.InternalError_)):
+                attempt()
+        fleet.db.call("add_tags", up, "post:2", ["x"])
+        assert fleet.db.call("count_items", up, "x") == [(2,)]
+    finally:
+        fleet.shards["b"].cluster.start()
+    assert fleet.db.call("count_items", down, "x") == [(1,)]
+
+
+def test_a_router_survives_dump_and_restore(fleet, make_database):
+    tenant = fleet.tenant_on("a")
+    fleet.db.call("add_tags", tenant, "post:1", ["x"])
+    fleet.move(tenant, "b")
+    restored = make_database(extension=False)
+    restored.psql(fleet.router.run("pg_dump"))
+    assert restored.connect().call("count_items", tenant, "x") == [(1,)]
