@@ -121,7 +121,9 @@ void decode(const Group& group, std::vector<Entry>& entries) {
 }
 
 void settle(Shape shape, std::vector<Entry>& entries) {
-    if (!std::is_sorted(entries.begin(), entries.end())) {
+    // Counts of one major add up in any order.
+    if (shape == Shape::Counts ? !std::ranges::is_sorted(entries, {}, &Entry::major)
+                               : !std::ranges::is_sorted(entries)) {
         std::sort(entries.begin(), entries.end());
     }
     cancel_neighbours(shape, entries);

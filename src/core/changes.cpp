@@ -1,12 +1,37 @@
 #include "core/changes.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace tagging {
 namespace {
 
-// Encoding takes an eighth of the room, which is what lets a large import stay in memory.
+// Encoding takes a tenth of the room, which is what lets a large import stay in memory.
 constexpr size_t kMaxUnencodedChanges = size_t{4} << 20;
+
+// Stable. Counts, if the keys are dense enough for that to be the quicker way.
+template <typename Value, typename KeyOf>
+void sort_by_small_key(std::vector<Value>& values, std::vector<Value>& spare, KeyOf key_of) {
+    constexpr size_t kMaxKeysPerValue = 8;
+    if (std::ranges::is_sorted(values, {}, key_of)) {
+        return;
+    }
+    const uint64_t highest = key_of(std::ranges::max(values, {}, key_of));
+    if (highest / kMaxKeysPerValue >= values.size()) {
+        std::ranges::stable_sort(values, {}, key_of);
+        return;
+    }
+    std::vector<uint32_t> starts(highest + 1);
+    for (const Value& value : values) {
+        ++starts[key_of(value)];
+    }
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    spare.resize(values.size());
+    for (const Value& value : values) {
+        spare[starts[key_of(value)]++] = value;
+    }
+    std::ranges::copy(spare, values.begin());
+}
 
 uint64_t start_of(std::string_view key) {
     const size_t missing = sizeof(uint64_t) - std::min(key.size(), sizeof(uint64_t));
@@ -65,8 +90,22 @@ std::vector<Entry> Backlog::changes_to(std::string_view list) {
     return found;
 }
 
-void Changes::add(const std::string& list, Entry change) {
-    lists_[list].push_back(change);
+Changes::Part& Changes::part_for(ListKind kind, bool numbered) {
+    for (Part& part : parts_) {
+        if (part.kind == kind && part.numbered == numbered) {
+            return part;
+        }
+    }
+    constexpr size_t kUsualParts = 16;
+    constexpr size_t kUsualChanges = 8;
+    parts_.reserve(kUsualParts);
+    parts_.push_back({kind, numbered, {}});
+    parts_.back().changes.reserve(kUsualChanges);
+    return parts_.back();
+}
+
+void Changes::add(Part& part, uint32_t list, Entry change) {
+    part.changes.push_back({list, change});
     if (++unencoded_ == kMaxUnencodedChanges) {
         encode();
     }
@@ -74,14 +113,29 @@ void Changes::add(const std::string& list, Entry change) {
 
 void Changes::encode() {
     BlockWriter writer;
-    for (auto& [list, changes] : lists_) {
-        settle(shape_of(list), changes);
-        writer.add(list, changes);
+    std::vector<Change> spare;
+    std::vector<Entry> entries;
+    for (auto& [kind, numbered, changes] : parts_) {
+        const Shape shape = shape_of(list_key(kind));
+        if (shape == Shape::Counts) {
+            sort_by_small_key(changes, spare,
+                              [](const Change& change) { return static_cast<uint64_t>(change.entry.major); });
+        }
+        sort_by_small_key(changes, spare, [](const Change& change) { return change.list; });
+        for (auto next = changes.begin(); next != changes.end(); entries.clear()) {
+            const uint32_t list = next->list;
+            for (; next != changes.end() && next->list == list; ++next) {
+                entries.push_back(next->entry);
+            }
+            settle(shape, entries);
+            writer.add(numbered ? list_key(kind, static_cast<int32_t>(list)) : keys_[list], entries);
+        }
+        changes.clear();
     }
     for (Block& block : writer.finish()) {
         encoded_.add(std::move(block.bytes));
     }
-    lists_.clear();
+    keys_ = {};
     unencoded_ = 0;
 }
 

@@ -4,10 +4,11 @@
 #include <deque>
 #include <functional>
 #include <string>
-#include <unordered_map>
+
 #include <vector>
 
 #include "core/block.h"
+#include "core/interner.h"
 
 namespace tagging {
 
@@ -44,15 +45,35 @@ class Backlog {
 // Collects changes. What is added and then taken away again leaves nothing.
 class Changes {
   public:
-    void add(const std::string& list, Entry change);
+    void add(std::string_view list, Entry change) {
+        add(part_for(kind_of(list), false), keys_.intern(list).number, change);
+    }
+
+    // The same for list_key(kind, number), without making or looking up the key.
+    void add(ListKind kind, int32_t number, Entry change) { add(part_for(kind, true), number, change); }
 
     // Leaves this empty.
     Backlog take();
 
   private:
+    struct Change {
+        uint32_t list;
+        Entry entry;
+    };
+
+    // Appending, and sorting later, misses the processor's cache far less than a vector for each list.
+    struct Part {
+        ListKind kind;
+        bool numbered;  // else `list` is a number in keys_
+        std::vector<Change> changes;
+    };
+
+    Part& part_for(ListKind kind, bool numbered);
+    void add(Part& part, uint32_t list, Entry change);
     void encode();
 
-    std::unordered_map<std::string, std::vector<Entry>> lists_;
+    std::vector<Part> parts_;
+    Interner keys_;
     size_t unencoded_ = 0;
     Backlog encoded_;
 };

@@ -1,6 +1,7 @@
 // Numbers distinct texts from 0, in the order first seen, and keeps each once.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -50,7 +51,7 @@ class Interner {
     };
 
     void grow() {
-        std::vector<Slot> larger(std::max<size_t>(slots_.size() * 2, 4));
+        std::vector<Slot> larger(std::max<size_t>(slots_.size() * 2, 16));
         for (const Slot slot : slots_) {
             size_t place = slot.hash & (larger.size() - 1);
             while (slot.number != kEmpty && larger[place].number != kEmpty) {

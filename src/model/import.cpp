@@ -53,6 +53,8 @@ class ItemImporter {
             // Numbers are dense, so this tells that the tenant has no items but ours.
             const bool alone = number == inserted_ + 1;
             std::vector<Item> rows;
+            rows.reserve(items.size());
+            prefetch_tags(items);
             for (const uint32_t item : items) {
                 const std::string_view key = tenant_.keys[item];
                 if (!alone && store.is_taken<Item>(pg::Where(Item::kByKey).is(tenant, key))) {
@@ -71,6 +73,21 @@ class ItemImporter {
         });
         store.refresh();
         return existing;
+    }
+
+    // Tags lie all over memory, and asking for many at once hides the wait for each.
+    void prefetch_tags(std::span<const uint32_t> items) const {
+        for (const uint32_t item : items) {
+            for (uint32_t row = tenant_.items[item].first_read; row != kNone;
+                 row = source_.rows[row].next_of_item) {
+                const uint32_t spelling = source_.rows[row].spelling;
+                if (const auto* tag =
+                        spelling != kNone ? std::get_if<const TagHead*>(&tags_[spelling]) : nullptr) {
+                    __builtin_prefetch(&(*tag)->id);
+                    __builtin_prefetch(&(*tag)->state);
+                }
+            }
+        }
     }
 
     void apply_rows(uint32_t item, ItemEdit& edit) {

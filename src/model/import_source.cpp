@@ -53,8 +53,8 @@ constexpr std::array<FieldDefinition, kFieldCount> kFields = {
      {"added_at", TIMESTAMPTZOID, "timestamptz"},
      {"item_created_at", TIMESTAMPTZOID, "timestamptz"}}};
 
-constexpr std::array<std::string_view, 5> kStateNames = {"active", "suggested", "rejected", "hidden",
-                                                         "pending"};
+constexpr std::array<std::string_view, 5> kGivenStateNames = {"active", "suggested", "rejected", "hidden",
+                                                              "pending"};
 
 // Which columns a relation has, and their values in the current row.
 class Fields {
@@ -182,7 +182,7 @@ class SourceReader {
         row.has_confidence = confidence.has_value();
         row.confidence = confidence.value_or(0);
         if (const auto state = fields_.unless_blank(kState)) {
-            row.state = parse_word<GivenState>(*state, kStateNames, "state");
+            row.state = parse_word<GivenState>(*state, kGivenStateNames, "state");
         }
         if ((row.state == GivenState::Suggested || row.state == GivenState::Rejected) &&
             row.source != Source::Model) {
@@ -191,14 +191,18 @@ class SourceReader {
         }
     }
 
-    // The name itself is checked later, once for each spelling.
+    // Throws for a bad name, before the row has left any other trace.
     uint32_t note_spelling(ImportTenant& tenant, std::string_view tag, Arrival arrival) {
         const std::optional<std::string_view> name = fields_.unless_blank(kName);
         const auto [spelling, is_new] =
             name ? tenant.spellings.intern(concat(tag, std::string_view("\0", 1), *name))
                  : tenant.spellings.intern(tag);
         if (is_new) {
-            tenant.first_uses.push_back(arrival);
+            tenant.first_uses.push_back(kNever);
+        }
+        if (tenant.first_uses[spelling] == kNever) {
+            slug_of(tag);
+            slug_of(name.value_or(tag));
         }
         tenant.first_uses[spelling] = std::min(tenant.first_uses[spelling], arrival);
         return spelling;

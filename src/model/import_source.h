@@ -39,6 +39,8 @@ struct Arrival {
     auto operator<=>(const Arrival&) const = default;
 };
 
+inline constexpr Arrival kNever{INT64_MAX, kNone};
+
 struct ImportItem {
     Arrival first;
     uint32_t first_read;
@@ -51,7 +53,7 @@ struct ImportTenant {
 
     // A tag as given, and after a NUL its name if that is given too.
     Interner spellings;
-    std::vector<Arrival> first_uses;  // by spelling
+    std::vector<Arrival> first_uses;  // by spelling; kNever for a bad one
 
     Interner actors;
     Interner scopes;

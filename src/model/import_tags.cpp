@@ -83,22 +83,12 @@ std::string_view tag_in(std::string_view spelling) {
 std::vector<ImportedTag> import_tags(Writer& writer, const ImportSource& source, const ImportTenant& tenant,
                                      ImportReport& report) {
     std::vector<ImportedTag> tags(tenant.spellings.size());
-    // Only faults of the input are kept: any other may have left the server's state half changed.
-    const auto keeping_error = [&](uint32_t number, auto step) {
-        pg::check_for_interrupts();
-        try {
-            step();
-        } catch (const Error& error) {
-            if (!is_fault_of_input(error)) {
-                throw;
-            }
-            tags[number] = std::make_unique<Error>(error);
-        }
-    };
-
     std::vector<Spelling> spellings;
     for (uint32_t number = 0; number < tags.size(); ++number) {
-        keeping_error(number, [&] { spellings.push_back(parse_spelling(tenant, number)); });
+        pg::check_for_interrupts();
+        if (tenant.first_uses[number] != kNever) {
+            spellings.push_back(parse_spelling(tenant, number));
+        }
     }
     std::ranges::sort(spellings, {},
                       [](const Spelling& one) { return std::tie(one.tag.identity, one.first_use); });
@@ -108,7 +98,8 @@ std::vector<ImportedTag> import_tags(Writer& writer, const ImportSource& source,
     }
     const TextMap<TagState> states = states_of_new_tags(writer, source, tenant, names);
     for (Spelling& spelling : spellings) {
-        keeping_error(spelling.number, [&] {
+        pg::check_for_interrupts();
+        try {
             const TagHead* existing = writer.vocabulary().find(spelling.tag.identity, spelling.tag.spelling);
             writer.policy().check_name(spelling.tag, existing);
             // The name says more than the slug does, if they are the same tag's.
@@ -127,7 +118,13 @@ std::vector<ImportedTag> import_tags(Writer& writer, const ImportSource& source,
             if (created && root.state == TagState::Pending) {
                 emit_queued(writer, root.id, draft.created_by);
             }
-        });
+        } catch (const Error& error) {
+            // Any other error may have left the server's state half changed.
+            if (!is_fault_of_input(error)) {
+                throw;
+            }
+            tags[spelling.number] = std::make_unique<Error>(error);
+        }
     }
     pin_names(writer, spellings);
     report_folded(writer, spellings, report);

@@ -45,11 +45,15 @@ std::string_view state_name(const TagHead& root, const Application& application)
 
 ItemEdit::ItemEdit(Writer& writer, Item item, Actor actor)
     : writer_(writer), actor_(actor), item_(std::move(item)), exists_(item_.number != 0) {
-    if (exists_) {
+    constexpr size_t kUsualApplications = 8;
+    roots_.reserve(kUsualApplications);
+    if (!exists_) {
+        applications_.reserve(kUsualApplications);
+    } else {
         before_ = static_cast<const ItemHead&>(item_);
         applications_ = item_.applications();
         for (const Application& application : applications_) {
-            roots_.push_back(writer_.vocabulary().root_of(application.tag).id);
+            roots_.push_back(&writer_.vocabulary().root_of(application.tag));
         }
     }
 }
@@ -102,10 +106,10 @@ void ItemEdit::check_room_for(const TagHead& root, Standing standing) const {
     std::vector<TagId> roots;
     for (size_t i = 0; i < applications_.size(); ++i) {
         if (applications_[i].standing == standing) {
-            if (roots_[i] == root.id) {
+            if (roots_[i]->id == root.id) {
                 return;
             }
-            roots.push_back(roots_[i]);
+            roots.push_back(roots_[i]->id);
         }
     }
     std::ranges::sort(roots);
@@ -123,7 +127,7 @@ Outcome ItemEdit::add(const TagHead& root, Application application, Repeat repea
     bool given_by_person = false;
     const Application* earlier = nullptr;
     for (size_t i = 0; i < applications_.size(); ++i) {
-        if (Application& other = applications_[i]; roots_[i] == root.id) {
+        if (Application& other = applications_[i]; roots_[i]->id == root.id) {
             const bool own = other.actor == application.actor;
             const bool seen = own || root.state == TagState::Visible;
             shown = shown || (seen && other.active());
@@ -158,7 +162,7 @@ Outcome ItemEdit::add(const TagHead& root, Application application, Repeat repea
         // A merge can leave more than one.
         for (size_t i = 0; i < applications_.size(); ++i) {
             if (Application& same = applications_[i];
-                roots_[i] == root.id && same.source == earlier->source && same.actor == earlier->actor) {
+                roots_[i]->id == root.id && same.source == earlier->source && same.actor == earlier->actor) {
                 same.standing = standing;
                 same.confidence = application.confidence;
             }
@@ -167,14 +171,14 @@ Outcome ItemEdit::add(const TagHead& root, Application application, Repeat repea
         writer_.policy().count(application);
         application.tag = root.id;
         applications_.push_back(std::move(application));
-        roots_.push_back(root.id);
+        roots_.push_back(&root);
     } else {
         throw Error(
             sqlstate::kPastLimit, concat("item ", in_quotes(item_.key), " has been tagged too often"),
             concat("An item remembers up to ", kMaxApplications, " applications of a tag by an actor."));
     }
     for (size_t i = 0; confirms && i < applications_.size(); ++i) {
-        if (roots_[i] == root.id && applications_[i].standing == Standing::Suggested) {
+        if (roots_[i]->id == root.id && applications_[i].standing == Standing::Suggested) {
             applications_[i].standing = Standing::Active;
         }
     }
@@ -189,7 +193,7 @@ Outcome ItemEdit::add(const TagHead& root, Application application, Repeat repea
 }
 
 Outcome ItemEdit::remove(const TagHead& root, bool only_own) {
-    if (std::ranges::find(roots_, root.id) == roots_.end()) {
+    if (std::ranges::find(roots_, root.id, &TagHead::id) == roots_.end()) {
         return Outcome::Absent;
     }
     Outcome outcome = Outcome::Absent;
@@ -209,7 +213,8 @@ Outcome ItemEdit::remove(const TagHead& root, bool only_own) {
 
 bool ItemEdit::shows(const TagHead& root) const {
     for (size_t i = 0; i < applications_.size(); ++i) {
-        if (roots_[i] == root.id && applications_[i].active() && shows_to(actor_, root, applications_[i])) {
+        if (roots_[i]->id == root.id && applications_[i].active() &&
+            shows_to(actor_, root, applications_[i])) {
             return true;
         }
     }
@@ -220,7 +225,7 @@ void ItemEdit::revise(const std::function<bool(Application&, const TagHead&)>& c
     pg::check_for_interrupts();
     size_t kept = 0;
     for (size_t i = 0; i < applications_.size(); ++i) {
-        if (change(applications_[i], writer_.vocabulary().tag(roots_[i]))) {
+        if (change(applications_[i], *roots_[i])) {
             std::swap(applications_[kept], applications_[i]);
             roots_[kept++] = roots_[i];
         }
@@ -229,9 +234,8 @@ void ItemEdit::revise(const std::function<bool(Application&, const TagHead&)>& c
     roots_.resize(kept);
 }
 
-void ItemEdit::emit_about(const Application* before, const Application* after) {
+void ItemEdit::emit_about(const TagHead& root, const Application* before, const Application* after) {
     const Application& application = after != nullptr ? *after : *before;
-    const TagHead& root = writer_.vocabulary().root_of(application.tag);
     writer_.emit({.kind = kind_of_change(before, after),
                   .item = item_.key,
                   .tag = root.slug,
@@ -253,15 +257,20 @@ void ItemEdit::emit_about_item(std::string_view kind) {
 
 // Edits keep the order of what stays and append what is new, so one pass pairs the two lists.
 void ItemEdit::emit_differences(const std::vector<Application>& before) {
-    auto next = applications_.begin();
+    size_t next = 0;
     for (const Application& old : before) {
-        if (next == applications_.end() || !same_giving(old, *next)) {
-            emit_about(&old, nullptr);
-        } else if (const Application& now = *next++; now != old) {
-            emit_about(&old, &now);
+        if (next == applications_.size() || !same_giving(old, applications_[next])) {
+            emit_about(writer_.vocabulary().root_of(old.tag), &old, nullptr);
+            continue;
         }
+        if (applications_[next] != old) {
+            emit_about(*roots_[next], &old, &applications_[next]);
+        }
+        ++next;
     }
-    std::for_each(next, applications_.end(), [&](const Application& added) { emit_about(nullptr, &added); });
+    for (; next < applications_.size(); ++next) {
+        emit_about(*roots_[next], nullptr, &applications_[next]);
+    }
 }
 
 void ItemEdit::save() {

@@ -32,7 +32,7 @@ std::string_view state_name(const TagHead& root, const Application& application)
 // Whose application of a tag makes a new one from the same source needless.
 enum class Repeat : uint8_t { SameActor, AnyActor };
 
-// A method that throws has changed nothing.
+// A method that throws has changed nothing. No tag may be saved, nor a name added or dropped, during an edit.
 class ItemEdit {
   public:
     // An item with no number is new.
@@ -67,7 +67,7 @@ class ItemEdit {
   private:
     void check_room_for(const TagHead& root, Standing standing) const;
     void emit_differences(const std::vector<Application>& before);
-    void emit_about(const Application* before, const Application* after);
+    void emit_about(const TagHead& root, const Application* before, const Application* after);
     void emit_about_item(std::string_view kind);
 
     Writer& writer_;
@@ -76,7 +76,7 @@ class ItemEdit {
     Item item_;
     bool exists_;
     std::vector<Application> applications_;
-    std::vector<TagId> roots_;  // of each application's tag
+    std::vector<const TagHead*> roots_;  // of each application's tag
 };
 
 // Locks an item, or begins a new one, runs `edit` on it, and saves it.

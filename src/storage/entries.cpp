@@ -41,22 +41,22 @@ void index_tagging(Changes& changes, const ItemHead& item, std::span<const Appli
             continue;
         }
         if (last_active == nullptr || last_active->added_at != application->added_at) {
-            changes.add(list_key(ListKind::Timeline, tag), {application->added_at, item.number});
+            changes.add(ListKind::Timeline, tag, {application->added_at, item.number});
         }
         by_person = by_person || !application->by_model();
         confidence = std::max(confidence, application->confidence.value_or(0));
         last_active = application;
     }
     if (dormant) {
-        changes.add(list_key(ListKind::Dormant, tag), {item.number});
+        changes.add(ListKind::Dormant, tag, {item.number});
     }
     if (last_active == nullptr) {
         return;
     }
-    changes.add(list_key(ListKind::Tag, tag), {item.number});
-    changes.add(list_key(ListKind::Forward, item.number / kForwardPageItems), {item.number, tag});
+    changes.add(ListKind::Tag, tag, {item.number});
+    changes.add(ListKind::Forward, item.number / kForwardPageItems, {item.number, tag});
     if (!by_person) {
-        changes.add(list_key(ListKind::Machine, tag), {confidence_bits(confidence), item.number});
+        changes.add(ListKind::Machine, tag, {confidence_bits(confidence), item.number});
     }
     if (!item.restricted) {
         const Entry use{tag, static_cast<int64_t>(sign)};

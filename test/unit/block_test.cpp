@@ -74,7 +74,11 @@ TEST(Backlog, AddsUpChangesInAnyOrder) {
         Changes changes;
         for (int i = 0; i < 1500; ++i) {
             const auto [list, change] = random_change(random);
-            changes.add(list, change);
+            if (kind_of(list) != ListKind::ScopeUsage && i % 3 != 0) {
+                changes.add(kind_of(list), number_in(list), change);
+            } else {
+                changes.add(list, change);
+            }
             oracle.add(list, change);
         }
         const Backlog taken = changes.take();
