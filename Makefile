@@ -2,9 +2,16 @@ EXTENSION = tagging tagging_proxy
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" tagging.control)
 
 MODULE_big = tagging
-OBJS = $(patsubst %.cpp,%.o,$(sort $(wildcard src/*/*.cpp)))
+
+# A folder is compiled as one unit. That takes a quarter of the time, and lets calls within it be inlined.
+# "SEPARATELY = yes", here or in an untracked local.mk, compiles file by file, which suits small edits.
+-include local.mk
+SOURCES = $(sort $(wildcard src/*/*.cpp))
+UNITS = $(patsubst src/%/,build/units/%.cpp,$(sort $(dir $(SOURCES))))
+OBJS = $(patsubst %.cpp,%.o,$(if $(SEPARATELY),$(SOURCES),$(UNITS)))
+
 DATA_built = $(EXTENSION:%=%--$(EXTVERSION).sql)
-EXTRA_CLEAN = $(OBJS:.o=.d) build
+EXTRA_CLEAN = $(SOURCES:.cpp=.o) $(SOURCES:.cpp=.d) build
 
 REGRESS = $(basename $(notdir $(sort $(wildcard sql/*.sql))))
 REGRESS_OPTS = --load-extension=tagging --encoding=UTF8 --outputdir=build/regress
@@ -37,6 +44,12 @@ tagging--$(EXTVERSION).sql: $(call parts,install/)
 tagging_proxy--$(EXTVERSION).sql: $(call parts,install/[01]) $(call parts,proxy/0) \
         $(filter-out %_dump.sql,$(call parts,install/[2-9])) $(call parts,proxy/[1-9])
 	cat $^ > $@
+
+# A folder's time changes when it gains or loses a file.
+.PRECIOUS: $(UNITS)
+build/units/%.cpp: src/%
+	@mkdir -p $(@D)
+	@printf '#include "%s"\n' $(patsubst src/%,%,$(filter src/$*/%,$(SOURCES))) > $@
 
 # Objects compiled against one server's headers are of no use to another.
 SERVER_STAMP = build/server$(subst /,-,$(includedir_server))

@@ -2,8 +2,7 @@
 #include "core/name.h"
 #include "types/io.h"
 
-using namespace tagging;
-using namespace tagging::types;
+namespace tagging::types {
 
 namespace {
 
@@ -46,3 +45,5 @@ TAGGING_FUNCTION(is_valid_tag) {
 }
 
 TAGGING_ORDER_AND_HASH(tag, order_tags, hash_tag)
+
+}  // namespace tagging::types

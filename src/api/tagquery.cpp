@@ -6,8 +6,7 @@ extern "C" {
 #include <utils/array.h>
 }
 
-using namespace tagging;
-using namespace tagging::types;
+namespace tagging::types {
 
 namespace {
 
@@ -67,3 +66,5 @@ TAGGING_FUNCTION(query) {
     return pg::varlena_datum(
         format_query(query_of_names(typed_names(fcinfo, 0), typed_names(fcinfo, 1), typed_names(fcinfo, 2))));
 }
+
+}  // namespace tagging::types

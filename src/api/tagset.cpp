@@ -9,8 +9,7 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
-using namespace tagging;
-using namespace tagging::types;
+namespace tagging::types {
 
 namespace {
 
@@ -127,3 +126,5 @@ TAGGING_FUNCTION(tagset_difference) {
 }
 
 TAGGING_ORDER_AND_HASH(tagset, order_sets, hash_set)
+
+}  // namespace tagging::types

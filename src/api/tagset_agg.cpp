@@ -6,8 +6,7 @@ extern "C" {
 #include <lib/stringinfo.h>
 }
 
-using namespace tagging;
-using namespace tagging::types;
+namespace tagging::types {
 
 namespace {
 
@@ -121,3 +120,5 @@ TAGGING_FUNCTION(tagset_agg_deserialize) {
     state.add(tagset_of(PG_GETARG_DATUM(0)));
     PG_RETURN_POINTER(&state);
 }
+
+}  // namespace tagging::types

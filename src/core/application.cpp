@@ -5,7 +5,7 @@
 namespace tagging {
 namespace {
 
-constexpr char kFormat = 1;
+constexpr char kApplicationsFormat = 1;
 
 // Each application starts with a byte that holds its source, its standing and these flags. Time and
 // actor are coded against the application before, since one call gives several tags.
@@ -16,7 +16,7 @@ constexpr uint8_t kNewTime = 1 << 5;
 constexpr uint8_t kNewActor = 1 << 6;
 constexpr uint8_t kNoActor = 1 << 7;
 
-[[noreturn]] void fail() {
+[[noreturn]] void fail_on_corrupt_applications() {
     throw Error(sqlstate::kCorrupt, "the stored tags of an item are corrupt");
 }
 
@@ -24,7 +24,7 @@ constexpr uint8_t kNoActor = 1 << 7;
 
 std::string pack_applications(const std::vector<Application>& applications) {
     static const Application kBeforeFirst;
-    std::string packed(1, kFormat);
+    std::string packed(1, kApplicationsFormat);
     const Application* previous = &kBeforeFirst;
     for (const Application& application : applications) {
         const bool new_time = application.added_at != previous->added_at;
@@ -50,8 +50,8 @@ std::string pack_applications(const std::vector<Application>& applications) {
 
 std::vector<Application> unpack_applications(std::string_view packed) {
     constexpr size_t kUsualCount = 4;
-    ByteReader reader(packed, fail);
-    reader.require(reader.byte() == kFormat);
+    ByteReader reader(packed, fail_on_corrupt_applications);
+    reader.require(reader.byte() == kApplicationsFormat);
     std::vector<Application> applications;
     applications.reserve(kUsualCount);
     for (Application next; !reader.done(); applications.push_back(next)) {

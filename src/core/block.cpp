@@ -5,7 +5,7 @@
 namespace tagging {
 namespace {
 
-constexpr char kFormat = 1;
+constexpr char kBlockFormat = 1;
 
 // A fold rewrites a whole block for one change, so blocks are small. A remainder under the minimum stays
 // with the block before it, or else every change to a full block would split it.
@@ -108,7 +108,7 @@ void fail_on_corrupt_index() {
 }
 
 GroupReader::GroupReader(std::string_view block) : reader_(block, fail_on_corrupt_index) {
-    reader_.require(reader_.done() || reader_.byte() == kFormat);
+    reader_.require(reader_.done() || reader_.byte() == kBlockFormat);
 }
 
 void decode(const Group& group, std::vector<Entry>& entries) {
@@ -173,7 +173,7 @@ void BlockWriter::add(const Group& group) {
 
 void BlockWriter::append(const Group& group) {
     if (open_.empty()) {
-        open_.push_back(kFormat);
+        open_.push_back(kBlockFormat);
     }
     put_text(open_, group.list);
     put_text(open_, group.encoded);
@@ -189,7 +189,7 @@ std::vector<Block> BlockWriter::finish() {
     if (open_.size() >= kMinBytes || (blocks_.empty() && !open_.empty())) {
         cut({});
     } else if (!open_.empty()) {
-        blocks_.back().bytes.append(open_, sizeof kFormat);
+        blocks_.back().bytes.append(open_, sizeof kBlockFormat);
         open_.clear();
     }
     if (!blocks_.empty()) {

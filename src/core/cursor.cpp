@@ -9,7 +9,7 @@ uint16_t checksum_of(std::string_view bytes) {
     return static_cast<uint16_t>(stable_hash(bytes));
 }
 
-[[noreturn]] void fail() {
+[[noreturn]] void fail_on_bad_cursor() {
     throw Error(
         sqlstate::kBadArgument, "invalid cursor", {},
         "Pass the \"cursor\" of the previous page's last row as \"after\", or NULL for the first page.");
@@ -40,14 +40,14 @@ std::string format_cursor(Sort sort, ItemNumber item, Microseconds time, std::st
 
 Cursor parse_cursor(Sort sort, std::string_view text) {
     std::string bytes;
-    for (ByteReader digits(text, fail); !digits.done();) {
+    for (ByteReader digits(text, fail_on_bad_cursor); !digits.done();) {
         const std::string_view pair = digits.bytes(2);
         uint8_t byte = 0;
         digits.require(std::from_chars(pair.data(), pair.data() + 2, byte, 16).ptr == pair.data() + 2);
         bytes.push_back(static_cast<char>(byte));
     }
 
-    ByteReader reader(bytes, fail);
+    ByteReader reader(bytes, fail_on_bad_cursor);
     const auto made_for = static_cast<Sort>(reader.byte());
     reader.require(made_for <= Sort::Tagged);
     Cursor cursor;

@@ -5,7 +5,7 @@
 namespace tagging {
 namespace {
 
-constexpr char kFormat = 1;
+constexpr char kEventsFormat = 1;
 
 // A text is one of these codes, or its length plus kFirstLength and then its bytes.
 constexpr uint64_t kNull = 0;
@@ -16,11 +16,22 @@ constexpr uint64_t kFirstLength = 2;
 constexpr uint8_t kSourceBits = 3;
 constexpr uint8_t kHasApplication = 1 << 2;
 constexpr uint8_t kRestricted = 1 << 3;
-constexpr uint8_t kHasConfidence = 1 << 4;
+constexpr uint8_t kWithConfidence = 1 << 4;
 
-enum Field : size_t { Kind, Item, Tag, Actor, Detail, Name, Scope, State, AddedBy, FieldCount };
+enum EventField : size_t {
+    kKind,
+    kItem,
+    kTag,
+    kActor,
+    kDetail,
+    kName,
+    kScope,
+    kState,
+    kAddedBy,
+    kFieldCount
+};
 
-[[noreturn]] void fail() {
+[[noreturn]] void fail_on_corrupt_event() {
     throw Error(sqlstate::kCorrupt, "a stored event is corrupt");
 }
 
@@ -40,15 +51,15 @@ void EventPacker::put_field(size_t field, std::optional<std::string_view> text) 
 }
 
 void EventPacker::add(const Event& event) {
-    static_assert(FieldCount == kTextFields);
+    static_assert(kFieldCount == kTextFields);
     if (count_++ == 0) {
-        packed_.push_back(kFormat);
+        packed_.push_back(kEventsFormat);
     }
-    put_field(Kind, event.kind);
-    put_field(Item, event.item);
-    put_field(Tag, event.tag);
-    put_field(Actor, event.actor);
-    put_field(Detail, event.detail);
+    put_field(kKind, event.kind);
+    put_field(kItem, event.item);
+    put_field(kTag, event.tag);
+    put_field(kActor, event.actor);
+    put_field(kDetail, event.detail);
     if (!event.application) {
         packed_.push_back(0);
         return;
@@ -56,12 +67,12 @@ void EventPacker::add(const Event& event) {
     const ApplicationDetail& detail = *event.application;
     packed_.push_back(static_cast<char>(static_cast<int>(detail.source) | kHasApplication |
                                         (detail.restricted ? kRestricted : 0) |
-                                        (detail.confidence ? kHasConfidence : 0)));
+                                        (detail.confidence ? kWithConfidence : 0)));
     put_varint(packed_, detail.tag_id);
-    put_field(Name, detail.name);
-    put_field(Scope, detail.scope);
-    put_field(State, detail.state);
-    put_field(AddedBy, detail.added_by);
+    put_field(kName, detail.name);
+    put_field(kScope, detail.scope);
+    put_field(kState, detail.state);
+    put_field(kAddedBy, detail.added_by);
     put_signed(packed_, wrapping_subtract(detail.added_at, std::exchange(previous_time_, detail.added_at)));
     if (detail.confidence) {
         put_big_endian(packed_, std::bit_cast<uint64_t>(*detail.confidence));
@@ -69,10 +80,10 @@ void EventPacker::add(const Event& event) {
 }
 
 void unpack_events(std::string_view packed, const std::function<void(const Event&)>& visit) {
-    ByteReader reader(packed, fail);
-    reader.require(reader.byte() == kFormat);
-    std::array<std::string_view, FieldCount> previous_texts;
-    const auto field = [&](Field which) -> std::optional<std::string_view> {
+    ByteReader reader(packed, fail_on_corrupt_event);
+    reader.require(reader.byte() == kEventsFormat);
+    std::array<std::string_view, kFieldCount> previous_texts;
+    const auto field = [&](EventField which) -> std::optional<std::string_view> {
         const uint64_t code = reader.varint();
         if (code >= kFirstLength) {
             previous_texts[which] = reader.bytes(code - kFirstLength);
@@ -81,19 +92,19 @@ void unpack_events(std::string_view packed, const std::function<void(const Event
     };
     Microseconds time = 0;
     while (!reader.done()) {
-        Event event{field(Kind).value_or(""), field(Item), field(Tag), field(Actor), field(Detail)};
+        Event event{field(kKind).value_or(""), field(kItem), field(kTag), field(kActor), field(kDetail)};
         if (const uint8_t flags = reader.byte(); (flags & kHasApplication) != 0) {
             ApplicationDetail& detail = event.application.emplace();
             detail.source = static_cast<Source>(flags & kSourceBits);
             reader.require(detail.source <= Source::Model);
             detail.restricted = (flags & kRestricted) != 0;
             detail.tag_id = static_cast<TagId>(reader.varint());
-            detail.name = field(Name).value_or("");
-            detail.scope = field(Scope).value_or("");
-            detail.state = field(State).value_or("");
-            detail.added_by = field(AddedBy);
+            detail.name = field(kName).value_or("");
+            detail.scope = field(kScope).value_or("");
+            detail.state = field(kState).value_or("");
+            detail.added_by = field(kAddedBy);
             detail.added_at = time = wrapping_add(time, reader.signed_varint());
-            if ((flags & kHasConfidence) != 0) {
+            if ((flags & kWithConfidence) != 0) {
                 detail.confidence =
                     std::bit_cast<double>(big_endian_at<uint64_t>(reader.bytes(sizeof(double)), 0));
             }

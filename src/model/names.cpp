@@ -20,17 +20,17 @@ bool is_spelled_as(Writer& writer, const Name& row, const TypedName& name) {
             key == (row.is_synonym ? slug_of(row.spelling) : writer.vocabulary().tag(row.tag).slug));
 }
 
-enum class Reach : uint8_t { Identity, Spelling };
+enum class Capture : uint8_t { Identity, Spelling };
 
-Name row_for(const TypedName& name, Reach reach, TagId tag) {
-    std::string pin = reach == Reach::Spelling ? spelling_key_of(name.spelling) : "";
+Name row_for(const TypedName& name, Capture capture, TagId tag) {
+    std::string pin = capture == Capture::Spelling ? spelling_key_of(name.spelling) : "";
     return {{}, 0, name.identity, std::move(pin), tag, std::string(name.spelling)};
 }
 
 // Drops the rows that would keep a name from leading to a tag, or throws if they are not the tag's to drop.
-void make_way(Writer& writer, const TagHead& tag, const TypedName& name, Reach reach) {
+void make_way(Writer& writer, const TagHead& tag, const TypedName& name, Capture capture) {
     while (const std::optional<Name> holder = name_serving(writer, name)) {
-        const bool stays = reach == Reach::Spelling && holder->pin.empty();
+        const bool stays = capture == Capture::Spelling && holder->pin.empty();
         if (stays && !is_spelled_as(writer, *holder, name)) {
             return;
         }
@@ -47,10 +47,10 @@ void make_way(Writer& writer, const TagHead& tag, const TypedName& name, Reach r
 }
 
 // It takes another try if a writer creates a tag of that name meanwhile.
-void claim(Writer& writer, const TagHead& tag, const TypedName& name, Reach reach) {
+void claim(Writer& writer, const TagHead& tag, const TypedName& name, Capture capture) {
     do {
-        make_way(writer, tag, name, reach);
-    } while (!writer.add_name(row_for(name, reach, tag.id)));
+        make_way(writer, tag, name, capture);
+    } while (!writer.add_name(row_for(name, capture, tag.id)));
 }
 
 }  // namespace
@@ -88,12 +88,12 @@ void claim_own_names(Writer& writer, const TagHead& tag, OldNames old_names) {
             }
         }
     }
-    make_way(writer, tag, slug, Reach::Identity);
+    make_way(writer, tag, slug, Capture::Identity);
     if (name.identity == slug.identity) {
-        claim(writer, tag, name, Reach::Identity);
+        claim(writer, tag, name, Capture::Identity);
     } else {
-        claim(writer, tag, slug, Reach::Identity);
-        claim(writer, tag, name, Reach::Spelling);
+        claim(writer, tag, slug, Capture::Identity);
+        claim(writer, tag, name, Capture::Spelling);
     }
 }
 
@@ -113,7 +113,7 @@ void add_synonym(std::string_view tenant, std::string_view synonym, std::string_
                 merge_roots(writer, writer.load_tag(holder->tag), root, actor);
                 return;
             }
-            Name row = row_for(name, holder ? Reach::Spelling : Reach::Identity, root.id);
+            Name row = row_for(name, holder ? Capture::Spelling : Capture::Identity, root.id);
             row.is_synonym = true;
             if (writer.add_name(std::move(row))) {
                 emit_about_tag(writer, "synonym_added", root, actor,

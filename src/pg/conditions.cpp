@@ -18,7 +18,7 @@ extern "C" {
 namespace tagging::pg {
 namespace {
 
-struct Column {
+struct ScannedColumn {
     const Query* query;
     const char* name;
 };
@@ -27,7 +27,7 @@ Node* operand(const List* operands, int position) {
     return static_cast<Node*>(list_nth(operands, position));
 }
 
-bool is_column(const Node* node, Column column) {
+bool is_column(const Node* node, ScannedColumn column) {
     if (!IsA(node, Var)) {
         return false;
     }
@@ -57,7 +57,7 @@ Node* array_of(Node* element) {
 }
 
 // The array of values that a condition allows the column, or null.
-Node* values_allowed_by(Node* condition, Column column) {
+Node* values_allowed_by(Node* condition, ScannedColumn column) {
     if (is_andclause(condition)) {
         const List* parts = reinterpret_cast<BoolExpr*>(condition)->args;
         for (int next = 0; next < list_length(parts); ++next) {

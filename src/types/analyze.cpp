@@ -18,8 +18,7 @@ extern "C" {
 #include <utils/builtins.h>
 }
 
-using namespace tagging;
-using namespace tagging::types;
+namespace tagging::types {
 
 namespace {
 
@@ -129,3 +128,5 @@ TAGGING_FUNCTION(tagset_analyze) {
     stats->compute_stats = compute_statistics;
     PG_RETURN_BOOL(true);
 }
+
+}  // namespace tagging::types

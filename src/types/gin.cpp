@@ -13,8 +13,7 @@ extern "C" {
 #include <access/stratnum.h>
 }
 
-using namespace tagging;
-using namespace tagging::types;
+namespace tagging::types {
 
 namespace {
 
@@ -229,3 +228,5 @@ TAGGING_FUNCTION(gin_triconsistent) {
                                        : fold_keys(keys, strategy == kOverlaps ? GIN_TRUE : GIN_FALSE);
     PG_RETURN_GIN_TERNARY_VALUE(strategy == kEquals && result == GIN_TRUE ? GIN_MAYBE : result);
 }
+
+}  // namespace tagging::types

@@ -16,8 +16,7 @@ extern "C" {
 #include <utils/syscache.h>
 }
 
-using namespace tagging;
-using namespace tagging::types;
+namespace tagging::types {
 
 namespace {
 
@@ -186,3 +185,5 @@ TAGGING_FUNCTION(tagset_selectivity) {
     pg::call([&] { ReleaseVariableStats(column); });
     PG_RETURN_FLOAT8(share);
 }
+
+}  // namespace tagging::types
