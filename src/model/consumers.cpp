@@ -28,18 +28,23 @@ const Consumer& check_open(const Consumer& consumer) {
     return consumer;
 }
 
-void create_if_absent(pg::Store& store, std::string_view name) {
-    Consumer consumer{{}, std::string(name), current_role(), current_time(), {}, {}};
-    store.insert_if_absent<Consumer>(0, pg::Where().is(name), [&] { store.insert(consumer); });
+Consumer new_consumer(std::string_view name) {
+    return {{}, std::string(name), current_role(), current_time(), {}, {}};
 }
 
 }  // namespace
 
 std::optional<Seq> join_as(std::string_view name) {
     pg::Store store(XactReadOnly ? pg::Access::Read : pg::Access::Write);
-    std::optional<Consumer> consumer;
-    while (!(consumer = store.find<Consumer>(pg::Where().is(name))) && !XactReadOnly) {
-        create_if_absent(store, name);
+    const std::optional<Consumer> consumer = store.find<Consumer>(pg::Where().is(name));
+    if (!consumer && !XactReadOnly) {
+        // A read does not wait for another that is making the same consumer.
+        Consumer made = new_consumer(name);
+        store.in_turn<Consumer>(0, [&] {
+            if (!store.is_taken<Consumer>(pg::Where().is(name))) {
+                store.insert(made);
+            }
+        });
     }
     store.close();
     return consumer ? check_open(*consumer).acked_seq : std::nullopt;
@@ -51,7 +56,8 @@ void ack_events(std::string_view name, Seq seq) {
     pg::Store store(pg::Access::Write);
     std::optional<Consumer> consumer;
     while (!(consumer = store.find_and_lock<Consumer>(pg::Where().is(name)))) {
-        create_if_absent(store, name);
+        Consumer made = new_consumer(name);
+        store.insert_if_absent<Consumer>(0, pg::Where().is(name), [&] { store.insert(made); });
     }
     if (!check_open(*consumer).acked_seq || seq < 0 || seq > *consumer->acked_seq) {
         check_position(store, seq);

@@ -14,6 +14,7 @@ from database import Database
 from workload import TAGGINGS, Workload
 
 SEED = os.environ.get("TAGGING_SEED", "1")
+CUT_OFF = psycopg.OperationalError, psycopg.Rollback  # a rollback that cannot be sent is raised
 
 
 def assert_copy_catches_up(db, path):
@@ -89,7 +90,7 @@ def test_eight_writers_a_consumer_that_rolls_back_and_a_crash(make_cluster, tmp_
                     cluster.kill()
                 stopping.set()
         for ended in writers + others:
-            assert ended.exception() is None or (crash and isinstance(ended.exception(), psycopg.OperationalError))
+            assert ended.exception() is None or (crash and isinstance(ended.exception(), CUT_OFF))
         if crash:
             cluster.start()
         assert len(assert_copy_catches_up(connect(), path)) > 10

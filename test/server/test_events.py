@@ -88,7 +88,7 @@ def test_an_open_reader_holds_up_nobody_and_its_numbers_last(database, db, mode)
     lingering.execute(f"BEGIN {mode}")
     [seq] = seqs(lingering, consumer="lingering")
     write(db, "second")
-    assert items(other, consumer="other") == ["first", "second"]
+    assert items(other, consumer="other") == items(other, consumer="lingering") == ["first", "second"]
     assert items(lingering, after=seq) == ["second"]
     lingering.execute("ROLLBACK")
     assert seqs(other)[0] == seq
