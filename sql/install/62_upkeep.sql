@@ -38,9 +38,18 @@ CREATE FUNCTION tagging_internal.fold_log(tenant text) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_fold_log' LANGUAGE c SET lock_timeout = '500ms';
 COMMENT ON FUNCTION tagging_internal.fold_log IS 'Folds a tenant''s log into its posting blocks.';
 
+-- A writer drops its own actor's old tallies. No rate period is longer than a day.
+CREATE FUNCTION tagging_internal.drop_old_tallies() RETURNS void
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    DELETE FROM tagging_internal.tallies
+    WHERE ctid = ANY (ARRAY(SELECT ctid FROM tagging_internal.tallies WHERE opened_at < now() - interval '24 hours'
+                            FOR UPDATE SKIP LOCKED))
+$$;
+COMMENT ON FUNCTION tagging_internal.drop_old_tallies IS 'Deletes the rate tallies of actors who have stopped tagging.';
+
 GRANT EXECUTE ON FUNCTION
     tagging_internal.number_events, tagging_internal.prune_events, tagging_internal.tenants_with_long_logs,
-    tagging_internal.fold_log
+    tagging_internal.fold_log, tagging_internal.drop_old_tallies
 TO pg_database_owner;
 
 -- A procedure that commits can have no search_path of its own.
@@ -70,6 +79,8 @@ BEGIN
         END;
         COMMIT;
     END LOOP;
+
+    PERFORM tagging_internal.drop_old_tallies();
 END
 $$;
 COMMENT ON PROCEDURE tagging.maintain IS

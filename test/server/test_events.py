@@ -179,6 +179,15 @@ def test_maintain_folds_a_log_that_writers_left(database, db):
     assert db.call("count_items", "acme", "x") == [(101,)] and db.call("verify") == []
 
 
+def test_maintain_drops_the_tallies_of_idle_actors(db):
+    db.call("configure", "acme", rate_limit=10)
+    write(db, "old", actor="idle")
+    db.execute("UPDATE tagging_internal.tallies SET opened_at = opened_at - interval '25 hours'")
+    write(db, "new", actor="busy")
+    db.execute("CALL tagging.maintain()")
+    assert db.column("SELECT actor FROM tagging_internal.tallies") == ["busy"]
+
+
 @pytest.mark.parametrize("statement, state", [
     ("read_events(after => 2)", "22023"), ("read_events(after => -1)", "22023"), ("ack_events('c', 2)", "22023"),
     ("read_events(max_rows => -1)", "22023"), ("ack_events('c', NULL)", "22004"), ("drop_consumer(NULL)", "22004"),

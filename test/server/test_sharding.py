@@ -17,8 +17,8 @@ from copy_taggings import copy_batch, open_copy
 from fleet import Fleet
 from workload import TAGGINGS, Workload, everything_of, fill_every_table, rows_by_table
 
-# The others make permit functions or read events, both of which belong on a shard, or are about import itself.
-BEHAVIOUR = ["writes", "scopes", "search", "names_and_synonyms", "limits", "bad_input"]
+# The others make permit functions, touch the internal tables or test import, all of which belong on a shard.
+BEHAVIOUR = ["writes", "scopes", "search", "names_and_synonyms", "limits", "bad_input", "review", "trends"]
 
 SIGNATURES = """
     SELECT proname, pg_get_function_arguments(oid), pg_get_function_result(oid), obj_description(oid, 'pg_proc')
