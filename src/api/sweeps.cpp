@@ -2,6 +2,7 @@
 #include "model/sweeps.h"
 
 #include "api/arguments.h"
+#include "model/erasure.h"
 
 namespace tagging {
 
@@ -25,6 +26,18 @@ TAGGING_FUNCTION(delete_scope) {
     const std::string_view tenant = arguments.tenant();
     const std::string_view scope = arguments.required_scope("scope");
     PG_RETURN_INT64(delete_scope(tenant, scope, arguments.actor()));
+}
+
+TAGGING_FUNCTION(forget_actor) {
+    ModelArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto actor = arguments.required<std::string_view>("actor");
+    check_actor(actor);
+    PG_RETURN_INT64(forget_actor(tenant, actor, arguments.optional<bool>().value_or(false)));
+}
+
+TAGGING_FUNCTION(delete_tenant) {
+    PG_RETURN_BOOL(delete_tenant(ModelArguments(fcinfo).tenant()));
 }
 
 }  // namespace tagging

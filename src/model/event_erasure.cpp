@@ -38,7 +38,8 @@ std::string without_actor(std::string_view packed, std::string_view actor) {
 
 }  // namespace
 
-void scrub_actor_from_events(Writer& writer, std::string_view actor) {
+void scrub_actor_from_events(Writer& writer, std::string_view actor,
+                             const std::function<void(std::string_view)>& on_item) {
     revise_rows(
         writer,
         [&](const OutboxRow& row) {
@@ -46,6 +47,11 @@ void scrub_actor_from_events(Writer& writer, std::string_view actor) {
                    without_actor(row.events, actor) != row.events;
         },
         [&](OutboxRow& row) {
+            unpack_events(row.events, [&](const Event& event) {
+                if (event.application && event.application->added_by == actor) {
+                    on_item(event.item.value());
+                }
+            });
             row.events = without_actor(row.events, actor);
             writer.store().update(row);
         });

@@ -236,7 +236,7 @@ void ItemEdit::revise(const std::function<bool(Application&, const TagHead&)>& c
 
 void ItemEdit::emit_about(const TagHead& root, const Application* before, const Application* after) {
     const Application& application = after != nullptr ? *after : *before;
-    writer_.emit({.kind = kind_of_change(before, after),
+    writer_.emit({.kind = restated_ ? "tagging_restated" : kind_of_change(before, after),
                   .item = item_.key,
                   .tag = root.slug,
                   .actor = before == nullptr ? Actor(application.actor) : actor_,
@@ -280,7 +280,7 @@ void ItemEdit::save() {
     std::string packed = pack_applications(applications_);
     const bool moved = before_->scope != item_.scope;
     const bool restriction_changed = before_->restricted != item_.restricted;
-    if (exists_ && !moved && !restriction_changed && packed == item_.packed_applications) {
+    if (exists_ && !restated_ && !moved && !restriction_changed && packed == item_.packed_applications) {
         return;
     }
     const std::vector<Application> old_applications = item_.applications();
@@ -292,8 +292,12 @@ void ItemEdit::save() {
     if (restriction_changed) {
         emit_about_item("item_restricted");
     }
+    if (restated_) {
+        emit_about_item("item_reset");
+    }
     if (exists_) {
-        emit_differences(old_applications);
+        const std::vector<Application> none;
+        emit_differences(restated_ ? none : old_applications);
         index_item(writer_.changes(), item_, applications_, Sign::Add);
         item_.packed_applications = std::move(packed);
         writer_.store().update(item_);

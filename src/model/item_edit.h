@@ -59,6 +59,9 @@ class ItemEdit {
     // `change` takes an application and its root, may alter the first, and returns false to drop it.
     void revise(const std::function<bool(Application&, const TagHead&)>& change);
 
+    // Has its events tell all that the item then holds, and nothing of what it held before.
+    void restate() { restated_ = true; }
+
     // For an item that exists, and is locked.
     void save();
     // For a new one: the row to insert, if it was placed.
@@ -75,6 +78,7 @@ class ItemEdit {
     std::optional<ItemHead> before_;
     Item item_;
     bool exists_;
+    bool restated_ = false;
     std::vector<Application> applications_;
     std::vector<const TagHead*> roots_;  // of each application's tag
 };

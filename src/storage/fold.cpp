@@ -170,6 +170,25 @@ void fold(pg::Store& store, TenantId tenant, Snapshot snapshot) {
     insert_next_generation(store, *state);
 }
 
+void empty_log(pg::Store& store, TenantId tenant) {
+    Backlog placeholder;
+    placeholder.add({});
+    const LogPosition last = append_to_log(store, tenant, placeholder);
+    store.refresh();
+    // Locking waits for a fold that is under way.
+    if (!store.find_and_lock<FoldState>(pg::Where().is(tenant), LockTupleExclusive)) {
+        fail_on_corrupt_index();
+    }
+    fold(store, tenant);
+    FoldState state = fold_state_of(store, tenant).value();
+    store.erase(state);
+    store.erase_all<LogEntry>(pg::Where().is(tenant).before(last));
+    state.pruned_through = last - 1;
+    state.packed_gaps.clear();
+    state.epoch = random_epoch();
+    insert_next_generation(store, state);
+}
+
 bool sees_whole_index(pg::Store& store, TenantId tenant) {
     const std::optional<FoldState> seen = fold_state_of(store, tenant);
     const std::optional<FoldState> latest = fold_state_of(store, tenant, SnapshotSelf);

@@ -40,6 +40,10 @@ void record_changes(pg::Store& store, TenantId tenant, Backlog& changes);
 // Folds what the snapshot shows, unless another fold is running or has come since. Never waits.
 void fold(pg::Store& store, TenantId tenant, Snapshot snapshot = nullptr);
 
+// Folds, and keeps none of the folded entries, which tell of what was removed. No other writer may be
+// running.
+void empty_log(pg::Store& store, TenantId tenant);
+
 // False if others have committed changes to the tenant's index that the active snapshot does not show.
 bool sees_whole_index(pg::Store& store, TenantId tenant);
 

@@ -1,0 +1,15 @@
+// Taking a person or a whole tenant out of every table.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace tagging {
+
+// The actor's taggings become nobody's, or are deleted. Returns the number of items that had any.
+int64_t forget_actor(std::string_view tenant, std::string_view actor, bool delete_taggings);
+
+// Returns false if there is no such tenant.
+bool delete_tenant(std::string_view tenant);
+
+}  // namespace tagging
