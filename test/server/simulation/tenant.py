@@ -61,8 +61,8 @@ class Tenant:
         if kind < 0.56:
             prefix = random.choice(PREFIXES)
             return Query(f"{prefix}*", self._carrying(
-                f"= ANY (ARRAY(SELECT tag_id FROM oracle.names WHERE tenant = '{self.name}'"
-                f" AND starts_with(identity, oracle.identity('{prefix}'))))"))
+                f"= ANY (ARRAY(SELECT id FROM oracle.tags WHERE tenant = '{self.name}'"
+                f" AND starts_with(oracle.identity(slug), oracle.identity('{prefix}'))))"))
         if kind < 0.6:
             return random.choice([Query("*", "true"), Query("nosuch", "false")])
         if kind < 0.75:
