@@ -59,7 +59,8 @@ SELECT tenant.name AS tenant, name.spelling AS synonym, root.slug AS tag, root.n
 FROM tagging_internal.inspected_tenants AS tenant
 JOIN tagging_internal.tags AS root ON root.tenant_id = tenant.id AND root.merged_into IS NULL
 CROSS JOIN LATERAL tagging_internal.group_of(tenant.name, root.id) AS member
-JOIN tagging_internal.names AS name ON name.tenant_id = tenant.id AND name.tag_id = member
+-- OFFSET keeps this a look-up by index.
+CROSS JOIN LATERAL (SELECT * FROM tagging_internal.names WHERE tenant_id = tenant.id AND tag_id = member OFFSET 0) AS name
 WHERE name.is_synonym OR member <> root.id;
 COMMENT ON VIEW tagging.synonyms IS 'The other names of each tag: synonyms, former names, and those of merged tags.';
 

@@ -4,6 +4,7 @@
 #include "model/names.h"
 #include "model/sweeps.h"
 #include "model/taggings.h"
+#include "storage/moderation.h"
 
 namespace tagging {
 namespace {
@@ -40,6 +41,17 @@ void set_state(Writer& writer, Merge& merge, MergeState state) {
     writer.store().update(merge);
 }
 
+// Gives the target a copy of each of the merged tag's rows, unless it has one with the same key.
+template <typename Row>
+void hand_over(pg::Store& store, const Merge& merge, std::string Row::*key) {
+    for (Row& row : store.all<Row>(pg::Where().is(merge.tenant, merge.from))) {
+        row.tag = merge.into;
+        if (!store.find<Row>(pg::Where().is(row.tenant, row.tag, row.*key))) {
+            store.insert(row);
+        }
+    }
+}
+
 void finish(Writer& writer, Merge& merge) {
     repoint_items(writer, merge, SIZE_MAX);
     for (Name& name : names_of(writer, merge.from)) {
@@ -48,6 +60,8 @@ void finish(Writer& writer, Merge& merge) {
         name.is_synonym = true;
         writer.add_name(std::move(name));
     }
+    hand_over(writer.store(), merge, &AllowedTag::item_type);
+    hand_over(writer.store(), merge, &Flag::actor);
     retire_tag(writer, merge.from);
     set_state(writer, merge, MergeState::Finished);
 }

@@ -270,10 +270,12 @@ Locked OpenRelation::lock(ItemPointerData row, Snapshot snapshot, LockTupleMode 
                           bool follow) {
     prepare_to_write();
     TM_FailureData failure{};
+    // A key-share lock passes a plain update, and must still meet what was done to the later versions.
+    const uint8 flags =
+        TUPLE_LOCK_FLAG_LOCK_UPDATE_IN_PROGRESS | (follow ? TUPLE_LOCK_FLAG_FIND_LAST_VERSION : 0);
     const TM_Result result = call([&] {
-        const TM_Result outcome =
-            table_tuple_lock(relation_, &row, snapshot, old_row_, GetCurrentCommandId(true), mode, wait,
-                             follow ? TUPLE_LOCK_FLAG_FIND_LAST_VERSION : 0, &failure);
+        const TM_Result outcome = table_tuple_lock(relation_, &row, snapshot, old_row_,
+                                                   GetCurrentCommandId(true), mode, wait, flags, &failure);
         ExecClearTuple(old_row_);
         return outcome;
     });

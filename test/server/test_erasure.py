@@ -24,7 +24,7 @@ def holders(db, trace):
 
 
 def populate(db, tenant):
-    db.call("configure", tenant, max_tags_per_item=60)
+    db.call("configure", tenant, rate_limit=1000)
     db.call("upsert_tag", tenant, "curated", "described", actor=ACTOR)
     db.call("add_synonym", tenant, "alias", "curated", actor=ACTOR)
     for number in range(40):
@@ -34,6 +34,7 @@ def populate(db, tenant):
     db.call("add_tags", tenant, "post:0", ["shared"], actor="bob")
     db.call("add_tags", tenant, "post:1", ["shared"])
     db.call("remove_tags", tenant, "post:1", ["shared", "own"], actor=ACTOR, only_own=True)
+    db.call("flag_tag", tenant, "shared", ACTOR, "dull")
     db.call("merge_tags", tenant, "own", "curated", actor=ACTOR)
 
 
@@ -45,7 +46,7 @@ def taggings(db, tenant):
 def test_forget_actor(db, delete):
     populate(db, TENANT)
     before = taggings(db, TENANT)
-    assert holders(db, ACTOR.encode()) >= {"items", "tags", "outbox"}
+    assert holders(db, ACTOR.encode()) >= {"items", "tags", "outbox", "flags", "tallies"}
     assert db.call("forget_actor", TENANT, ACTOR, delete) == [(39,)]
 
     assert holders(db, ACTOR.encode()) == set()

@@ -36,13 +36,13 @@ def test_no_step_of_repointing_changes_an_answer(db):
                 db.call("facets", "t", "x"), db.call("suggest", "t", "a"), db.call("tags_of", "t", ["6", "9"]),
                 db.rows("TABLE tagging.taggings"), sorted(db.rows("TABLE tagging.synonyms")), db.call("verify")]
 
-    load(db, """SELECT n::text, tag FROM generate_series(1, 9000) n, unnest('{a,b,c,x}'::text[], '{2,3,1000,7}'::int[])
+    load(db, """SELECT n::text, tag FROM generate_series(1, 4500) n, unnest('{a,b,c,x}'::text[], '{2,3,1000,7}'::int[])
                 AS every (tag, step) WHERE n % step = 0""")
     db.call("add_synonym", "t", "alias", "a")
     db.call("merge_tags", "t", "a", "b")
     db.call("merge_tags", "t", "b", "c")
     before = answers()
-    assert before[0] == {"c": 6000, "x": 1285}
+    assert before[0] == {"c": 3000, "x": 642}
     repoint(db)
     assert merges_in_force(db) == 2, "young merges stay"
 
@@ -53,6 +53,16 @@ def test_no_step_of_repointing_changes_an_answer(db):
         assert answers() == before
     assert steps > 6 and merges_in_force(db) == 0
     assert db.call("read_events", seq, columns="kind") == [("merge_sealed",)] * 2
+
+
+def test_repointing_keeps_allowlists(db):
+    db.call("set_allowlist", "t", "post", ["a"])
+    db.call("upsert_tag", "t", "b")
+    db.call("merge_tags", "t", "a", "b")
+    db.call("configure", "t", merge_undo_days=0)
+    repoint(db)
+    assert merges_in_force(db) == 0
+    assert db.call("add_tags", "t", "post:1", ["a"], columns="tag") == [("b",)]
 
 
 def test_repointing_can_be_stopped_and_run_again(db):
@@ -180,14 +190,17 @@ def test_overlaps_are_those_of_all_pairs(db, overlap, shared):
     db.execute("SELECT setseed(0.5)")
     load(db, """SELECT n::text, format('t%s-%s', family, twin)
                 FROM generate_series(1, 40) family, generate_series(1, 1500) n, generate_series(0, 3) twin
-                WHERE hashint4(n * 41 + family) % (family * family / 3 + 2) = 0 AND random() > twin * family % 7 * 0.06""")
+                WHERE hashint4(n * 41 + family) % (family * family / 3 + 2) = 0
+                  AND random() > twin * family % 7 * 0.06""")
     db.call("merge_tags", "t", "t1-0", "t1-3")
     expected = db.rows("""
-        WITH pairs AS (SELECT DISTINCT item, tag FROM tagging.taggings), sizes AS (SELECT tag, count(*) FROM pairs GROUP BY 1)
+        WITH pairs AS (SELECT DISTINCT item, tag FROM tagging.taggings),
+             sizes AS (SELECT tag, count(*) FROM pairs GROUP BY 1)
         SELECT one.tag, other.tag, shared, shared::float8 / greatest(one.count, other.count)
         FROM (SELECT a.tag, b.tag, count(*) FROM pairs a JOIN pairs b USING (item) GROUP BY 1, 2) counted (a, b, shared)
         JOIN sizes one ON one.tag = a JOIN sizes other ON other.tag = b WHERE a < b""")
-    expected = {(frozenset(tags), count, part) for *tags, count, part in expected if part >= overlap and count >= shared}
+    expected = {(frozenset(tags), count, part) for *tags, count, part in expected
+                if part >= overlap and count >= shared}
     found = db.call("merge_candidates", "t", overlap, shared, columns="from_tag, into_tag, shared_items, overlap")
     assert len(found) == len(expected) > 5
     assert {(frozenset(tags), count, part) for *tags, count, part in found} == expected

@@ -18,7 +18,8 @@ def test_acts_as_taggable_on(database, db):
                                tenant varchar(128));
         INSERT INTO tags (name) VALUES ('Ruby on Rails'), ('ruby-on-rails'), ('C#');
         INSERT INTO taggings (tag_id, taggable_type, taggable_id, tagger_type, tagger_id, context, created_at)
-        VALUES (1, 'Blog::Post', 7, 'User', 1, 'tags', '2020-01-01'), (2, 'Blog::Post', 8, NULL, NULL, 'tags', '2020-01-02'),
+        VALUES (1, 'Blog::Post', 7, 'User', 1, 'tags', '2020-01-01'),
+               (2, 'Blog::Post', 8, NULL, NULL, 'tags', '2020-01-02'),
                (3, 'User', 1, NULL, NULL, 'skills', '2020-01-03')""")
     db.execute(f"ALTER DATABASE {database.name} SET timezone = 'Asia/Tokyo'")
     for _ in range(2):

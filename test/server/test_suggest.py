@@ -53,7 +53,8 @@ def build(db, chance):
     for time, (number, item) in enumerate(chance.sample(sorted(uses), len(uses))):
         tag, actor = tags[number], chance.choice(["ann", "bob"])
         tag.uses.append((time, item, actor))
-        rows.append((item, tag.names[0], SCOPES[item % 3], item % 7 == 0, "hidden" if tag.hidden else None, actor, time))
+        state = "hidden" if tag.hidden else None
+        rows.append((item, tag.names[0], SCOPES[item % 3], item % 7 == 0, state, actor, time))
     db.execute("""CREATE TABLE uses (item text, tag text, scope text, restricted bool, state text, added_by text,
                                      added_at timestamptz, tenant text DEFAULT 't')""")
     db.cursor().executemany("INSERT INTO uses VALUES (%s, %s, %s, %s, %s, %s, to_timestamp(%s))", rows)
@@ -114,7 +115,8 @@ def test_reads_of_the_vocabulary(db):
 
         typed, sort = name[chance.choice([0, 0, 0, 3]):][:chance.randint(0, 9)], chance.choice(["popular", "recent"])
         at = chance.randint(0, len(typed))
-        typed = chance.choice([typed, typed.upper(), typed[:at] + chance.choice("xж") + typed[at + chance.randint(0, 1):],
+        typed = chance.choice([typed, typed.upper(),
+                               typed[:at] + chance.choice("xж") + typed[at + chance.randint(0, 1):],
                                typed[:at] + typed[at + 1:], typed[:at] + typed[at:at + 2][::-1] + typed[at + 2:]])
         assert db.call("suggest", "t", typed, sort, size, columns="tag, items", **who) == [
             (slug, counts[slug]) for slug in expected_suggestions(seen, typed, sort)[:size]], (typed, sort, who)
