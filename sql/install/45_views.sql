@@ -57,10 +57,9 @@ COMMENT ON VIEW tagging.tags IS 'Every tag, used or not, with the number of item
 CREATE VIEW tagging.synonyms WITH (security_barrier) AS
 SELECT tenant.name AS tenant, name.spelling AS synonym, root.slug AS tag, root.name, name.pin <> '' AS pinned
 FROM tagging_internal.inspected_tenants AS tenant
-JOIN tagging_internal.tags AS root ON root.tenant_id = tenant.id AND root.merged_into IS NULL
+JOIN tagging_internal.tags AS root ON root.tenant_id = tenant.id AND root.merged_into IS NULL AND root.state < 3
 CROSS JOIN LATERAL tagging_internal.group_of(tenant.name, root.id) AS member
--- OFFSET keeps this a look-up by index.
-CROSS JOIN LATERAL (SELECT * FROM tagging_internal.names WHERE tenant_id = tenant.id AND tag_id = member OFFSET 0) AS name
+JOIN tagging_internal.names AS name ON name.tenant_id = tenant.id AND name.tag_id = member
 WHERE name.is_synonym OR member <> root.id;
 COMMENT ON VIEW tagging.synonyms IS 'The other names of each tag: synonyms, former names, and those of merged tags.';
 
