@@ -90,6 +90,11 @@ void ItemList::flip(ItemNumber item) {
     }
 }
 
+void ItemList::drop_chunk(ChunkIndex index) {
+    chunk_bytes_ -= chunks_.at(index).bytes();
+    chunks_[index] = {};
+}
+
 size_t ItemList::Chunk::bytes() const {
     return (bitmap ? sizeof(Bitmap) : 0) + array.capacity() * sizeof(ItemNumber);
 }

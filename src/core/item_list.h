@@ -22,6 +22,8 @@ class ItemList {
     // Does nothing if the item's chunk is not at hand.
     void flip(ItemNumber item);
 
+    void drop_chunk(ChunkIndex index);
+
     [[nodiscard]] size_t bytes() const;
 
   private:

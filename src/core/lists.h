@@ -58,6 +58,7 @@ enum class ListKind : uint8_t {
 
     // These are only in the log, where they tell caches what to forget.
     VocabularyChanged = 0xA0,
+    TagCreated,
     ItemChanged,
 };
 

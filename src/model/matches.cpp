@@ -14,19 +14,7 @@ struct Conjunction {
     std::vector<ItemSet> required;
     std::vector<ItemSet> excluded;
 
-    static Conjunction of(ItemSet set) { return {{std::move(set)}, {}}; }
-
-    Conjunction negated() && {
-        if (required.empty()) {
-            return of(union_of(std::move(excluded)));
-        }
-        return {{}, {intersection_of(std::move(required), std::move(excluded))}};
-    }
-
-    void include(Conjunction other) {
-        std::ranges::move(other.required, std::back_inserter(required));
-        std::ranges::move(other.excluded, std::back_inserter(excluded));
-    }
+    std::vector<TagId> excluded_tags;  // plain ones, which the index unites best when it has them together
 };
 
 class Planner {
@@ -35,40 +23,79 @@ class Planner {
         : visibility_(visibility), vocabulary_(visibility.reader().vocabulary) {}
 
     Conjunction plan(const Query& query) {
-        pg::check_for_interrupts();
         Conjunction all;
-        switch (query.kind) {
-            case Query::Kind::Name: {
-                const TagHead* root = vocabulary_.find(query.identity, query.spelling);
-                return Conjunction::of(root != nullptr ? visibility_.items_with(*root) : nullptr);
-            }
-            case Query::Kind::Prefix:
-                return Conjunction::of(items_with_prefix(query.identity));
-            case Query::Kind::All:
-                return all;
-            case Query::Kind::Not:
-                return plan(query.children.front()).negated();
-            case Query::Kind::And:
-                for (const Query& child : query.children) {
-                    all.include(plan(child));
-                }
-                return all;
-            case Query::Kind::Or:
-                for (const Query& child : query.children) {
-                    all.include(plan(child).negated());
-                }
-                return std::move(all).negated();
-        }
-        return all;
+        require(query, all);
+        return with_tags_united(std::move(all));
     }
 
   private:
+    void require(const Query& query, Conjunction& into) {
+        pg::check_for_interrupts();
+        Conjunction none_of;
+        switch (query.kind) {
+            case Query::Kind::Name: {
+                const TagHead* root = vocabulary_.find(query.identity, query.spelling);
+                into.required.push_back(root != nullptr ? visibility_.items_with(*root) : nullptr);
+                break;
+            }
+            case Query::Kind::Prefix:
+                into.required.push_back(items_with_prefix(query.identity));
+                break;
+            case Query::Kind::All:
+                break;
+            case Query::Kind::Not:
+                exclude(query.children.front(), into);
+                break;
+            case Query::Kind::And:
+                for (const Query& child : query.children) {
+                    require(child, into);
+                }
+                break;
+            case Query::Kind::Or:
+                exclude(query, none_of);
+                negate(with_tags_united(std::move(none_of)), into);
+                break;
+        }
+    }
+
+    void exclude(const Query& query, Conjunction& into) {
+        if (query.kind == Query::Kind::Or) {
+            for (const Query& child : query.children) {
+                exclude(child, into);
+            }
+        } else if (query.kind != Query::Kind::Name) {
+            negate(plan(query), into);
+        } else if (const TagHead* root = vocabulary_.find(query.identity, query.spelling)) {
+            if (vocabulary_.is_plain(*root)) {
+                into.excluded_tags.push_back(root->id);
+            } else {
+                into.excluded.push_back(visibility_.items_with(*root));
+            }
+        }
+    }
+
+    static void negate(Conjunction operand, Conjunction& into) {
+        if (operand.required.empty()) {
+            into.required.push_back(union_of(std::move(operand.excluded)));
+        } else {
+            into.excluded.push_back(
+                intersection_of(std::move(operand.required), std::move(operand.excluded)));
+        }
+    }
+
+    Conjunction with_tags_united(Conjunction conjunction) {
+        conjunction.excluded.push_back(
+            visibility_.items_with_any(std::exchange(conjunction.excluded_tags, {})));
+        return conjunction;
+    }
+
     // A query that repeats a wide prefix must not pay for it each time.
     ItemSet items_with_prefix(const std::string& prefix) {
         const auto [place, is_new] = by_prefix_.try_emplace(prefix);
         if (is_new) {
-            std::vector<ItemSet> sets;
-            for (const TagId root : vocabulary_.with_prefix(prefix)) {
+            const KnownVocabulary::Expansion& expansion = vocabulary_.expansion_of(prefix);
+            std::vector<ItemSet> sets = {visibility_.items_with_any(expansion.plain)};
+            for (const TagId root : expansion.others) {
                 sets.push_back(visibility_.items_with(vocabulary_.tag(root)));
             }
             place->second = union_of(std::move(sets));

@@ -76,7 +76,7 @@ void offer_counted(Shortlist& shortlist, const KnownVocabulary::Merges& merges,
         }
     }
     // A whole stretch is tested with vector instructions, and mostly ruled out.
-    constexpr size_t kStretch = 64;
+    constexpr size_t kStretch = 16;
     for (size_t first = 0; first < counts.size(); first += kStretch) {
         const size_t end = std::min(first + kStretch, counts.size());
         const auto least = static_cast<int32_t>(std::clamp<int64_t>(shortlist.threshold(), 1, INT32_MAX));

@@ -200,8 +200,18 @@ std::vector<Visibility::Shown> Visibility::shown_of(const std::vector<Applicatio
 }
 
 bool Visibility::is_plain(const TagHead& root) {
-    return root.state == TagState::Visible && !viewpoint_.min_confidence &&
-           !reader_.vocabulary.merges().involves(root.id);
+    return !viewpoint_.min_confidence && reader_.vocabulary.is_plain(root);
+}
+
+ItemSet Visibility::items_with_any(std::span<const TagId> plain_roots) {
+    if (!viewpoint_.min_confidence) {
+        return reader_.index.items_with_any(plain_roots);
+    }
+    std::vector<ItemSet> sets;
+    for (const TagId root : plain_roots) {
+        sets.push_back(items_with_own_list(root));
+    }
+    return union_of(std::move(sets));
 }
 
 const std::vector<int32_t>& Visibility::usage() {

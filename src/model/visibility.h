@@ -38,6 +38,7 @@ class Visibility {
     [[nodiscard]] bool sees(const TagHead& root, const Application& application) const;
     [[nodiscard]] bool sees_suggestion(const TagHead& root, const Application& application) const;
     ItemSet items_with(const TagHead& root);
+    ItemSet items_with_any(std::span<const TagId> plain_roots);  // plain as the vocabulary says
 
     // For each tag that an item shows, the application that stands for it: people's first, in the order
     // given.

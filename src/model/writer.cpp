@@ -65,6 +65,8 @@ Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
             insert_name(own_name);
         });
         if (created) {
+            changes_.add(list_key(ListKind::TagCreated), {0, 1});
+            known_.prefixes = {};
             const TagId id = draft.id;
             return {known_.tags.put(id, {static_cast<TagHead&&>(draft)}).value, true};
         }

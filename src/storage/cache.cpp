@@ -42,12 +42,14 @@ std::unique_ptr<TenantCache> take(std::string_view tenant) {
 void for_each_shelf(auto& cache, auto visit) {
     visit(cache.lists);
     visit(cache.scope_sets);
+    visit(cache.tag_unions);
     visit(cache.forward);
     visit(cache.items.by_number);
     visit(cache.items.by_key);
     visit(cache.term_buckets);
     visit(cache.vocabulary.tags);
     visit(cache.vocabulary.names);
+    visit(cache.vocabulary.prefixes);
 }
 
 // Drops what has gone unused longest.

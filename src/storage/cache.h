@@ -28,6 +28,14 @@ struct ScopeSet {
     [[nodiscard]] size_t bytes() const;
 };
 
+// The items that carry any of many tags, as a wide prefix or list asks for them page after page.
+struct TagUnion {
+    std::vector<TagId> tags;  // sorted
+    ItemList items;
+
+    [[nodiscard]] size_t bytes() const { return tags.capacity() * sizeof(TagId) + items.bytes(); }
+};
+
 struct Term {
     std::string text;
     TagId tag = 0;
@@ -50,6 +58,7 @@ struct TenantCache {
 
     Shelf<std::string, ItemList> lists;
     Shelf<std::string, ScopeSet> scope_sets;
+    Shelf<std::string, TagUnion> tag_unions;
     Shelf<ChunkIndex, ForwardChunk> forward;
     Shelf<std::string, TermBucket> term_buckets;
     KnownItems items;

@@ -9,8 +9,20 @@ namespace {
 // A list this short is read whole. A longer one is read a chunk at a time, as searches reach it.
 constexpr size_t kMaxBlocksReadWhole = 6;
 
-// Each write to the tenant has to be replayed into each of these.
-constexpr size_t kMaxScopeSets = 32;
+constexpr size_t kMinTagsInCachedUnion = 16;
+
+// Each write to the tenant is replayed into every cached union, so there are few. Returns false if all are in
+// use by the read that started at the given time.
+template <typename Value>
+bool make_room(Shelf<std::string, Value>& unions, uint64_t read_started_at) {
+    constexpr size_t kMaxUnions = 32;
+    if (unions.size() >= kMaxUnions) {
+        std::vector<Use> uses;
+        unions.list_uses(uses);
+        unions.erase_used_until(std::min(std::ranges::min(uses, {}, &Use::time).time, read_started_at));
+    }
+    return unions.size() < kMaxUnions;
+}
 
 std::vector<ItemNumber> numbers_of(const std::vector<Entry>& entries) {
     std::vector<ItemNumber> numbers(entries.size());
@@ -43,31 +55,67 @@ class IndexReader::StoredList final : public ItemSource {
     Shelf<std::string, ItemList>::Slot& slot_;
 };
 
-class IndexReader::ScopeUnion final : public ItemSource {
+// Its parts are looked at only for a chunk that the cache lacks.
+template <typename Value>
+class IndexReader::CachedUnion final : public ItemSource {
   public:
-    ScopeUnion(IndexReader& index, Scopes& slot) : index_(index), slot_(slot) {}
+    using Values = Shelf<std::string, Value>;
+
+    CachedUnion(IndexReader& index, Values& shelf, typename Values::Slot& slot)
+        : index_(index), shelf_(shelf), slot_(slot) {}
 
     Piece piece(ChunkIndex chunk) override {
         if (const std::optional<Piece> cached = slot_.value.items.piece(chunk)) {
             return *cached;
         }
         if (!parts_) {
-            std::vector<ItemSet> lists;
-            for (const std::string& scope : slot_.value.scopes) {
-                lists.push_back(index_.items(list_key(ListKind::Scope, scope)));
-            }
-            parts_ = union_of(std::move(lists));
+            parts_ = index_.union_of_lists(slot_.value);
         }
         const Piece united = *parts_ ? (*parts_)->piece(chunk) : Piece{};
-        index_.cache_.scope_sets.change(slot_, [&](ScopeSet& set) { set.items.set_chunk(chunk, united); });
+        shelf_.change(slot_, [&](Value& value) { value.items.set_chunk(chunk, united); });
         return *slot_.value.items.piece(chunk);
     }
 
   private:
     IndexReader& index_;
-    Scopes& slot_;
+    Values& shelf_;
+    typename Values::Slot& slot_;
     std::optional<ItemSet> parts_;
 };
+
+ItemSet IndexReader::union_of_lists(const ScopeSet& set) {
+    std::vector<ItemSet> lists;
+    for (const std::string& scope : set.scopes) {
+        lists.push_back(items(list_key(ListKind::Scope, scope)));
+    }
+    return union_of(std::move(lists));
+}
+
+ItemSet IndexReader::union_of_lists(std::span<const TagId> tags) {
+    std::vector<ItemSet> lists;
+    lists.reserve(tags.size());
+    for (const TagId tag : tags) {
+        lists.push_back(items(list_key(ListKind::Tag, tag)));
+    }
+    return union_of(std::move(lists));
+}
+
+ItemSet IndexReader::items_with_any(std::span<const TagId> tags) {
+    if (tags.size() < kMinTagsInCachedUnion) {
+        return union_of_lists(tags);
+    }
+    const std::string_view key(reinterpret_cast<const char*>(tags.data()), tags.size_bytes());
+    auto* slot = cache_.tag_unions.find(key);
+    if (slot == nullptr) {
+        if (!make_room(cache_.tag_unions, started_at_)) {
+            return union_of_lists(tags);
+        }
+        TagUnion united{{tags.begin(), tags.end()}, {}};
+        std::ranges::sort(united.tags);
+        slot = &cache_.tag_unions.put(std::string(key), std::move(united));
+    }
+    return std::make_shared<CachedUnion<TagUnion>>(*this, cache_.tag_unions, *slot);
+}
 
 Backlog& IndexReader::unfolded() {
     if (!cache_.unfolded) {
@@ -133,11 +181,7 @@ IndexReader::Scopes& IndexReader::scopes(std::span<const std::string_view> names
     if (Scopes* cached = cache_.scope_sets.find(key)) {
         return *cached;
     }
-    if (cache_.scope_sets.size() >= kMaxScopeSets) {
-        std::vector<Use> uses;
-        cache_.scope_sets.list_uses(uses);
-        cache_.scope_sets.erase_used_until(std::ranges::min(uses, {}, &Use::time).time);
-    }
+    make_room(cache_.scope_sets, started_at_);
     ScopeSet set;
     for (const std::string_view name : names) {
         set.scopes.emplace(name);
@@ -146,8 +190,9 @@ IndexReader::Scopes& IndexReader::scopes(std::span<const std::string_view> names
 }
 
 ItemSet IndexReader::items_in(Scopes& scopes) {
-    return scopes.value.is_everything() ? items(list_key(ListKind::All))
-                                        : std::make_shared<ScopeUnion>(*this, scopes);
+    return scopes.value.is_everything()
+               ? items(list_key(ListKind::All))
+               : std::make_shared<CachedUnion<ScopeSet>>(*this, cache_.scope_sets, scopes);
 }
 
 const std::vector<int32_t>& IndexReader::usage_in(Scopes& scopes) {

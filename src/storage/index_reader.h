@@ -17,6 +17,9 @@ class IndexReader {
     // A list of the shape Numbers.
     ItemSet items(const std::string& list);
 
+    // The union of some tags' own lists.
+    ItemSet items_with_any(std::span<const TagId> tags);
+
     // These are not cached.
     std::vector<Entry> entries(std::string_view list, Entry first = kFirstEntry, Entry last = kLastEntry);
     // The last `count` entries before `end`, latest first.
@@ -62,7 +65,12 @@ class IndexReader {
 
   private:
     class StoredList;
-    class ScopeUnion;
+    template <typename Value>
+    class CachedUnion;
+
+    ItemSet union_of_lists(const ScopeSet& set);
+    ItemSet union_of_lists(const TagUnion& set) { return union_of_lists(set.tags); }
+    ItemSet union_of_lists(std::span<const TagId> tags);
 
     Backlog& unfolded();
     std::optional<std::vector<Entry>> entries_within(size_t max_blocks, std::string_view list, Entry first,
@@ -70,6 +78,7 @@ class IndexReader {
 
     pg::Store& store_;
     TenantCache& cache_;
+    uint64_t started_at_ = next_use_time();
 };
 
 }  // namespace tagging

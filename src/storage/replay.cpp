@@ -9,6 +9,18 @@ void flip_all(ItemList& list, std::span<const Entry> changes) {
     }
 }
 
+// An item that the union lacks can only have gained the tag. One that it has may carry another of them.
+void note_flips_in_part(ItemList& united, std::span<const Entry> changes) {
+    for (const Entry change : changes) {
+        const auto item = static_cast<ItemNumber>(change.major);
+        if (const std::optional<Piece> piece = united.piece(chunk_of(item)); piece && piece->contains(item)) {
+            united.drop_chunk(chunk_of(item));
+        } else {
+            united.flip(item);
+        }
+    }
+}
+
 void replay_group(const Group& group, TenantCache& cache) {
     // Most changes are to lists that are not cached, and need no decoding.
     static std::vector<Entry> decoded;
@@ -36,6 +48,13 @@ void replay_group(const Group& group, TenantCache& cache) {
         cache.lists.change_if_present(group.list, [&](ItemList& list) { flip_all(list, changes()); });
     }
     switch (kind_of(group.list)) {
+        case ListKind::Tag:
+            cache.tag_unions.change_all([&](TagUnion& united) {
+                if (std::ranges::binary_search(united.tags, number_in(group.list))) {
+                    note_flips_in_part(united.items, changes());
+                }
+            });
+            break;
         case ListKind::All:
             cache.highest_item =
                 std::max(cache.highest_item, static_cast<ItemNumber>(changes().back().major));
@@ -68,6 +87,9 @@ void replay_group(const Group& group, TenantCache& cache) {
             for (const Entry change : changes()) {
                 cache.items.by_number.erase(static_cast<ItemNumber>(change.major));
             }
+            break;
+        case ListKind::TagCreated:
+            cache.vocabulary.prefixes = {};
             break;
         case ListKind::VocabularyChanged:
             cache.vocabulary = {};

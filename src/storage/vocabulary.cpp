@@ -65,16 +65,27 @@ const TagHead* Vocabulary::find(std::string_view name) {
     return find(identity_of(slug_of(name)), name);
 }
 
-std::vector<TagId> Vocabulary::with_prefix(std::string_view identity_prefix) {
-    const auto& merged = merges().root_of;
-    std::vector<TagId> roots;
+const KnownVocabulary::Expansion& Vocabulary::expansion_of(std::string_view identity_prefix) {
+    if (const auto* known = known_.prefixes.find(identity_prefix)) {
+        return known->value;
+    }
+    KnownVocabulary::Expansion expansion;
     store_.scan<Name>(pg::Where().is(tenant_).from(identity_prefix), [&](const Name& name) {
         const bool matches = name.identity.starts_with(identity_prefix);
-        if (matches && name.pin.empty() && !name.is_synonym && !merged.contains(name.tag)) {
-            roots.push_back(name.tag);
+        if (matches && name.pin.empty() && !name.is_synonym) {
+            if (const TagHead& named = tag(name.tag); !named.merged_into) {
+                (is_plain(named) ? expansion.plain : expansion.others).push_back(named.id);
+            }
         }
         return matches;
     });
+    return known_.prefixes.put(std::string(identity_prefix), std::move(expansion)).value;
+}
+
+std::vector<TagId> Vocabulary::with_prefix(std::string_view identity_prefix) {
+    const KnownVocabulary::Expansion& expansion = expansion_of(identity_prefix);
+    std::vector<TagId> roots = expansion.plain;
+    roots.insert(roots.end(), expansion.others.begin(), expansion.others.end());
     return roots;
 }
 

@@ -35,7 +35,16 @@ struct KnownVocabulary {
         [[nodiscard]] size_t bytes() const { return root_of.size() * 128 + involved.size() / 8; }
     };
 
+    // The roots under a prefix. The plain ones are visible and have had nothing merged into them.
+    struct Expansion {
+        std::vector<TagId> plain;
+        std::vector<TagId> others;
+
+        [[nodiscard]] size_t bytes() const { return (plain.capacity() + others.capacity()) * sizeof(TagId); }
+    };
+
     Shelf<TagId, KnownTag> tags;
+    Shelf<std::string, Expansion> prefixes;
     Shelf<std::string, Spellings> names;
     std::optional<Merges> merges;
 };
@@ -71,6 +80,11 @@ class Vocabulary {
 
     // The roots whose own identities start with a prefix.
     std::vector<TagId> with_prefix(std::string_view identity_prefix);
+    const KnownVocabulary::Expansion& expansion_of(std::string_view identity_prefix);
+
+    bool is_plain(const TagHead& root) {
+        return root.state == TagState::Visible && !merges().involves(root.id);
+    }
 
     // These read all of the tenant's merges, once.
     const KnownVocabulary::Merges& merges();
