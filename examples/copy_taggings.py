@@ -40,7 +40,8 @@ SELECT i.tenant, i.item, tag, name, scope, restricted, source, confidence, state
 FROM items i LEFT JOIN ranked r ON r.tenant = i.tenant AND r.item = i.item AND rank = 1;
 """
 
-SAVE_TAG = """INSERT INTO tags (tenant, tag_id, tag, name, state) VALUES (:tenant, :{0}tag_id, :{0}tag, :{0}name, :{0}state)
+SAVE_TAG = """INSERT INTO tags (tenant, tag_id, tag, name, state)
+              VALUES (:tenant, :{0}tag_id, :{0}tag, :{0}name, :{0}state)
               ON CONFLICT DO UPDATE SET (tag, name, state) = (:{0}tag, :{0}name, :{0}state)"""
 SAVE_ITEM = "INSERT OR REPLACE INTO items VALUES (:tenant, :item, :scope, :restricted)"
 CLEAR_ITEM = "DELETE FROM applications WHERE tenant = :tenant AND item = :item"
@@ -54,7 +55,8 @@ STATEMENTS = {
     "item_deleted": [CLEAR_ITEM, "DELETE FROM items WHERE tenant = :tenant AND item = :item"],
     "tags_merged": [SAVE_TAG.format("from_"), f"UPDATE tags SET merged_into = :tag_id {FROM_TAG}"],
     "merge_undone": [SAVE_TAG.format("from_"), f"UPDATE tags SET merged_into = NULL {FROM_TAG}"],
-    "merge_sealed": [f"UPDATE tags SET sealed = true {FROM_TAG}", f"UPDATE applications SET tag_id = :tag_id {FROM_TAG}"],
+    "merge_sealed": [f"UPDATE tags SET sealed = true {FROM_TAG}",
+                     f"UPDATE applications SET tag_id = :tag_id {FROM_TAG}"],
     "tenant_deleted": [f"DELETE FROM {table} WHERE tenant = :tenant" for table in ("applications", "items", "tags")],
 }
 

@@ -14,8 +14,9 @@ CREATE FUNCTION tagging_internal.tenant_parts()
 RETURNS TABLE (part text, is_derived boolean, key_columns text, other_columns text)
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT relname::text, relname IN ('postings', 'log', 'folds'),
+           -- With tenant_id in it, a comparison of keys would start each scan at the tenant's first row.
            string_agg(quote_ident(attname), ', ' ORDER BY array_position(conkey, attnum))
-               FILTER (WHERE attnum = ANY (conkey)),
+               FILTER (WHERE attnum = ANY (conkey) AND (attname <> 'tenant_id' OR cardinality(conkey) = 1)),
            string_agg(quote_ident(attname), ', ' ORDER BY attnum) FILTER (WHERE attname <> 'tenant_id')
     FROM pg_class c
     JOIN pg_attribute a ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
@@ -27,8 +28,10 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION tagging_internal.tenant_parts IS 'The tables that hold tenants'' rows, with their columns.';
 
+-- A tenant that the statistics do not know of looks small, and would be sorted anew for each page.
 CREATE FUNCTION tagging_internal.export_page(tenant text, INOUT part text, INOUT last_row json, OUT rows json)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET extra_float_digits = 3 AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET extra_float_digits = 3 SET enable_sort = off
+SET jit = off AS $$
 DECLARE
     max_rows CONSTANT integer := 2000;
     max_bytes CONSTANT integer := 8000000;
@@ -45,7 +48,8 @@ BEGIN
         RETURN;
     END IF;
     FOR next_part IN
-        SELECT * FROM tagging_internal.tenant_parts() p WHERE NOT p.is_derived AND p.part COLLATE "C" >= export_page.part
+        SELECT * FROM tagging_internal.tenant_parts() p
+        WHERE NOT p.is_derived AND p.part COLLATE "C" >= export_page.part
     LOOP
         IF next_part.part <> part THEN
             part := next_part.part;
@@ -106,7 +110,8 @@ COMMENT ON FUNCTION tagging_internal.import_page IS 'Loads what export_page gave
 
 CREATE FUNCTION tagging_internal.presence_of(tenant text) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-    SELECT (ARRAY['here', 'leaving', 'away', 'arriving'])[presence + 1] FROM tagging_internal.tenants WHERE name = tenant
+    SELECT (ARRAY['here', 'leaving', 'away', 'arriving'])[presence + 1]
+    FROM tagging_internal.tenants WHERE name = tenant
 $$;
 COMMENT ON FUNCTION tagging_internal.presence_of IS 'Whether a tenant is here, leaving, away or arriving.';
 

@@ -18,5 +18,5 @@ TO pg_database_owner;
 
 CREATE FUNCTION tagging_internal.commit_durably() RETURNS text
 RETURN CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END;
-COMMENT ON FUNCTION tagging_internal.commit_durably IS 'Makes this transaction outlast a crash, whatever is configured.';
+COMMENT ON FUNCTION tagging_internal.commit_durably IS 'Makes this transaction outlast a crash.';
 GRANT EXECUTE ON FUNCTION tagging_internal.commit_durably TO pg_database_owner;

@@ -89,7 +89,8 @@ BEGIN
         PERFORM tagging_proxy.set_presence_on(source, tenant, '{leaving,away}', 'away');
         PERFORM tagging_proxy.drop_events_on(target, tenant);
         LOOP
-            events := tagging_proxy.export_events_on(source, tenant, coalesce(events -> -1 ->> 'last_seq', '0')::bigint);
+            events := tagging_proxy.export_events_on(source, tenant,
+                                                     coalesce(events -> -1 ->> 'last_seq', '0')::bigint);
             EXIT WHEN events IS NULL;
             PERFORM tagging_proxy.import_events_on(target, tenant, events);
         END LOOP;

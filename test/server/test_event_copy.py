@@ -55,7 +55,7 @@ def test_eight_writers_a_consumer_that_rolls_back_and_a_crash(make_cluster, tmp_
     # What a crash loses of asynchronous commits must never have reached the consumer.
     cluster = make_cluster({"synchronous_commit": "off", "wal_writer_delay": "10s", "deadlock_timeout": "20ms"})
     database, path = Database(cluster), tmp_path / "copy"
-    database.connect().execute("SELECT tagging.configure_events(retention => '0'), tagging.ack_events('copy_taggings', 0)")
+    database.psql("SELECT tagging.configure_events(retention => '0'), tagging.ack_events('copy_taggings', 0)")
     cluster.run("psql", "-c", "CHECKPOINT")
     batches, stopping = threading.Semaphore(0), threading.Event()
 

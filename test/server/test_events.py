@@ -116,6 +116,16 @@ def test_a_server_with_no_workers_still_delivers(make_cluster):
     assert items(db, after=after) == ["first", "second"]
 
 
+def test_a_standby_shows_the_events_that_are_numbered(make_cluster):
+    database = Database(make_cluster())
+    db = database.connect()
+    write(db, "numbered")
+    db.execute("CALL tagging.maintain()")
+    write(db, "unnumbered")
+    standby = database.connect(cluster=make_cluster(standby_of=database.cluster))
+    assert items(standby, consumer="new") == ["numbered"]
+
+
 def test_a_consumer_gets_events_until_it_acknowledges_them(db):
     for item in "abc":
         write(db, item)

@@ -257,13 +257,16 @@ FAIL_AFTER_STEP = """
     DECLARE
         step record;
     BEGIN
-        FOR step IN SELECT oid, proname, pg_get_function_arguments(oid) AS arguments, pg_get_function_result(oid) AS result,
+        FOR step IN SELECT oid, proname, pg_get_function_arguments(oid) AS arguments,
+                           pg_get_function_result(oid) AS result,
                            (SELECT string_agg('$' || n, ', ') FROM generate_series(1, pronargs) n) AS passed
-                    FROM pg_proc WHERE pronamespace = 'tagging_proxy'::regnamespace AND proname ~ '_on$' AND NOT proretset
+                    FROM pg_proc WHERE pronamespace = 'tagging_proxy'::regnamespace AND proname ~ '_on$'
+                      AND NOT proretset
         LOOP
             EXECUTE format('ALTER FUNCTION %s RENAME TO %I', step.oid::regprocedure, 'real_' || step.proname);
             EXECUTE format($$CREATE FUNCTION tagging_proxy.%I(%s) RETURNS %s LANGUAGE sql AS $body$
-                             SELECT r.* FROM tagging_proxy.%I(%s) r WHERE 1 / nextval('public.steps') IS NOT NULL $body$ $$,
+                             SELECT r.* FROM tagging_proxy.%I(%s) r
+                             WHERE 1 / nextval('public.steps') IS NOT NULL $body$ $$,
                            step.proname, step.arguments, step.result, 'real_' || step.proname, step.passed);
         END LOOP;
     END
@@ -319,6 +322,21 @@ def test_a_stopped_shard_takes_down_only_its_own_tenants(fleet):
     finally:
         fleet.shards["b"].cluster.start()
     assert fleet.db.call("count_items", down, "x") == [(1,)]
+
+
+def test_the_databases_owner_can_move_a_tenant(fleet):
+    for database in fleet.router, *fleet.shards.values():
+        database.psql(f"CREATE ROLE keeper LOGIN; ALTER DATABASE {database.name} OWNER TO keeper")
+    owner, tenant = fleet.router.connect(user="keeper"), fleet.tenant_on("a")
+    owner.call("add_tags", tenant, "post:1", ["x"])
+    owner.execute("CALL tagging_proxy.move_tenant(%s, 'b')", [tenant])
+    assert fleet.tenants_on("b") == {tenant} and owner.call("count_items", tenant, "x") == [(1,)]
+
+
+def test_a_standby_of_the_router_routes_writes(fleet, make_cluster):
+    standby = fleet.router.connect(cluster=make_cluster(standby_of=fleet.router.cluster))
+    standby.call("add_tags", "acme", "post:1", ["x"])
+    assert fleet.db.call("count_items", "acme", "x") == [(1,)]
 
 
 def test_a_router_survives_dump_and_restore(fleet, make_database):

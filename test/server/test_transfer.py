@@ -43,7 +43,8 @@ def test_an_import_never_overwrites(db, pages):
 @pytest.mark.parametrize("damage", [
     "DELETE FROM pages", "DELETE FROM pages WHERE page = 1", "DELETE FROM pages WHERE part = 'items'",
     "DELETE FROM pages WHERE part = 'end'", "INSERT INTO pages SELECT * FROM pages WHERE page = 1",
-    "UPDATE pages SET rows = replace(rows::text, 'post', 'pest')::json", "UPDATE pages SET part = 'outbox' WHERE page = 2"])
+    "UPDATE pages SET rows = replace(rows::text, 'post', 'pest')::json",
+    "UPDATE pages SET part = 'outbox' WHERE page = 2"])
 def test_a_damaged_export_is_refused(db, pages, damage):
     db.execute(damage)
     with pytest.raises(errors.InvalidParameterValue):
