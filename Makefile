@@ -1,40 +1,48 @@
 EXTENSION = tagging tagging_proxy
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" tagging.control)
 
-MODULE_big = tagging
+PG_CONFIG ?= pg_config
+
+# Each server has a directory for what was compiled against its headers. MODULE_big could not link into one.
+SERVER_ID := $(firstword $(shell $(PG_CONFIG) --includedir-server 2>/dev/null | cksum))
+BUILD = build/pg$(MAJORVERSION)-$(SERVER_ID)
+MODULES = $(BUILD)/tagging
 
 # A folder is compiled as one unit. That takes a quarter of the time, and lets calls within it be inlined.
 # "SEPARATELY = yes", here or in an untracked local.mk, compiles file by file, which suits small edits.
 -include local.mk
 SOURCES = $(sort $(wildcard src/*/*.cpp))
 UNITS = $(patsubst src/%/,build/units/%.cpp,$(sort $(dir $(SOURCES))))
-OBJS = $(patsubst %.cpp,%.o,$(if $(SEPARATELY),$(SOURCES),$(UNITS)))
+OBJS = $(if $(SEPARATELY),$(SOURCES:src/%.cpp=$(BUILD)/%.o),$(UNITS:build/units/%.cpp=$(BUILD)/%.o))
 
 DATA_built = $(EXTENSION:%=%--$(EXTVERSION).sql)
-EXTRA_CLEAN = $(SOURCES:.cpp=.o) $(SOURCES:.cpp=.d) build
+EXTRA_CLEAN = build
 
 REGRESS = $(basename $(notdir $(sort $(wildcard sql/*.sql))))
-REGRESS_OPTS = --load-extension=tagging --encoding=UTF8 --outputdir=build/regress
+REGRESS_OPTS = --load-extension=tagging --encoding=UTF8 --outputdir=$(BUILD)/regress
 ISOLATION = $(basename $(notdir $(sort $(wildcard test/isolation/specs/*.spec))))
-ISOLATION_OPTS = --load-extension=tagging --encoding=UTF8 --inputdir=test/isolation --outputdir=build/isolation
+ISOLATION_OPTS = --load-extension=tagging --encoding=UTF8 --inputdir=test/isolation --outputdir=$(BUILD)/isolation
 
-PG_CPPFLAGS = -Isrc -isystem $(includedir_server) $(shell pkg-config --cflags icu-uc)
-PG_CXXFLAGS = -std=c++20 -fvisibility=hidden -fvisibility-inlines-hidden -Wextra -MMD -MP $(WERROR)
-SHLIB_LINK = -lstdc++ -lm $(shell pkg-config --libs icu-uc)
+PG_CPPFLAGS = -Isrc -isystem $(includedir_server) $(ICU_CFLAGS)
+PG_CXXFLAGS = -std=c++20 -fvisibility=hidden -fvisibility-inlines-hidden -Wextra -MMD -MP $(WERROR) $(CFLAGS_SL)
+# The server's own ICU, if it has one, so that a process never holds two.
+SHLIB_LINK = $(or $(ICU_LIBS),-licuuc)
 
 # PG_CXXFLAGS does not reach the bitcode step, and the JIT has nothing to gain from inlining us.
 override with_llvm = no
 
-PG_CONFIG ?= pg_config
 PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
 
 # "make demo" and "make test" must be able to start on a machine that has no PostgreSQL yet.
 ifeq ($(PGXS),)
-all install installcheck clean:
+all install uninstall installcheck clean:
 	$(error $(PG_CONFIG) leads to no server development files: run scripts/install-packages build, or set PG_CONFIG)
 else
 include $(PGXS)
 endif
+
+# A server from conda has its compiler beside it, which need not be on PATH.
+CXX := $(or $(wildcard $(bindir)/$(CXX)),$(CXX))
 
 parts = $(sort $(wildcard sql/$(1)*.sql))
 tagging--$(EXTVERSION).sql: $(call parts,install/)
@@ -51,11 +59,28 @@ build/units/%.cpp: src/%
 	@mkdir -p $(@D)
 	@printf '#include "%s"\n' $(patsubst src/%,%,$(filter src/$*/%,$(SOURCES))) > $@
 
-# Objects compiled against one server's headers are of no use to another.
-SERVER_STAMP = build/server$(subst /,-,$(includedir_server))
-$(OBJS): $(SERVER_STAMP)
-$(SERVER_STAMP):
-	@mkdir -p build && rm -f build/server-* && touch $@
+$(OBJS): $(BUILD)/%.o: $(if $(SEPARATELY),src,build/units)/%.cpp
+	@mkdir -p $(@D)
+	$(COMPILE.cc) -o $@ $<
+
+$(MODULES)$(DLSUFFIX): $(OBJS)
+	$(CXX) $(CXXFLAGS) -shared -o $@ $^ $(LDFLAGS) $(LDFLAGS_SL) $(SHLIB_LINK)
+
+# PGXS would look for the module under its path in the build.
+uninstall: uninstall-module
+uninstall-module:
+	rm -f '$(DESTDIR)$(pkglibdir)/tagging$(DLSUFFIX)'
+
+# The latest commit as PGXN takes it, and this build as a Debian package. Both land in build/.
+dist:
+	@mkdir -p build
+	git archive --prefix=tagging-$(EXTVERSION)/ --output=build/tagging-$(EXTVERSION).zip HEAD
+
+deb: all
+	scripts/make-deb $(EXTVERSION) build
+
+.PHONY: uninstall-module dist deb
+.DELETE_ON_ERROR:
 
 -include $(OBJS:.o=.d)
 include scripts/tasks.mk

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,12 @@ def _server_account() -> dict[str, Any]:
     return {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
 
 
+def run_outside_make(*command: str | Path, cwd: Path = ROOT, **variables: str) -> None:
+    """Runs a build command as from a shell, without the options of a make that started this program."""
+    inherited = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
+    subprocess.run(command, cwd=cwd, env=inherited | variables, check=True)
+
+
 def _link_missing(entries: Iterable[Path], directory: Path) -> None:
     directory.mkdir(parents=True, exist_ok=True)
     for entry in entries:
@@ -36,14 +42,17 @@ class Installation:
 
     The server finds its libraries and extensions relative to its own executable. So a copy of that one
     file, among links to everything else, works with any version and any packager's build.
+
+    The extension comes from this checkout, unless install is given: that puts it under the directory it is passed.
     """
 
-    def __init__(self, pg_config: str | None = None) -> None:
+    def __init__(self, pg_config: str | None = None, install: Callable[[Path], object] | None = None) -> None:
         self.pg_config: str = pg_config or os.environ.get("PG_CONFIG") or "pg_config"
         self.root = Path(tempfile.mkdtemp(prefix="tagging-stage-"))
         self.bindir = self._staged(self._path("--bindir"))
         try:
-            self._stage()
+            (install or self._install_checkout)(self.root)
+            self._add_server()
         except BaseException:
             self.remove()
             raise
@@ -57,15 +66,15 @@ class Installation:
     def _staged(self, path: Path) -> Path:
         return self.root / path.relative_to("/")
 
-    def _stage(self) -> None:
-        outside_make = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
-        subprocess.run(
-            ["make", "--silent", "install", f"DESTDIR={self.root}", f"PG_CONFIG={self.pg_config}"],
-            cwd=ROOT, env=outside_make, check=True)
+    def _install_checkout(self, root: Path) -> None:
+        run_outside_make("make", "--silent", "install", f"DESTDIR={root}", f"PG_CONFIG={self.pg_config}")
 
+    def _add_server(self) -> None:
         bindir, sharedir = self._path("--bindir"), self._path("--sharedir")
         self.bindir.mkdir(parents=True, exist_ok=True)
-        shutil.copy(bindir / "postgres", self.bindir)
+        # pg_upgrade starts the server through pg_ctl, which looks for it beside its own file.
+        for program in "postgres", "pg_ctl":
+            shutil.copy(bindir / program, self.bindir)
         for directory in sharedir / "extension", sharedir, self._path("--pkglibdir"), bindir.parent / "lib", bindir:
             _link_missing(directory.glob("*"), self._staged(directory))
         # pgTAP is plain SQL, so Debian's copy also serves a server that came without it.

@@ -10,9 +10,10 @@ WITH_CLUSTER = scripts/with-cluster -c fsync=off
 
 # Longest first, so that the cores finish together.
 SUITES = test-server test-cluster test-unit test-pgtap test-regress test-isolation
-LINTERS = lint-format lint-shell lint-python lint-plpgsql lint-tidy
+INSTALL_SUITES = test-newest test-packages
+LINTERS = lint-tidy lint-format lint-shell lint-python lint-plpgsql
 
-.PHONY: demo test suites lint $(SUITES) $(LINTERS) format
+.PHONY: demo test suites everything lint $(SUITES) $(INSTALL_SUITES) test-upgrade $(LINTERS) format reference
 
 demo:
 	@scripts/install-packages build
@@ -26,9 +27,16 @@ test:
 
 suites: $(SUITES)
 
+# What .ci/run checks.
+everything: $(firstword $(SUITES)) $(INSTALL_SUITES) lint $(SUITES)
+
+reference: all
+	$(WITH_CLUSTER) -e tagging psql -X -f scripts/reference.sql > build/reference.md
+	mv build/reference.md docs/
+
 test-unit:
 	cmake -S . -B build/unit -G Ninja --log-level=WARNING -DPG_CONFIG=$(PG_CONFIG) -DTAGGING_SANITIZE=ON \
-	    -DCMAKE_CXX_FLAGS='$(WERROR)'
+	    -DCMAKE_CXX_FLAGS='$(WERROR)' -DCMAKE_UNITY_BUILD=$(if $(SEPARATELY),OFF,ON) -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 	cmake --build build/unit --target unit_tests --parallel $(JOBS)
 	build/unit/unit_tests --gtest_brief=1 $(if $(T),--gtest_filter='$(T)')
 
@@ -37,21 +45,40 @@ run_and_show_diffs = $(if $(2),mkdir -p $(3) && $(WITH_CLUSTER) $(1) $(2) || { c
 
 test-regress: all
 	$(call run_and_show_diffs,$(top_builddir)/src/test/regress/pg_regress --bindir='$(bindir)' \
-	    $(REGRESS_OPTS),$(or $(T),$(REGRESS)),build/regress)
+	    $(REGRESS_OPTS),$(or $(T),$(REGRESS)),$(BUILD)/regress)
 
 test-isolation: all
 	$(call run_and_show_diffs,$(top_builddir)/src/test/isolation/pg_isolation_regress --bindir='$(bindir)' \
-	    $(ISOLATION_OPTS),$(or $(T),$(ISOLATION)),build/isolation)
+	    $(ISOLATION_OPTS),$(or $(T),$(ISOLATION)),$(BUILD)/isolation)
 
 test-pgtap: all
 	$(WITH_CLUSTER) -e tagging -e pgtap pg_prove $(if $(T),$(T:%=test/pgtap/%.sql),test/pgtap/*.sql)
 
-test-server: all
-	$(PYTHON) -m pytest --ignore=$(CLUSTER_TESTS) $(if $(T),-k '$(T)')
+PYTEST = $(PYTHON) -m pytest $(if $(T),-k '$(T)')
+OWN_SUITES = sharding packages upgrade
 
-CLUSTER_TESTS = test/server/test_sharding.py
+test-server: all
+	$(PYTEST) $(OWN_SUITES:%=--ignore=test/server/test_%.py)
+
 test-cluster: all
-	$(PYTHON) -m pytest $(CLUSTER_TESTS) $(if $(T),-k '$(T)')
+	$(PYTEST) test/server/test_sharding.py
+
+test-packages: all
+	$(PYTEST) test/server/test_packages.py
+
+NEWEST = 18
+NEW_PG_CONFIG = $(or $(shell scripts/find-server $(NEWEST)),$(error PostgreSQL $(NEWEST) is not to be had))
+# The tests that lean most on the server's internals, its stored forms and its ICU.
+ON_NEWEST = test_unicode or test_stored_forms or test_install or test_coexistence or test_tagset_index \
+    or test_small_tenants or test_an_old_snapshot or test_races
+
+test-newest: all
+	$(MAKE) --no-print-directory PG_CONFIG=$(NEW_PG_CONFIG) test-pgtap test-regress test-isolation
+	$(MAKE) --no-print-directory PG_CONFIG=$(NEW_PG_CONFIG) test-server T='$(ON_NEWEST)'
+	$(MAKE) --no-print-directory test-upgrade
+
+test-upgrade: all
+	NEW_PG_CONFIG=$(NEW_PG_CONFIG) $(PYTEST) test/server/test_upgrade.py
 
 # $(call sources,pattern): the project's files with such a name, committed or not.
 sources = $(shell find . \( -name build -o -name .git \) -prune -o -type f -name '$(1)' -printf '%P\n' | sort)
@@ -67,12 +94,20 @@ format:
 lint-format:
 	@clang-format --dry-run --Werror $(CXX_FILES)
 
-# A target a file, so that make spreads them over the cores. Headers are checked through their users.
-lint-tidy: $(addprefix tidy/,$(filter %.cpp,$(CXX_FILES)))
-tidy/%:
-	@echo clang-tidy $*
-	@clang-tidy --quiet $* -- -std=c++20 -D_GNU_SOURCE -fno-caret-diagnostics $(PG_CPPFLAGS) \
-	    -isystem $(includedir)
+# Nearly all of clang-tidy's time goes to the libraries' headers, so it too is given joined units.
+# A target a unit, so that make spreads them over the cores. Headers are checked through their users.
+TEST_SOURCES = $(filter test/%.cpp,$(CXX_FILES))
+TIDY_UNITS = $(UNITS) build/units/tests.cpp $(filter-out $(SOURCES) $(TEST_SOURCES) %.h,$(CXX_FILES))
+
+lint-tidy: $(addprefix tidy/,$(if $(T),$(filter %.cpp,$(T)),$(TIDY_UNITS)))
+tidy/%.cpp: %.cpp
+	@echo clang-tidy $<
+	@clang-tidy --quiet $< -- -std=c++20 -D_GNU_SOURCE -fno-caret-diagnostics -I. $(PG_CPPFLAGS) -isystem $(includedir)
+
+.PHONY: build/units/tests.cpp
+build/units/tests.cpp:
+	@mkdir -p $(@D)
+	@printf '#include "%s"\n' $(TEST_SOURCES) > $@
 
 lint-shell:
 	shellcheck $(call scripts_run_by,sh$$)
