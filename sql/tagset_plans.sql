@@ -11,6 +11,7 @@ CREATE INDEX ON posts USING gin (tags tagging.tagset_ops (triples = true));
 EXPLAIN (COSTS OFF) SELECT * FROM posts WHERE tags @> 'Node.js';
 EXPLAIN (COSTS OFF) SELECT * FROM posts WHERE ARRAY['B', 'a'] && tags;
 EXPLAIN (COSTS OFF) SELECT * FROM posts WHERE tags @@ tagging.query(ARRAY['R&B'], none_of => ARRAY['pop']);
+EXPLAIN (COSTS OFF) SELECT * FROM posts WHERE tags @@ 'a & (b | c) & !d & e* & !f';
 
 PREPARE typed (text, varchar, varchar[], tagging.tag) AS
     SELECT * FROM posts WHERE tags @@ $1 AND tags = $2 AND tags <@ $3 AND tags @> $4;

@@ -51,3 +51,8 @@ BEGIN
     END LOOP;
 END
 $$;
+
+CREATE FUNCTION tagging_internal.tagset_matches_support(internal) RETURNS internal
+    AS 'MODULE_PATHNAME', 'tagging_tagset_matches_support' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION tagging_internal.tagset_matches_support IS 'Splits a query into the conditions that GIN scans best.';
+ALTER FUNCTION tagging.tagset_matches(tagging.tagset, tagging.tagquery) SUPPORT tagging_internal.tagset_matches_support;
