@@ -155,6 +155,20 @@ SELECT gives($$SELECT tag FROM tagging.facets('p', 'news')$$, '50%, café, machi
 CALL run($$SELECT tagging.move_item('p', 'open', 'hr')$$);
 SELECT is(offered(''), '', 'a move takes tags out of suggestions at once');
 
+-- Events. Each call is made twice, and the second changes nothing.
+CALL run($$SELECT tagging.upsert_tag('e', 'a'), tagging.upsert_tag('e', 'b') FROM generate_series(1, 2);
+           SELECT tagging.upsert_tag('e', 'a', 'described') FROM generate_series(1, 2);
+           SELECT tagging.add_synonym('e', 'x', 'a') FROM generate_series(1, 2);
+           SELECT tagging.rename_tag('e', 'a', 'c') FROM generate_series(1, 2);
+           SELECT tagging.archive_tag('e', 'c') FROM generate_series(1, 2);
+           SELECT tagging.merge_tags('e', 'c', 'b') FROM generate_series(1, 2);
+           SELECT tagging.undo_merge('e', 1) FROM generate_series(1, 2);
+           SELECT tagging.remove_synonym('e', 'x'), tagging.delete_tag('e', 'c')$$);
+SELECT gives($$SELECT concat_ws(' ', kind, tag, detail->>'from_tag', detail->>'synonym')
+               FROM tagging.read_events(for_tenant => 'e')$$,
+             'tag_created a, tag_created b, tag_updated a, synonym_added a x, tag_renamed c a, tag_archived c, '
+             'tags_merged b c, merge_undone b c, synonym_removed c x, tag_deleted c', 'one event for each change');
+
 -- merge_candidates
 CALL run($$SELECT tagging.add_tags('c', 'i' || n, ARRAY[CASE WHEN n <= 10 THEN 'js' END, CASE WHEN n > 2 THEN 'ecma' END,
                                                         CASE WHEN n BETWEEN 2 AND 8 THEN 'most' END])
