@@ -1,3 +1,6 @@
+-- So that the names of our types are written out in full, as a shard needs them.
+SET LOCAL search_path = pg_catalog, pg_temp;
+
 -- Each function of the model that takes the tenant first becomes three:
 --
 --   tagging.f             keeps its signature. PL/pgSQL would refuse an argument and a column of one name.
