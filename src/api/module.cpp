@@ -17,6 +17,7 @@ namespace {
 void on_transaction_event(XactEvent event, void* /*unused*/) {
     switch (event) {
         case XACT_EVENT_PRE_COMMIT:
+        case XACT_EVENT_PRE_PREPARE:
             pg::enter(fold_before_commit);
             break;
         case XACT_EVENT_ABORT:
