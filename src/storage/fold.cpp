@@ -195,13 +195,14 @@ bool sees_whole_index(pg::Store& store, TenantId tenant) {
     if (!seen || !latest) {
         return !seen && !latest;
     }
-    const auto count_unfolded = [&](Snapshot snapshot) {
+    // Nothing is decoded, since a rebuild must get past a corrupt log.
+    const auto count_entries = [&](Snapshot snapshot) {
         int64_t count = 0;
-        LogCursor cursor = seen->folded();
-        read_log(store, tenant, cursor, snapshot, [&](const std::string&) { ++count; });
+        store.scan<LogEntry>(pg::Where().is(tenant).after(seen->pruned_through).under(snapshot),
+                             [&](const LogEntry&) { ++count; });
         return count;
     };
-    return seen->generation == latest->generation && count_unfolded(nullptr) == count_unfolded(SnapshotSelf);
+    return seen->generation == latest->generation && count_entries(nullptr) == count_entries(SnapshotSelf);
 }
 
 // Here the fold's lock is held only for the commit. And no statement follows, so the fold may take in all

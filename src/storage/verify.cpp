@@ -121,6 +121,15 @@ class Verifier {
         }
     }
 
+    static void check_entry(const LogEntry& entry) {
+        check_block(entry.bytes, entry.checksum);
+        GroupReader groups(entry.bytes);
+        std::vector<Entry> entries;
+        for (Group group; groups.next(group); entries.clear()) {
+            decode(group, entries);
+        }
+    }
+
     void check_index() {
         const std::optional<FoldState> state = fold_state_of(store_, tenant_.id);
         LogCursor folded;
@@ -138,7 +147,7 @@ class Verifier {
         });
         store_.scan<LogEntry>(
             pg::Where().is(tenant_.id).after(state->pruned_through), [&](const LogEntry& entry) {
-                if (checksum_of(entry.bytes) != entry.checksum) {
+                if (!is_sound([&] { check_entry(entry); })) {
                     report(concat("entry ", entry.position, " of the posting log is corrupt"));
                 }
             });

@@ -1,0 +1,64 @@
+"""Damage to the posting index gives an error, verify() reports it, and rebuild() mends it."""
+
+import psycopg
+import pytest
+
+from traffic import Traffic, check_bulk
+
+FLIP_A_BIT = """block = set_bit(block, abs(checksum % (8 * length(block))),
+                                1 - get_bit(block, abs(checksum % (8 * length(block)))))"""
+DAMAGE = [
+    f"UPDATE tagging_internal.postings SET {FLIP_A_BIT} WHERE true",
+    "UPDATE tagging_internal.postings SET block = substr(block, 1, length(block) / 2) WHERE true",
+    "UPDATE tagging_internal.postings SET block = '' WHERE true",
+    "UPDATE tagging_internal.postings SET checksum = ~checksum WHERE true",
+    # With the right checksum, which leaves it to the decoder.
+    r"UPDATE tagging_internal.postings SET block = '123456789', checksum = x'E3069283'::integer WHERE true",
+    f"UPDATE tagging_internal.log SET {FLIP_A_BIT} WHERE block <> ''",
+    r"UPDATE tagging_internal.log SET block = '123456789', checksum = x'E3069283'::integer WHERE true",
+    r"UPDATE tagging_internal.folds SET gaps = '\x80' WHERE true",
+    "DELETE FROM tagging_internal.folds WHERE true",
+]
+
+
+@pytest.mark.parametrize("isolation", ["read committed", "repeatable read"])
+def test_damage_is_reported_and_mended(database, db, isolation):
+    traffic = Traffic(database)
+    traffic.write(10)
+    db.execute("SELECT write_batch(2000)")
+    bulk = db.value("SELECT id FROM tagging_internal.tenants WHERE name = 'bulk'")
+    for number, damage in enumerate(DAMAGE):
+        db.call("add_tags", "bulk", f"logged:{number}", ["logged"])
+        assert db.execute(f"{damage} AND tenant_id = {bulk}").rowcount > 0
+        session = traffic.session({"default_transaction_isolation": isolation})
+        for call in ("search", "bulk", "rest 1"), ("facets", "bulk", "*"), ("suggest", "bulk", "re"):
+            with pytest.raises(psycopg.errors.DataCorrupted, match="rebuild"):
+                session.call(*call)
+        assert set(session.call("verify", columns="tenant")) == {("bulk",)}, damage
+        session.check()
+        session.call("rebuild", "bulk")
+        check_bulk(session)
+        assert session.call("count_items", "bulk", "logged") == [(number + 1,)]
+    traffic.assert_intact()
+
+
+def test_a_fold_does_not_hide_damage(db):
+    fill = "SELECT tagging.add_tags('acme', %s || n, '{a}') FROM generate_series(1, 100) n"
+    db.execute(fill, ["old:"])
+    db.execute("UPDATE tagging_internal.postings SET checksum = ~checksum")
+    with pytest.raises(psycopg.errors.DataCorrupted):
+        db.execute(fill, ["new:"])
+    db.call("rebuild", "acme")
+    assert db.call("count_items", "acme", "a") == [(100,)]
+    assert db.call("verify") == []
+
+
+@pytest.mark.parametrize("table", ["postings", "log"])
+def test_verify_finds_a_missing_row(db, table):
+    db.execute("SELECT tagging.add_tags('acme', 'post:' || n, '{a}') FROM generate_series(1, 100) n")
+    db.call("add_tags", "acme", "post:0", ["a"])
+    db.execute(f"DELETE FROM tagging_internal.{table}")
+    assert db.call("verify") != []
+    db.call("rebuild", "acme")
+    assert db.call("count_items", "acme", "a") == [(101,)]
+    assert db.call("verify") == []
