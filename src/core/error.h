@@ -20,6 +20,7 @@ inline constexpr SqlState kBadArgument = "22023";
 inline constexpr SqlState kBadText = "22P02";
 inline constexpr SqlState kBadBinary = "22P03";
 inline constexpr SqlState kAgainstPolicy = "23514";
+inline constexpr SqlState kBadTrigger = "39P01";
 inline constexpr SqlState kSerializationFailure = "40001";
 inline constexpr SqlState kNoRight = "42501";
 inline constexpr SqlState kMissing = "42704";

@@ -12,6 +12,7 @@ extern "C" {
 #include <catalog/namespace.h>
 #include <commands/trigger.h>
 #include <executor/executor.h>
+#include <utils/datum.h>
 #include <utils/lsyscache.h>
 #include <utils/rel.h>
 #include <utils/snapmgr.h>
@@ -28,6 +29,47 @@ Relation open_by_name(const char* name, LOCKMODE lock) {
         }
     }
     throw Error(sqlstate::kNotReady, concat("relation \"", kInternalSchema, ".", name, "\" does not exist"));
+}
+
+constexpr int kMaxTableColumns = 32;
+using RowValues = std::array<NullableDatum, kMaxTableColumns>;
+
+RowValues fill_slot(TupleTableSlot* slot, OpenRelation::Fill fill) {
+    RowValues values;
+    const int columns = std::min(slot->tts_tupleDescriptor->natts, kMaxTableColumns);
+    fill(std::span(values).first(columns));
+    call([&] {
+        ExecClearTuple(slot);
+        for (int column = 0; column < columns; ++column) {
+            slot->tts_values[column] = values[column].value;
+            slot->tts_isnull[column] = values[column].isnull;
+        }
+        ExecStoreVirtualTuple(slot);
+    });
+    return values;
+}
+
+bool was_stored_as(TupleTableSlot* slot, const RowValues& values) {
+    return ItemPointerIsValid(&slot->tts_tid) && call([&] {
+               slot_getallattrs(slot);
+               for (int column = 0; column < slot->tts_tupleDescriptor->natts; ++column) {
+                   const auto* attribute = TupleDescAttr(slot->tts_tupleDescriptor, column);
+                   const auto [value, null] = values[column];
+                   if (null != slot->tts_isnull[column] ||
+                       (!null && !datum_image_eq(value, slot->tts_values[column], attribute->attbyval,
+                                                 attribute->attlen))) {
+                       return false;
+                   }
+               }
+               return true;
+           });
+}
+
+[[noreturn]] void fail_on_meddling_trigger(const char* table) {
+    throw Error(sqlstate::kBadTrigger,
+                concat("a trigger on table ", in_quotes(table), " skipped or changed a row"),
+                "The posting index and the events would no longer match the tables.",
+                "A trigger can refuse a write by raising an error.");
 }
 
 }  // namespace
@@ -151,21 +193,6 @@ void OpenRelation::prepare_to_write() {
     });
 }
 
-void OpenRelation::fill_slot(TupleTableSlot* slot, Fill fill) {
-    constexpr int kMaxColumns = 32;
-    std::array<NullableDatum, kMaxColumns> values;
-    const int columns = std::min(RelationGetDescr(relation_)->natts, kMaxColumns);
-    fill(std::span(values).first(columns));
-    call([&] {
-        ExecClearTuple(slot);
-        for (int column = 0; column < columns; ++column) {
-            slot->tts_values[column] = values[column].value;
-            slot->tts_isnull[column] = values[column].isnull;
-        }
-        ExecStoreVirtualTuple(slot);
-    });
-}
-
 template <typename Write>
 void OpenRelation::write(Write body) {
     call([&] {
@@ -187,13 +214,21 @@ void OpenRelation::write(Write body) {
     });
 }
 
-ItemPointerData OpenRelation::insert(Fill fill) {
+template <typename Write>
+ItemPointerData OpenRelation::write_new_row(Fill fill, Write body) {
     prepare_to_write();
     scratch_.run([&] {
-        fill_slot(new_row_, fill);
-        write([&](EPQState*) { ExecSimpleRelationInsert(target_, executor_, new_row_); });
+        const RowValues values = fill_slot(new_row_, fill);
+        write(body);
+        if (target_->ri_TrigDesc != nullptr && !was_stored_as(new_row_, values)) {
+            fail_on_meddling_trigger(name_.table);
+        }
     });
     return new_row_->tts_tid;
+}
+
+ItemPointerData OpenRelation::insert(Fill fill) {
+    return write_new_row(fill, [&](EPQState*) { ExecSimpleRelationInsert(target_, executor_, new_row_); });
 }
 
 void OpenRelation::insert_many(size_t count, Fill fill) {
@@ -231,21 +266,19 @@ void OpenRelation::insert_many(size_t count, Fill fill) {
 }
 
 ItemPointerData OpenRelation::update(ItemPointerData row, Fill fill) {
-    prepare_to_write();
-    scratch_.run([&] {
-        fill_slot(new_row_, fill);
+    return write_new_row(fill, [&](EPQState* recheck) {
         old_row_->tts_tid = row;
-        write([&](EPQState* recheck) {
-            ExecSimpleRelationUpdate(target_, executor_, recheck, old_row_, new_row_);
-        });
+        ExecSimpleRelationUpdate(target_, executor_, recheck, old_row_, new_row_);
     });
-    return new_row_->tts_tid;
 }
 
 void OpenRelation::erase(ItemPointerData row) {
     prepare_to_write();
     old_row_->tts_tid = row;
     write([&](EPQState* recheck) { ExecSimpleRelationDelete(target_, executor_, recheck, old_row_); });
+    if (target_->ri_TrigDesc != nullptr && version_of(row) != Version::Changed) {
+        fail_on_meddling_trigger(name_.table);
+    }
 }
 
 Version OpenRelation::version_of(ItemPointerData row) {

@@ -164,9 +164,10 @@ class OpenRelation {
 
     Scan& start_scan(const Where& where, bool with_entries);
     Relation index(int number);
-    void fill_slot(TupleTableSlot* slot, Fill fill);
     template <typename Write>
     void write(Write body);
+    template <typename Write>
+    ItemPointerData write_new_row(Fill fill, Write body);
 
     const TableName& name_;
     MemoryContext context_;
