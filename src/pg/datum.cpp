@@ -49,6 +49,13 @@ Datum cstring_datum(std::string_view text) {
 
 std::vector<NullableDatum> elements_of(Datum array) {
     ArrayType* flat = call([&] { return DatumGetArrayTypeP(array); });
+    // A null takes one bit in an array, and some fifty bytes by the time that a caller counts it.
+    constexpr int kMaxElements = 1'000'000;
+    if (const int size = call([&] { return ArrayGetNItems(ARR_NDIM(flat), ARR_DIMS(flat)); });
+        size > kMaxElements) {
+        throw Error(sqlstate::kPastLimit, "array has too many elements",
+                    concat("There are ", size, ", and no array may have more than ", kMaxElements, "."));
+    }
     const TypeLayout layout = layout_of(ARR_ELEMTYPE(flat));
     Datum* values = nullptr;
     bool* nulls = nullptr;
