@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "storage/blocks.h"
 #include "storage/fold.h"
 #include "storage/replay.h"
 #include "storage/tenants.h"
@@ -66,6 +67,20 @@ void shrink(TenantCache& cache, size_t target_bytes) {
     for_each_shelf(cache, [&](auto& shelf) { shelf.erase_used_until(until); });
 }
 
+// A restore fills the tables one by one and logs nothing, so a cache must not outlast a table's being empty.
+int count_empty_tables(pg::Store& store, Oid log_table) {
+    static Oid log_of_filled_tables = InvalidOid;
+    if (log_table == log_of_filled_tables) {
+        return 0;
+    }
+    const std::array filled = {
+        store.find<StoredBlock>(pg::Where()).has_value(), store.find<ItemHead>(pg::Where()).has_value(),
+        store.find<TagHead>(pg::Where()).has_value(), store.find<Name>(pg::Where()).has_value()};
+    const auto empty = static_cast<int>(std::ranges::count(filled, false));
+    log_of_filled_tables = empty == 0 ? log_table : InvalidOid;
+    return empty;
+}
+
 }  // namespace
 
 size_t ScopeSet::bytes() const {
@@ -101,10 +116,13 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
         fail_on_corrupt_index();
     }
     const Oid log_table = store.relation<LogEntry>().oid();
+    const int empty_tables = count_empty_tables(store, log_table);
     if (!cache || !moment.includes(cache->moment) || cache->log_table != log_table ||
-        cache->epoch != state->epoch || cache->replayed.first_unread() <= state->pruned_through) {
+        cache->empty_tables != empty_tables || cache->epoch != state->epoch ||
+        cache->replayed.first_unread() <= state->pruned_through) {
         cache = std::make_unique<TenantCache>();
         cache->log_table = log_table;
+        cache->empty_tables = empty_tables;
         cache->epoch = state->epoch;
         cache->generation = state->generation;
         cache->replayed = cache->folded = state->folded();

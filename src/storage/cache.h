@@ -71,6 +71,7 @@ struct TenantCache {
     // Which state of which index all this reflects.
     pg::Moment moment;
     Oid log_table = InvalidOid;
+    int empty_tables = 0;
     int64_t epoch = 0;
     int64_t generation = 0;
     LogCursor replayed;
