@@ -158,6 +158,8 @@ Outcome ItemEdit::add(const TagHead& root, Application application, Repeat repea
     }
     const Standing standing = application.standing;
     const bool confirms = !application.by_model();
+    const std::optional<std::string> giver =
+        root.state != TagState::Visible ? application.actor : std::nullopt;
     if (earlier != nullptr) {
         // A merge can leave more than one.
         for (size_t i = 0; i < applications_.size(); ++i) {
@@ -178,7 +180,8 @@ Outcome ItemEdit::add(const TagHead& root, Application application, Repeat repea
             concat("An item remembers up to ", kMaxApplications, " applications of a tag by an actor."));
     }
     for (size_t i = 0; confirms && i < applications_.size(); ++i) {
-        if (roots_[i]->id == root.id && applications_[i].standing == Standing::Suggested) {
+        if (roots_[i]->id == root.id && applications_[i].standing == Standing::Suggested &&
+            shows_to(giver, root, applications_[i])) {
             applications_[i].standing = Standing::Active;
         }
     }

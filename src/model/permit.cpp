@@ -17,17 +17,22 @@ namespace {
 
 constexpr std::array<Oid, 3> kArgumentTypes = {TEXTOID, TEXTOID, TEXTARRAYOID};
 
-Oid function_named(std::string_view name) {
-    const Datum qualified = pg::varlena_datum(name);
+Oid function_named(std::string name) {
     return pg::call([&] {
-        return LookupFuncName(textToQualifiedNameList(DatumGetTextPP(qualified)), kArgumentTypes.size(),
-                              kArgumentTypes.data(), true);
+        List* parts = NIL;
+        if (!SplitIdentifierString(name.data(), '.', &parts) || parts == NIL || list_length(parts) > 2) {
+            return InvalidOid;
+        }
+        for (int i = 0; i < list_length(parts); ++i) {
+            lfirst(list_nth_cell(parts, i)) = makeString(static_cast<char*>(list_nth(parts, i)));
+        }
+        return LookupFuncName(parts, kArgumentTypes.size(), kArgumentTypes.data(), true);
     });
 }
 
 }  // namespace
 
-Permit::Permit(std::string_view name) : function_(name.empty() ? InvalidOid : function_named(name)) {
+Permit::Permit(std::string_view name) : function_(function_named(std::string(name))) {
     if (!OidIsValid(function_) || !pg::call([&] {
             return get_func_prokind(function_) == PROKIND_FUNCTION &&
                    get_func_rettype(function_) == TEXTARRAYOID && !get_func_retset(function_);

@@ -151,7 +151,7 @@ def answer(db, function, arguments, pages=3):
     named = ", ".join(f"{argument} => %({argument})s" for argument in arguments)
     result = db.execute(f"SELECT * FROM tagging.{function}('t', {named})", arguments)
     rows = [dict(zip((column.name for column in result.description), row)) for row in result]
-    page = [[value for column, value in row.items() if column not in ("tag_id", "cursor", "created_at")] for row in rows]
+    page = [[row[column] for column in row if column not in ("tag_id", "cursor", "created_at")] for row in rows]
     if rows and "cursor" in rows[-1] and pages > 1:
         return [page, *answer(db, function, arguments | {"after": rows[-1]["cursor"]}, pages - 1)]
     return [page]

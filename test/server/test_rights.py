@@ -36,7 +36,8 @@ ON_A_TENANT = {
     },
     "inspect": {"verify": "'t'", "read_events": "for_tenant => 't'"},
     "own": {"rebuild": "'t'", "grant_access": "'pg_monitor', 'read'", "revoke_access": "'pg_monitor'",
-            "list_access": ""},
+            "list_access": "", "configure_events": "'1 day'", "export_tenant": "'t'",
+            "import_tenant": "'exported', 'copy'"},
 }
 # These need inspect on any tenant.
 ON_NO_TENANT = {"latest_seq": "", "ack_events": "'mine', 0", "drop_consumer": "'mine'"}
@@ -53,7 +54,8 @@ def filled(db):
         db.call("add_synonym", tenant, "alias", "a")
         db.call("merge_tags", tenant, "old", "b")
     db.execute("CREATE VIEW incoming AS SELECT 't' AS tenant, 'i:1' AS item, 'c' AS tag")
-    db.execute("GRANT SELECT ON incoming TO PUBLIC")
+    db.execute("CREATE TABLE exported AS SELECT * FROM tagging.export_tenant('t')")
+    db.execute("GRANT SELECT ON incoming, exported TO PUBLIC")
 
 
 @pytest.fixture
@@ -177,7 +179,7 @@ def test_grants_survive_a_dump_by_the_owner(database, db, filled, make_database,
     as_owner.call("grant_access", everywhere, "curate")
     as_owner.call("grant_access", listed, "read", ["t", 'odd, "name"'])
     as_owner.call("grant_access", dropped, "read", ["t"])
-    db.execute(f"DROP VIEW incoming; DROP OWNED BY {dropped}; DROP ROLE {dropped}; CREATE ROLE {dropped} LOGIN")
+    db.execute(f"DROP OWNED BY {dropped}; DROP ROLE {dropped}; CREATE ROLE {dropped} LOGIN")
 
     copy = make_database(extension=False)
     copy.psql(database.run("pg_dump", "--username", owner))
