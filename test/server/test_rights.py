@@ -85,7 +85,8 @@ def test_the_table_knows_every_function_and_view(db):
         SELECT proname::text FROM ({MEMBERS}) m JOIN pg_proc p ON p.oid = objid
         WHERE classid = 'pg_proc'::regclass AND pronamespace = 'tagging'::regnamespace AND provolatile <> 'i'""")
     assert set(routines) == PROCEDURES.union(ON_NO_TENANT, *ON_A_TENANT.values())
-    views = db.rows("SELECT relname::text, reloptions FROM pg_class WHERE relnamespace = 'tagging'::regnamespace")
+    views = db.rows("""SELECT relname::text, reloptions FROM pg_class
+                       WHERE relnamespace = 'tagging'::regnamespace AND relkind <> 'c' """)
     assert dict(views) == dict.fromkeys(VIEWS, ["security_barrier=true"])
 
 
