@@ -218,6 +218,10 @@ BEGIN
     IF relation IS NULL THEN
         RAISE EXCEPTION 'argument "relation" must not be null' USING ERRCODE = 'null_value_not_allowed';
     END IF;
+    IF NOT ARRAY(SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = relation) @> '{page,part,rows}' THEN
+        RAISE EXCEPTION '% does not hold an export of a tenant', relation
+            USING ERRCODE = 'invalid_parameter_value', DETAIL = 'It must have the columns page, part and rows.';
+    END IF;
     FOR part, rows IN
         EXECUTE pg_catalog.format('SELECT coalesce(part, ''''), rows FROM %s ORDER BY page', relation)
     LOOP
