@@ -4,6 +4,7 @@ project(tagging LANGUAGES CXX)
 
 set(PG_CONFIG pg_config CACHE STRING "The pg_config of the server to build against")
 option(TAGGING_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TAGGING_FUZZ "Build the libFuzzer program, with clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -16,6 +17,9 @@ if(TAGGING_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=address,undefined)
+endif()
+if(TAGGING_FUZZ)
+    add_compile_options(-O1 -fsanitize=fuzzer-no-link)
 endif()
 
 find_package(ICU REQUIRED COMPONENTS uc)
@@ -36,9 +40,16 @@ target_include_directories(tagging SYSTEM PRIVATE ${server_headers})
 target_compile_options(tagging PRIVATE -fno-strict-aliasing -fwrapv)
 target_link_libraries(tagging PRIVATE tagging_core)
 
+# The unit tests replay the fuzzer's seeds.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS test/fuzz/*_targets.cpp)
+if(TAGGING_FUZZ)
+    add_executable(fuzzer test/fuzz/main.cpp ${fuzz_sources})
+    target_link_libraries(fuzzer PRIVATE tagging_core -fsanitize=fuzzer)
+endif()
+
 find_package(GTest REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS test/unit/*.cpp)
-add_executable(unit_tests ${unit_sources})
+add_executable(unit_tests ${unit_sources} ${fuzz_sources})
 target_link_libraries(unit_tests PRIVATE tagging_core GTest::gmock GTest::gtest_main)
 
 enable_testing()

@@ -85,3 +85,4 @@ deb: all
 -include $(OBJS:.o=.d)
 include scripts/tasks.mk
 include bench/tasks.mk
+include test/fuzz/tasks.mk

@@ -1,0 +1,96 @@
+// What we wrote ourselves, and may get back damaged: cursors, blocks, applications and events.
+#include "core/changes.h"
+#include "core/cursor.h"
+#include "core/event.h"
+#include "targets.h"
+
+namespace tagging::fuzz {
+namespace {
+
+using Postings = std::vector<std::pair<std::string, Entry>>;
+
+void append_postings(std::string_view block, Postings& postings) {
+    GroupReader groups(block);
+    std::vector<Entry> entries;
+    for (Group group; groups.next(group); entries.clear()) {
+        decode(group, entries);
+        require(
+            !entries.empty() && std::ranges::adjacent_find(entries, std::greater_equal()) == entries.end(),
+            "a group's entries ascend");
+        for (const Entry entry : entries) {
+            postings.emplace_back(group.list, entry);
+        }
+    }
+}
+
+// Settles a block as a fold does, and writes it anew.
+void check_block(std::string_view block) {
+    Postings settled;
+    BlockWriter writer;
+    Backlog backlog;
+    backlog.add(std::string(block));
+    backlog.for_each_list({}, [&](std::string_view list, const std::vector<Entry>& entries) {
+        writer.add(list, entries);
+        for (const Entry entry : entries) {
+            settled.emplace_back(list, entry);
+        }
+    });
+    Postings read_back;
+    for (const Block& written : writer.finish()) {
+        append_postings(written.bytes, read_back);
+    }
+    require(read_back == settled, "entries read back");
+}
+
+std::string repack_applications(std::string_view packed) {
+    return pack_applications(unpack_applications(packed));
+}
+
+std::string repack_events(std::string_view packed) {
+    EventPacker packer;
+    unpack_events(packed, [&](const Event& event) { packer.add(event); });
+    return packer.packed();
+}
+
+}  // namespace
+
+// A cursor, and also the values to make one from.
+void fuzz_cursor(std::string_view input) {
+    const auto item = static_cast<ItemNumber>(big_endian_at<uint32_t>(input, 0) % 2'000'000'001);
+    const auto time = static_cast<Microseconds>(big_endian_at<uint64_t>(input, 0));
+    int accepted = 0;
+    for (const Sort sort : {Sort::Newest, Sort::Oldest, Sort::Key, Sort::Tagged}) {
+        const auto parse = [&](std::string_view text) {
+            return unless_refused({sqlstate::kBadArgument}, [&] { return parse_cursor(sort, text); });
+        };
+        const auto check_round_trip = [&](const Cursor& cursor) {
+            const std::string text = format_cursor(sort, cursor.item, cursor.time, cursor.key);
+            const Cursor read = parse_cursor(sort, text);
+            require(sort == Sort::Key ? read.key == cursor.key : read.item == cursor.item,
+                    "a place reads back");
+            require(sort != Sort::Tagged || read.time == cursor.time, "a time reads back");
+            require(!parse(std::string_view(text).substr(0, text.size() - 2)),
+                    "a cursor cut short is refused");
+        };
+        check_round_trip({item, time, std::string(input)});
+        if (const std::optional<Cursor> cursor = parse(input)) {
+            require(cursor->item >= 0 && ++accepted == 1, "a cursor is a place in one order");
+            check_round_trip(*cursor);
+        }
+    }
+}
+
+// The bytes are read as each of the three stored formats.
+void fuzz_block(std::string_view input) {
+    Postings postings;
+    if (unless_refused({sqlstate::kCorrupt}, [&] { return append_postings(input, postings), true; })) {
+        check_block(input);
+    }
+    for (const auto repack : {repack_applications, repack_events}) {
+        const auto packed = unless_refused({sqlstate::kCorrupt}, [&] { return repack(input); });
+        require(!packed || packed->empty() || repack(*packed) == packed,
+                "what was packed packs the same again");
+    }
+}
+
+}  // namespace tagging::fuzz
