@@ -55,8 +55,10 @@ STATEMENTS = {
     "item_deleted": [CLEAR_ITEM, "DELETE FROM items WHERE tenant = :tenant AND item = :item"],
     "tags_merged": [SAVE_TAG.format("from_"), f"UPDATE tags SET merged_into = :tag_id {FROM_TAG}"],
     "merge_undone": [SAVE_TAG.format("from_"), f"UPDATE tags SET merged_into = NULL {FROM_TAG}"],
-    "merge_sealed": [f"UPDATE tags SET sealed = true {FROM_TAG}",
-                     f"UPDATE applications SET tag_id = :tag_id {FROM_TAG}"],
+    # The server re-points one merge at a time, so it is done with the one that was sealed before.
+    "merge_sealed": ["""UPDATE applications AS a SET tag_id = merged_into FROM tags t
+                        WHERE a.tenant = :tenant AND t.tenant = :tenant AND t.tag_id = a.tag_id AND sealed""",
+                     f"UPDATE tags SET sealed = true {FROM_TAG}"],
     "tenant_deleted": [f"DELETE FROM {table} WHERE tenant = :tenant" for table in ("applications", "items", "tags")],
 }
 
@@ -67,15 +69,12 @@ def apply_to_application(copy: sqlite3.Connection, event: dict[str, Any]) -> Non
     copy.execute("INSERT OR IGNORE INTO tags (tenant, tag_id, tag, name, state) VALUES (?, ?, ?, ?, ?)",
                  [event["tenant"], event["tag_id"], event["tag"], event["name"],
                   "active" if standing else event["state"]])
-    while sealed := copy.execute("SELECT merged_into FROM tags WHERE tenant = :tenant AND tag_id = :tag_id AND sealed",
-                                 event).fetchone():
-        event["tag_id"] = sealed[0]
-
     copy.execute(SAVE_ITEM, event)
-    known = """WHERE rowid = (SELECT rowid FROM applications
-                              WHERE (tenant, item, tag_id, source, added_by, added_at) IS
-                                    (:tenant, :item, :tag_id, :source, :added_by, :added_at)
-                              ORDER BY confidence IS :confidence DESC, rowid DESC)"""
+    known = """WHERE rowid = (SELECT a.rowid FROM applications a JOIN tags t USING (tenant, tag_id)
+                              WHERE (tenant, item, source, added_by, added_at) IS
+                                    (:tenant, :item, :source, :added_by, :added_at)
+                                AND (tag_id = :tag_id OR sealed AND merged_into = :tag_id)
+                              ORDER BY tag_id = :tag_id DESC)"""
     if event["state"] == "removed":
         copy.execute(f"DELETE FROM applications {known}", event)
     elif not copy.execute(f"UPDATE applications SET (confidence, standing) = (:confidence, :standing) {known}",

@@ -242,12 +242,13 @@ bool prune_outbox(pg::Store& store, Microseconds written_before, Seq through) {
                     return false;
                 }
                 store.erase(*row);
+                // A row that went with its tenant does not count: a reader from before it misses nothing.
+                pruning.last_seq = numbered.last_seq;
             }
             store.erase(numbered);
-            pruning.last_seq = numbered.last_seq;
             return ++rows < kRowsInBatch;
         });
-    if (rows > 0) {
+    if (pruning.last_seq > 0) {
         replace_live_row(store, pruning);
     }
     return rows == kRowsInBatch;

@@ -51,6 +51,19 @@ def test_every_kind_of_change(db, tmp_path):
     assert_copy_catches_up(db, tmp_path / "late copy")
 
 
+def test_two_tags_of_one_call_that_are_merged_for_good(db, tmp_path):
+    for confidences in [0.99, 0.92], [0.92, 0.99]:
+        db.call("add_tags", "acme", str(confidences), ["old", "new"], source="ml_model", confidences=confidences)
+    db.call("configure", "acme", merge_undo_days=0)
+    db.call("merge_tags", "acme", "old", "new")
+    before = assert_copy_catches_up(db, tmp_path / "copy")
+    db.execute("CALL tagging.maintain()")
+    assert assert_copy_catches_up(db, tmp_path / "copy") == before
+    for item, *_ in db.call("search", "acme", "new"):
+        db.call("set_tags", "acme", item, ["new"], source="ml_model", confidences=[0.5])
+    assert_copy_catches_up(db, tmp_path / "copy")
+
+
 def test_eight_writers_a_consumer_that_rolls_back_and_a_crash(make_cluster, tmp_path):
     # What a crash loses of asynchronous commits must never have reached the consumer.
     cluster = make_cluster({"synchronous_commit": "off", "wal_writer_delay": "10s", "deadlock_timeout": "20ms"})

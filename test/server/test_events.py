@@ -247,4 +247,5 @@ def test_erasure_reaches_numbered_and_unnumbered_events(db):
 
     write(db, "unread too")
     db.call("delete_tenant", "acme")
-    assert db.call("read_events", columns="tenant, kind") == [("globex", "tag_added"), ("acme", "tenant_deleted")]
+    db.execute("CALL tagging.maintain()")
+    assert db.call("read_events", 0, columns="tenant, kind") == [("globex", "tag_added"), ("acme", "tenant_deleted")]

@@ -52,7 +52,9 @@ def test_no_step_of_repointing_changes_an_answer(db):
         steps += 1
         assert answers() == before
     assert steps > 6 and merges_in_force(db) == 0
-    assert db.call("read_events", seq, columns="kind") == [("merge_sealed",)] * 2
+    kinds = [kind for kind, in db.call("read_events", seq, max_rows=None, columns="kind")]
+    # An item that got both tags from one call is restated.
+    assert [kind for kind in kinds if kind not in ("item_reset", "tagging_restated")] == ["merge_sealed"] * 2
 
 
 def test_repointing_keeps_allowlists(db):
