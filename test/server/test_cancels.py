@@ -37,12 +37,11 @@ def test_cancels_at_random_moments(database, db):
     with traffic.running(tolerated=cancelled) as sessions:
         pids = [session.db.info.backend_pid for session in sessions]
         traffic.wait_for_commits(10)
-        for _ in range(10 * ROUNDS):
+        while sum(isinstance(fault, cancelled) for fault in traffic.faults) < 80 * ROUNDS:
             for _ in range(20):
                 time.sleep(moments.random() / 100)
                 db.execute("SELECT pg_cancel_backend(%s)", [moments.choice(pids)])
             traffic.wait_for_commits(5)
-    assert sum(isinstance(fault, cancelled) for fault in traffic.faults) >= 20
     assert locks_of(db, pids) == []
     for session in sessions:
         traffic.assert_intact(session)
@@ -56,12 +55,12 @@ def test_timeouts_at_random_moments(database, db):
     traffic.acknowledged.append(victim.value("SELECT write_batch(15000)"))
 
     def run(statement, timeout):
-        """Returns the seconds that it took, or None if it timed out. The transaction lives on past a savepoint."""
+        """Returns whether it timed out. The transaction lives on past a savepoint."""
         victim.execute("BEGIN; SAVEPOINT before")
-        started, seconds = time.monotonic(), None
+        started, timed_out = time.monotonic(), True
         with suppress(psycopg.errors.QueryCanceled):
             victim.execute(f"SET statement_timeout = {timeout}; {statement}; RESET statement_timeout")
-            seconds = time.monotonic() - started
+            durations[statement], timed_out = time.monotonic() - started, False
         while True:
             # A timeout that fires as its statement ends can hit the next one.
             with suppress(psycopg.errors.QueryCanceled):
@@ -69,13 +68,14 @@ def test_timeouts_at_random_moments(database, db):
                 break
         assert locks_of(db, pids) == []
         victim.execute("COMMIT")
-        return seconds
+        return timed_out
 
     def time_out_each(rounds):
-        return sum(run(statement, 1 + int(session.random.random() * seconds * 700)) is None
-                   for _ in range(rounds) for statement, seconds in durations.items())
+        return sum(run(statement, 1 + int(session.random.random() * durations[statement] * 1000))
+                   for _ in range(rounds) for statement in LONG_STATEMENTS)
 
-    durations = {statement: run(statement, 0) for statement in LONG_STATEMENTS}
+    durations = {}
+    assert not any(run(statement, 0) for statement in LONG_STATEMENTS)
     time_out_each(2)
     # What the allocator keeps for reuse comes and goes, so the lowest of several readings counts.
     before, readings = private_memory(victim), []

@@ -18,8 +18,7 @@ COLUMN = """
 
 
 def events_in(db):
-    return db.rows("SELECT seq, at, kind, item, tag, detail::text FROM tagging.read_events(0, for_tenant => 'tiny',"
-                   " max_rows => NULL)")
+    return db.call("read_events", 0, for_tenant="tiny", max_rows=None, columns="seq, at, kind, item, tag")
 
 
 def assert_takes_over(traffic, earlier_events):

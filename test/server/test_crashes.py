@@ -46,7 +46,11 @@ def test_prepared_transactions_commit_and_roll_back(database):
     traffic = Traffic(database)
     session, other = traffic.session(), traffic.session()
     for number in range(60 * ROUNDS):
-        commit = prepare(session, "work", simulate) if number % 6 else prepare_batch(session, "work")
+        try:
+            commit = prepare(session, "work", simulate) if number % 6 else prepare_batch(session, "work")
+        except psycopg.errors.FeatureNotSupported as refusal:
+            assert "temporary objects" in str(refusal), "only the oracle's imports may prevent it"
+            continue
         session.check()
         other.check()
         if session.chance(0.7):

@@ -93,6 +93,8 @@ class Traffic:
                         session.db.execute("ROLLBACK")
                     elif commit := step(session):
                         self.acknowledged.append(commit)
+                except psycopg.Rollback:
+                    assert tolerated, "the driver lets this out only when a rollback fails"
                 except (AssertionError, psycopg.Error) as failure:
                     fault = failure if isinstance(failure, psycopg.Error) else failure.__cause__
                     if not isinstance(fault, CONFLICTS + tolerated):
