@@ -41,7 +41,7 @@ class Installation:
     """A private image of the server's installation, with the extension installed into it.
 
     The server finds its libraries and extensions relative to its own executable. So a copy of that one
-    file, among links to everything else, works with any version and any packager's build.
+    file, among links to everything else, works with any version.
 
     The extension comes from this checkout, unless install is given: that puts it under the directory it is passed.
     """
@@ -69,12 +69,23 @@ class Installation:
     def _install_checkout(self, root: Path) -> None:
         run_outside_make("make", "--silent", "install", f"DESTDIR={root}", f"PG_CONFIG={self.pg_config}")
 
+    def _redirect_conda_server(self, *directories: Path) -> None:
+        """conda's build has fixed paths, which its installer writes into padded room. Do as that does."""
+        server = self.bindir / "postgres"
+        code = server.read_bytes()
+        for directory in directories:
+            staged = bytes(self._staged(directory)) + b"\0"
+            code = code.replace(bytes(directory).ljust(len(staged), b"\0"), staged)
+        server.write_bytes(code)
+
     def _add_server(self) -> None:
         bindir, sharedir = self._path("--bindir"), self._path("--sharedir")
         self.bindir.mkdir(parents=True, exist_ok=True)
         # pg_upgrade starts the server through pg_ctl, which looks for it beside its own file.
         for program in "postgres", "pg_ctl":
             shutil.copy(bindir / program, self.bindir)
+        if (bindir.parent / "conda-meta").is_dir():
+            self._redirect_conda_server(sharedir, self._path("--pkglibdir"))
         for directory in sharedir / "extension", sharedir, self._path("--pkglibdir"), bindir.parent / "lib", bindir:
             _link_missing(directory.glob("*"), self._staged(directory))
         # pgTAP is plain SQL, so Debian's copy also serves a server that came without it.
