@@ -1,6 +1,8 @@
 -- What a tagset converts to and from, and the functions over one.
 --
 -- No cast to tagset is implicit: that would make the server's own array operators ambiguous.
+-- A RETURN body calls a cast's function, never the cast: it records no dependency on a cast, so pg_upgrade
+-- might restore it first.
 
 CREATE FUNCTION tagging.tagset(list text) RETURNS tagging.tagset
     AS 'MODULE_PATHNAME', 'tagging_tagset_from_text' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
@@ -46,11 +48,11 @@ END
 $$;
 
 CREATE FUNCTION tagging.tagset_to_json(tags tagging.tagset) RETURNS json
-    IMMUTABLE STRICT PARALLEL SAFE RETURN to_json(tags::text[]);
+    IMMUTABLE STRICT PARALLEL SAFE RETURN to_json(tagging.tagset_to_text_array(tags));
 COMMENT ON FUNCTION tagging.tagset_to_json IS 'The slugs as a JSON array.';
 
 CREATE FUNCTION tagging.tagset_to_jsonb(tags tagging.tagset) RETURNS jsonb
-    IMMUTABLE STRICT PARALLEL SAFE RETURN to_jsonb(tags::text[]);
+    IMMUTABLE STRICT PARALLEL SAFE RETURN to_jsonb(tagging.tagset_to_text_array(tags));
 COMMENT ON FUNCTION tagging.tagset_to_jsonb IS 'The slugs as a JSON array.';
 
 CREATE CAST (text AS tagging.tagset) WITH FUNCTION tagging.tagset(text) AS ASSIGNMENT;

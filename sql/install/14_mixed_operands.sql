@@ -28,7 +28,7 @@ BEGIN
     FOREACH source IN ARRAY ARRAY['text', 'varchar', 'text[]', 'tagging.tag', 'tagging.tag[]'] LOOP
         EXECUTE pg_catalog.format($sql$
             CREATE FUNCTION tagging.tags_to_remove(names %1$s) RETURNS tagging.tags_to_remove
-                IMMUTABLE PARALLEL SAFE RETURN ROW(names::tagging.tagset)::tagging.tags_to_remove;
+                IMMUTABLE PARALLEL SAFE RETURN ROW(tagging.tagset(names))::tagging.tags_to_remove;
             COMMENT ON FUNCTION tagging.tags_to_remove(%1$s) IS 'Makes the right operand of tagset''s operator -.';
 
             CREATE CAST (%1$s AS tagging.tags_to_remove) WITH FUNCTION tagging.tags_to_remove(%1$s) AS IMPLICIT;

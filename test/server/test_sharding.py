@@ -28,6 +28,8 @@ SIGNATURES = """
 
 @pytest.fixture(scope="module")
 def shard_clusters(installation):
+    if not any(installation.root.rglob("plproxy.control")):
+        pytest.skip("this server has no PL/Proxy")
     with ExitStack() as cleanup:
         clusters = {}
         for name in "ab":

@@ -94,7 +94,8 @@ def test_index_scan_sequential_scan_and_oracle_agree(database, db, pairs, pendin
         conditions, parameters, oracles = zip(*(random_condition(rng, rows) for _ in range(rng.choice([1, 1, 1, 2]))))
         query = f"SELECT id FROM posts WHERE {' AND '.join(conditions)} ORDER BY id"
         expected = [n for n, tags in enumerate(rows) if tags is not None and all(holds(tags) for holds in oracles)]
-        assert "by_tags" in str(by_index.rows(f"EXPLAIN {query}", parameters))
+        plan = str(by_index.rows(f"EXPLAIN {query}", parameters))
+        assert "by_tags" in plan or "One-Time Filter: false" in plan  # two equalities may rule each other out
         assert by_index.column(query, parameters) == expected, (query, parameters)
         assert by_heap.column(query, parameters) == expected, (query, parameters)
         telling += 0 < len(expected) < 602

@@ -48,9 +48,13 @@ def upgrade(old, new):
         control = cluster.run_as_server("pg_controldata", str(cluster.data)).splitlines()
         if any(line.split() == "Data page checksum version: 0".split() for line in control):
             cluster.run_as_server("pg_checksums", "--enable", "--no-sync", str(cluster.data))
-    new.run_as_server("pg_upgrade", "--no-sync", "--username", SUPERUSER,
-                      "--old-bindir", str(old.installation.bindir), "--old-datadir", str(old.data),
-                      "--new-bindir", str(new.installation.bindir), "--new-datadir", str(new.data))
+    try:
+        new.run_as_server("pg_upgrade", "--no-sync", "--username", SUPERUSER,
+                          "--old-bindir", str(old.installation.bindir), "--old-datadir", str(old.data),
+                          "--new-bindir", str(new.installation.bindir), "--new-datadir", str(new.data))
+    finally:
+        for log in new.data.glob("pg_upgrade_output.d/*/log/*.log"):  # kept only after a failure
+            print(log.name, log.read_text(errors="replace")[-1500:], sep="\n")
     new.start()
 
 
@@ -70,12 +74,12 @@ def test_pg_upgrade(make_cluster, new_cluster):
     db.execute(f"{POSTS}; CREATE ROLE reader LOGIN; CREATE ROLE writer LOGIN; CREATE ROLE stranger LOGIN")
     db.call("grant_access", "reader", "read", ["medium"])
     db.call("grant_access", "writer", "write")
-    assert_rights_hold(database)
 
     session = Session(database, TENANTS, f"{SEED} before")
     fill(session, TENANTS[1], 4000)
     for _ in range(300):
         session.transaction()
+    assert_rights_hold(database)
     db.call("ack_events", "indexer", db.call("read_events", 0, max_rows=50, columns="seq")[-1][0])
     before, old_version = [db.rows(query) for query in UNCHANGED], db.info.server_version
     latest = db.value("SELECT tagging.latest_seq()")

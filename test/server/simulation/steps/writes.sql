@@ -41,8 +41,9 @@ RETURNS void LANGUAGE sql AS $$
       AND (prefix IS NULL OR starts_with(t.slug, prefix));
 
     SELECT oracle.add_tags($1, $2, ARRAY(
-        SELECT name FROM unnest(names) name
+        SELECT name FROM unnest(names) WITH ORDINALITY given (name, place)
         WHERE NOT EXISTS (SELECT FROM oracle.applications a
                           WHERE (a.item, a.tag_id, a.source) = ($2, oracle.find($1, name), $4))
-          AND NOT coalesce(oracle.find($1, name) = ANY (oracle.find_all($1, seen)), false)), $4, $5);
+          AND NOT coalesce(oracle.find($1, name) = ANY (oracle.find_all($1, seen)), false)
+        ORDER BY place), $4, $5);
 $$;
