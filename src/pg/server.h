@@ -4,6 +4,10 @@
 // The server redefines printf and its kin, so the standard headers that declare them come first.
 #include <cstdio>
 #include <string>
+// Built without translations, it does the same to gettext, which <locale> declares.
+#if __has_include(<libintl.h>)
+#include <libintl.h>
+#endif
 
 extern "C" {
 #include <postgres.h>
