@@ -21,3 +21,13 @@ PAGES = [page for pattern in ("README.md", "docs/**/*.md", "examples/**/*.md")
 def test_the_examples_run(make_database, page):
     script = script_of(page)
     make_database(extension="CREATE EXTENSION tagging;" not in script).psql(script, cwd=ROOT)
+
+
+def test_the_reference_is_current(database):
+    generated = database.psql((ROOT / "scripts/reference.sql").read_text(encoding="utf-8"))
+    assert (ROOT / "docs/reference.md").read_text(encoding="utf-8") == generated, 'run "make reference"'
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"^\| \[.*\]\(docs/(.*)\) \|", (ROOT / "README.md").read_text(encoding="utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted(page.name for page in ROOT.glob("docs/*.md"))
