@@ -41,7 +41,7 @@ std::string pack_applications(const std::vector<Application>& applications) {
             put_text(packed, *application.actor);
         }
         if (application.confidence) {
-            put_big_endian(packed, std::bit_cast<uint64_t>(*application.confidence));
+            put_double(packed, *application.confidence);
         }
         previous = &application;
     }
@@ -72,7 +72,7 @@ std::vector<Application> unpack_applications(std::string_view packed) {
         }
         next.confidence.reset();
         if ((flags & kHasConfidence) != 0) {
-            next.confidence = std::bit_cast<double>(big_endian_at<uint64_t>(reader.bytes(sizeof(double)), 0));
+            next.confidence = reader.float64();
         }
     }
     return applications;

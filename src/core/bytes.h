@@ -1,6 +1,7 @@
 // The integers and strings that every stored format is made of.
 #pragma once
 
+#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <string>
@@ -42,6 +43,10 @@ Integer big_endian_at(std::string_view bytes, size_t offset) {
         value = static_cast<Integer>(value << 8 | static_cast<uint8_t>(byte));
     }
     return value;
+}
+
+inline void put_double(std::string& out, double value) {
+    put_big_endian(out, std::bit_cast<uint64_t>(value));
 }
 
 // Differences between any two stored numbers must not overflow, so they wrap.
@@ -108,6 +113,8 @@ class ByteReader {
     }
 
     std::string_view text() { return bytes(varint()); }
+
+    double float64() { return std::bit_cast<double>(big_endian_at<uint64_t>(bytes(sizeof(double)), 0)); }
 
   private:
     const char* next_;

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "core/utf8.h"
+
 namespace tagging {
 namespace {
 
@@ -93,10 +95,6 @@ Role role_of(char32_t code) {
 
 bool between(char32_t code, char32_t first, char32_t last) {
     return code >= first && code <= last;
-}
-
-bool is_continuation(char byte) {
-    return U8_IS_TRAIL(byte);
 }
 
 }  // namespace

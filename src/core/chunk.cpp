@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/sorting.h"
+
 // The loader picks the version that the processor can run.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define TAGGING_PER_PROCESSOR __attribute__((target_clones("arch=x86-64-v3", "default")))
@@ -193,8 +195,7 @@ Piece Combiner::unite(std::span<const Piece> pieces) {
         for (const Piece& piece : pieces) {
             array_.insert(array_.end(), piece.array, piece.array + piece.size);
         }
-        std::sort(array_.begin(), array_.end());
-        array_.erase(std::unique(array_.begin(), array_.end()), array_.end());
+        sort_unique(array_);
         return {nullptr, array_.data(), static_cast<int32_t>(array_.size())};
     }
     Bitmap& out = own_bitmap();

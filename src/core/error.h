@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "core/utf8.h"
+
 namespace tagging {
 
 // Five characters, as the SQL standard writes them.
@@ -72,7 +74,7 @@ inline std::string in_quotes(std::string_view value) {
         return concat("\"", value, "\"");
     }
     size_t end = kMaxShownBytes;
-    while (end > 0 && (static_cast<unsigned char>(value[end]) & 0xC0U) == 0x80U) {
+    while (end > 0 && is_continuation(value[end])) {
         --end;
     }
     return concat("\"", value.substr(0, end), "...\"");

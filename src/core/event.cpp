@@ -1,7 +1,5 @@
 #include "core/event.h"
 
-#include <bit>
-
 namespace tagging {
 namespace {
 
@@ -75,7 +73,7 @@ void EventPacker::add(const Event& event) {
     put_field(kAddedBy, detail.added_by);
     put_signed(packed_, wrapping_subtract(detail.added_at, std::exchange(previous_time_, detail.added_at)));
     if (detail.confidence) {
-        put_big_endian(packed_, std::bit_cast<uint64_t>(*detail.confidence));
+        put_double(packed_, *detail.confidence);
     }
 }
 
@@ -105,8 +103,7 @@ void unpack_events(std::string_view packed, const std::function<void(const Event
             detail.added_by = field(kAddedBy);
             detail.added_at = time = wrapping_add(time, reader.signed_varint());
             if ((flags & kWithConfidence) != 0) {
-                detail.confidence =
-                    std::bit_cast<double>(big_endian_at<uint64_t>(reader.bytes(sizeof(double)), 0));
+                detail.confidence = reader.float64();
             }
         }
         visit(event);

@@ -4,8 +4,9 @@
 #include <cmath>
 
 #include "core/error.h"
-#include "core/name.h"
+#include "core/sorting.h"
 #include "core/typo.h"
+#include "core/utf8.h"
 
 namespace tagging {
 namespace {
@@ -104,8 +105,7 @@ std::vector<AlikeNames> find_alike_names(std::span<const std::string> terms,
             });
         }
     }
-    std::ranges::sort(variants);
-    variants.erase(std::unique(variants.begin(), variants.end()), variants.end());
+    sort_unique(variants);
 
     std::vector<AlikeNames> found;
     for (auto one = variants.begin(); one != variants.end(); ++one) {
@@ -117,8 +117,7 @@ std::vector<AlikeNames> find_alike_names(std::span<const std::string> terms,
         }
         check_pair_count(found.size());
     }
-    std::sort(found.begin(), found.end());
-    found.erase(std::unique(found.begin(), found.end()), found.end());
+    sort_unique(found);
     return found;
 }
 

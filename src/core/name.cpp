@@ -7,6 +7,7 @@
 #include "core/characters.h"
 #include "core/error.h"
 #include "core/folding.h"
+#include "core/utf8.h"
 
 namespace tagging {
 namespace {
@@ -425,11 +426,6 @@ std::vector<std::string> search_words_of(std::string_view text) {
         words.pop_back();
     }
     return words;
-}
-
-size_t character_count(std::string_view utf8) {
-    return std::ranges::count_if(
-        utf8, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; });
 }
 
 }  // namespace tagging

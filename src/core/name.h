@@ -45,6 +45,4 @@ std::string spelling_key_of(std::string_view name);
 // and stays on it. Refuses no text.
 std::vector<std::string> search_words_of(std::string_view text);
 
-size_t character_count(std::string_view utf8);
-
 }  // namespace tagging

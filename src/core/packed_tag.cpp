@@ -1,15 +1,9 @@
 #include "core/packed_tag.h"
 
+#include "core/bytes.h"
 #include "core/error.h"
 
 namespace tagging::packed {
-
-void append_number(size_t number, std::string& out) {
-    for (; number >= 0x80; number >>= 7U) {
-        out += static_cast<char>(number | 0x80U);
-    }
-    out += static_cast<char>(number);
-}
 
 void refuse_version(std::string_view type) {
     throw Error(sqlstate::kCorrupt, concat("stored ", type, " has an unknown format version"));
@@ -17,13 +11,13 @@ void refuse_version(std::string_view type) {
 
 void append_tag(std::string_view slug, std::string_view identity, std::string& out) {
     size_t hyphens_left = slug.size() - identity.size();
-    append_number(identity.size() * 2 + (hyphens_left > 0 ? 1 : 0), out);
+    put_varint(out, identity.size() * 2 + (hyphens_left > 0 ? 1 : 0));
     out += identity;
     for (size_t in_slug = 0, offset = 0; hyphens_left > 0; ++in_slug) {
         if (offset < identity.size() && slug[in_slug] == identity[offset]) {
             ++offset;
         } else {
-            append_number(offset * 2 + (--hyphens_left > 0 ? 1 : 0), out);
+            put_varint(out, offset * 2 + (--hyphens_left > 0 ? 1 : 0));
         }
     }
 }

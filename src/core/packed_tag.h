@@ -18,8 +18,7 @@ namespace tagging::packed {
 
 inline constexpr char kVersion = 1;
 
-void append_number(size_t number, std::string& out);
-
+// What put_varint wrote. Only our input functions make these values, so operators check no bounds.
 inline size_t read_number(const char*& at) {
     size_t number = 0;
     for (unsigned shift = 0;; shift += 7) {

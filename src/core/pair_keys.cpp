@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/sorting.h"
 #include "core/term_groups.h"
 
 namespace tagging {
@@ -75,8 +76,7 @@ Query with_pair_keys(Query query) {
             child = with_pair_keys(std::move(child));
         }
     }
-    std::ranges::sort(identities);
-    identities.erase(std::unique(identities.begin(), identities.end()), identities.end());
+    sort_unique(identities);
     if (query.kind != Kind::And || identities.size() < 2) {
         return query;
     }

@@ -9,6 +9,7 @@
 #include "core/name.h"
 #include "core/query.h"
 #include "core/query_syntax.h"
+#include "core/utf8.h"
 
 namespace tagging {
 namespace {

@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/folding.h"
 #include "core/name.h"
+#include "core/utf8.h"
 
 namespace tagging {
 namespace {

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/bytes.h"
+
 namespace tagging {
 namespace {
 
@@ -30,7 +32,7 @@ class Packer {
   public:
     std::string pack(const Query& query) && {
         collect_terms(query);
-        packed::append_number(terms_.size(), stored_);
+        put_varint(stored_, terms_.size());
         size_t index = 0;
         for (auto& [key, term] : terms_) {
             term.index = index++;
@@ -59,7 +61,7 @@ class Packer {
     void append_formula(const Query& query) {
         const size_t argument =
             is_term(query.kind) ? terms_.at({query.identity, query.kind}).index : query.children.size();
-        packed::append_number(argument * Formula::kKinds + static_cast<size_t>(query.kind), stored_);
+        put_varint(stored_, argument * Formula::kKinds + static_cast<size_t>(query.kind));
         for (const Query& child : query.children) {
             append_formula(child);
         }

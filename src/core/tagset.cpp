@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/bytes.h"
 #include "core/error.h"
 #include "core/name.h"
 
@@ -18,7 +19,7 @@ void check_size(size_t tags) {
 std::string header_for(size_t tags) {
     check_size(tags);
     std::string stored(1, packed::kVersion);
-    packed::append_number(tags, stored);
+    put_varint(stored, tags);
     return stored;
 }
 

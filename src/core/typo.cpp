@@ -2,26 +2,16 @@
 
 #include <algorithm>
 
+#include "core/utf8.h"
+
 namespace tagging {
 namespace {
-
-bool continues_character(std::string_view text, size_t at) {
-    return at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U;
-}
 
 std::string_view rest_of(std::string_view text) {
     return text.substr(first_character(text).size());
 }
 
 }  // namespace
-
-std::string_view first_character(std::string_view text) {
-    size_t end = 1;
-    while (continues_character(text, end)) {
-        ++end;
-    }
-    return text.substr(0, end);
-}
 
 bool within_one_typo(std::string_view typed, std::string_view term, Extent extent) {
     size_t shared = std::ranges::mismatch(typed, term).in1 - typed.begin();

@@ -10,6 +10,4 @@ enum class Extent : bool { Whole, Start };
 // True if at most one typo lies between a typed text and a term, or the start of that term. Both are UTF-8.
 bool within_one_typo(std::string_view typed, std::string_view term, Extent extent);
 
-std::string_view first_character(std::string_view text);
-
 }  // namespace tagging

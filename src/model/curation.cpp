@@ -1,6 +1,7 @@
 #include "model/curation.h"
 
 #include "core/name.h"
+#include "core/utf8.h"
 #include "model/names.h"
 
 namespace tagging {

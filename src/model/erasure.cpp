@@ -1,5 +1,6 @@
 #include "model/erasure.h"
 
+#include "core/sorting.h"
 #include "model/event_erasure.h"
 #include "model/sweeps.h"
 #include "pg/purge.h"
@@ -42,8 +43,7 @@ int64_t forget(Writer& writer, std::string_view actor, bool delete_taggings) {
         find_items(writer,
                    [&](Reader& reader) { return reader.index.items(actor_list(stable_hash(actor))); }),
         std::back_inserter(items));
-    std::ranges::sort(items);
-    items.erase(std::unique(items.begin(), items.end()), items.end());
+    sort_unique(items);
 
     int64_t changed = 0;
     sweep_items(writer, items, {}, [&](ItemEdit& edit) {

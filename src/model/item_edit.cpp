@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/json.h"
+#include "core/sorting.h"
 #include "storage/entries.h"
 
 namespace tagging {
@@ -112,8 +113,8 @@ void ItemEdit::check_room_for(const TagHead& root, Standing standing) const {
             roots.push_back(roots_[i]->id);
         }
     }
-    std::ranges::sort(roots);
-    if (static_cast<size_t>(std::unique(roots.begin(), roots.end()) - roots.begin()) >= limit) {
+    sort_unique(roots);
+    if (roots.size() >= limit) {
         throw Error(
             sqlstate::kPastLimit, concat("too many tags on item ", in_quotes(item_.key)),
             concat("The tenant allows ", limit, ", and ", in_quotes(root.slug), " would be one more."),

@@ -5,6 +5,7 @@
 
 #include "core/likeness.h"
 #include "core/name.h"
+#include "core/sorting.h"
 #include "storage/entries.h"
 
 namespace tagging {
@@ -25,8 +26,7 @@ void for_each_item(Reader& reader, size_t tag_count, Visit visit) {
                 }
                 roots.push_back(merges.root_for(static_cast<TagId>(next->minor)));
             }
-            std::ranges::sort(roots);
-            roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
+            sort_unique(roots);
             visit(roots);
         }
     }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/name.h"
+#include "core/sorting.h"
 #include "model/curation.h"
 #include "model/keys.h"
 #include "model/review.h"
@@ -160,8 +161,7 @@ std::map<std::string, std::vector<std::string>> allowlists(Reader& reader) {
         }
     }
     for (auto& [type, slugs] : lists) {
-        std::ranges::sort(slugs);
-        slugs.erase(std::unique(slugs.begin(), slugs.end()), slugs.end());
+        sort_unique(slugs);
     }
     return lists;
 }

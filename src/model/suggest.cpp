@@ -4,6 +4,7 @@
 
 #include "core/name.h"
 #include "core/typo.h"
+#include "core/utf8.h"
 #include "model/recency.h"
 #include "storage/entries.h"
 

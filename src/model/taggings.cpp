@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/sorting.h"
+
 namespace tagging {
 namespace {
 
@@ -22,8 +24,7 @@ ItemSet items_with_keys(Reader& reader, const pg::Texts& keys) {
                                         [&](const ItemHead& item) { numbers.push_back(item.number); });
         }
     }
-    std::ranges::sort(numbers);
-    numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+    sort_unique(numbers);
     return set_of(std::move(numbers));
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/sorting.h"
 #include "model/timeline.h"
 
 namespace tagging {
@@ -28,8 +29,8 @@ void visit_made_at(Reader& reader, Microseconds time, ItemNumber number, const V
 }
 
 int64_t count_distinct(std::vector<ItemNumber> items) {
-    std::ranges::sort(items);
-    return std::unique(items.begin(), items.end()) - items.begin();
+    sort_unique(items);
+    return std::ssize(items);
 }
 
 // Only a tag that not everyone sees needs its items' rows.

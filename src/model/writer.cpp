@@ -1,6 +1,7 @@
 #include "model/writer.h"
 
 #include "core/name.h"
+#include "core/utf8.h"
 #include "storage/entries.h"
 #include "storage/fold.h"
 #include "storage/outbox.h"

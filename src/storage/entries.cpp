@@ -3,15 +3,10 @@
 #include <algorithm>
 
 #include "core/name.h"
+#include "core/sorting.h"
 
 namespace tagging {
 namespace {
-
-template <typename Value>
-void sort_unique(std::vector<Value>& values) {
-    std::sort(values.begin(), values.end());
-    values.erase(std::unique(values.begin(), values.end()), values.end());
-}
 
 void index_place(Changes& changes, const ItemHead& item) {
     const Entry entry{item.number};

@@ -6,6 +6,7 @@
 #include "core/name.h"
 #include "core/tag_list.h"
 #include "core/tagquery.h"
+#include "core/utf8.h"
 #include "targets.h"
 
 namespace tagging::fuzz {
