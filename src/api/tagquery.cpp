@@ -1,4 +1,5 @@
 // The type tagquery, and query(), which writes its text.
+#include "pg/convert.h"
 #include "types/io.h"
 #include "types/tagset.h"
 
@@ -22,7 +23,8 @@ TypedNames typed_names(FunctionCallInfo fcinfo, int argument) {
     ArrayType* array = pg::call([&] { return PG_GETARG_ARRAYTYPE_P(argument); });
     check_term_count(pg::call([&] { return ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)); }));
     std::vector<std::string_view> names;
-    for (const std::optional<std::string_view>& name : pg::texts_of(PointerGetDatum(array))) {
+    for (const std::optional<std::string_view>& name :
+         pg::from_datum<pg::Texts>({PointerGetDatum(array), false})) {
         names.push_back(name.value_or(""));
     }
     return names;

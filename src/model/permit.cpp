@@ -3,10 +3,10 @@
 #include <unordered_set>
 
 #include "pg/compat_executor.h"
+#include "pg/function.h"
 
 extern "C" {
 #include <catalog/objectaccess.h>
-#include <catalog/pg_collation_d.h>
 #include <parser/parse_func.h>
 #include <utils/lsyscache.h>
 #include <utils/varlena.h>
@@ -55,19 +55,7 @@ std::vector<bool> Permit::allows(std::string_view tenant, std::optional<std::str
     pg::Scratch scratch;
     scratch.run([&] {
         const std::array arguments = {pg::to_datum(tenant), pg::to_datum(viewer), pg::to_datum(keys)};
-        const NullableDatum result = pg::call([&] {
-            FmgrInfo function;
-            fmgr_info(function_, &function);
-            if (function.fn_strict && !viewer) {
-                return NullableDatum{0, true};
-            }
-            LOCAL_FCINFO(call, kArgumentTypes.size());
-            InitFunctionCallInfoData(*call, &function, kArgumentTypes.size(), DEFAULT_COLLATION_OID, nullptr,
-                                     nullptr);
-            std::ranges::copy(arguments, call->args);
-            const Datum value = FunctionCallInvoke(call);
-            return NullableDatum{value, call->isnull};
-        });
+        const NullableDatum result = pg::call_function(function_, arguments);
         const pg::Texts returned = pg::from_datum<std::optional<pg::Texts>>(result).value_or(pg::Texts());
         const std::unordered_set<std::optional<std::string_view>> distinct(returned.begin(), returned.end());
         for (size_t i = 0; i < keys.size(); ++i) {

@@ -1,7 +1,11 @@
 // The product's own function that says which restricted items a viewer may see.
 #pragma once
 
-#include "storage/tables.h"
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "pg/server.h"
 
 namespace tagging {
 

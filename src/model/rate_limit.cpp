@@ -3,10 +3,6 @@
 #include "storage/moderation.h"
 #include "storage/tenants.h"
 
-extern "C" {
-#include <utils/snapmgr.h>
-}
-
 namespace tagging {
 namespace {
 
@@ -44,14 +40,10 @@ void RateLimit::spend(const std::string& actor, Microseconds time) {
 
 void RateLimit::store(const std::string& actor, int32_t taggings) {
     const Microseconds now = current_time();
-    const auto try_to_lock = [&](const Tally& tally) {
-        return store_.relation<Tally>().lock(tally.place, GetActiveSnapshot(), LockTupleExclusive,
-                                             LockWaitSkip, false) == pg::Locked::Yes;
-    };
     for (Tally& tally : store_.all<Tally>(pg::Where().is(tenant_, actor))) {
-        if (tally.opened_at <= period_start_ && try_to_lock(tally)) {
+        if (tally.opened_at <= period_start_ && store_.try_to_lock(tally)) {
             store_.erase(tally);
-        } else if (tally.opened_at > now - period_ / kTalliesPerPeriod && try_to_lock(tally)) {
+        } else if (tally.opened_at > now - period_ / kTalliesPerPeriod && store_.try_to_lock(tally)) {
             tally.taggings += taggings;
             store_.update(tally);
             return;

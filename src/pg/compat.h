@@ -1,4 +1,4 @@
-// What differs between PostgreSQL 15 and 18. No other file tests PG_VERSION_NUM.
+// What differs between PostgreSQL 15 and 18. Only this and compat_executor.h test PG_VERSION_NUM.
 #pragma once
 
 extern "C" {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 
 #include "pg/datum.h"
 

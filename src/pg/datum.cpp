@@ -23,14 +23,17 @@ TypeLayout layout_of(Oid type) {
 
 }  // namespace
 
+Datum detoasted_copy(Datum datum) {
+    return call([&] { return PointerGetDatum(PG_DETOAST_DATUM_PACKED(datum)); });
+}
+
 std::string copy_of(Datum datum) {
-    auto* stored = reinterpret_cast<varlena*>(DatumGetPointer(datum));
-    if (!VARATT_IS_COMPRESSED(stored) && !VARATT_IS_EXTERNAL(stored)) {
-        return std::string(bytes_of(datum));
+    if (!needs_detoasting(datum)) {
+        return std::string(content_of(datum));
     }
-    varlena* whole = call([&] { return pg_detoast_datum_packed(stored); });
-    std::string copy(bytes_of(PointerGetDatum(whole)));
-    pfree(whole);
+    const Datum whole = detoasted_copy(datum);
+    std::string copy(content_of(whole));
+    pfree(DatumGetPointer(whole));
     return copy;
 }
 
@@ -69,16 +72,6 @@ std::vector<NullableDatum> elements_of(Datum array) {
         elements[i] = {values[i], nulls[i]};
     }
     return elements;
-}
-
-std::vector<std::optional<std::string_view>> texts_of(Datum array) {
-    const std::vector<NullableDatum> elements = elements_of(array);
-    std::vector<std::optional<std::string_view>> texts;
-    texts.reserve(elements.size());
-    for (const NullableDatum& element : elements) {
-        texts.push_back(element.isnull ? std::nullopt : std::optional(bytes_of(element.value)));
-    }
-    return texts;
 }
 
 Datum array_datum(std::span<Datum> elements, Oid element_type) {

@@ -1,7 +1,6 @@
 // Datums to C++ values and back. Views point into server memory that lives until the call ends.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,13 +10,21 @@
 
 namespace tagging::pg {
 
+inline bool needs_detoasting(Datum datum) {
+    return VARATT_IS_COMPRESSED(DatumGetPointer(datum)) || VARATT_IS_EXTERNAL(DatumGetPointer(datum));
+}
+
+// Of a varlena that needs no detoasting.
+inline std::string_view content_of(Datum datum) {
+    return {VARDATA_ANY(DatumGetPointer(datum)), VARSIZE_ANY_EXHDR(DatumGetPointer(datum))};
+}
+
+// Of one that does: a copy in the current memory context.
+Datum detoasted_copy(Datum datum);
+
 // The content of any varlena, detoasted if need be.
 inline std::string_view bytes_of(Datum datum) {
-    auto* value = reinterpret_cast<varlena*>(DatumGetPointer(datum));
-    if (VARATT_IS_COMPRESSED(value) || VARATT_IS_EXTERNAL(value)) {
-        value = call([&] { return pg_detoast_datum_packed(value); });
-    }
-    return {VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};
+    return content_of(needs_detoasting(datum) ? detoasted_copy(datum) : datum);
 }
 
 // The same as a string, leaving no detoasted copy behind.
@@ -30,9 +37,6 @@ Datum cstring_datum(std::string_view text);
 
 // The elements of an array of any type and any number of dimensions, in storage order.
 std::vector<NullableDatum> elements_of(Datum array);
-
-// The same for an array of text or another varlena type.
-std::vector<std::optional<std::string_view>> texts_of(Datum array);
 
 Datum array_datum(std::span<Datum> elements, Oid element_type);
 

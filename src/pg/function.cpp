@@ -1,7 +1,10 @@
 #include "pg/function.h"
 
+#include <algorithm>
+
 extern "C" {
 #include <access/htup_details.h>
+#include <catalog/pg_collation_d.h>
 #include <funcapi.h>
 #include <utils/fmgrprotos.h>
 #include <utils/tuplestore.h>
@@ -55,6 +58,22 @@ Datum record_datum(FunctionCallInfo fcinfo, std::span<const NullableDatum> row) 
     SplitRow split(row, description);
     return call([&] {
         return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(description), split.values, split.nulls));
+    });
+}
+
+NullableDatum call_function(Oid function, std::span<const NullableDatum> arguments) {
+    return call([&] {
+        FmgrInfo info;
+        fmgr_info(function, &info);
+        if (info.fn_strict && std::ranges::any_of(arguments, &NullableDatum::isnull)) {
+            return NullableDatum{0, true};
+        }
+        LOCAL_FCINFO(fcinfo, FUNC_MAX_ARGS);
+        InitFunctionCallInfoData(*fcinfo, &info, static_cast<short>(arguments.size()), DEFAULT_COLLATION_OID,
+                                 nullptr, nullptr);
+        std::ranges::copy(arguments, fcinfo->args);
+        const Datum value = FunctionCallInvoke(fcinfo);
+        return NullableDatum{value, fcinfo->isnull};
     });
 }
 

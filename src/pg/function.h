@@ -1,4 +1,4 @@
-// The arguments and the result rows of an SQL-callable function.
+// The arguments and the results of SQL-callable functions.
 #pragma once
 
 #include <array>
@@ -107,5 +107,8 @@ Datum record_of(FunctionCallInfo fcinfo, const Values&... values) {
 }
 
 Raw jsonb_of(const std::string& json);
+
+// Calls any function as the current user, without checking the right to.
+NullableDatum call_function(Oid function, std::span<const NullableDatum> arguments);
 
 }  // namespace tagging::pg

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "pg/sequence.h"
-
 extern "C" {
 #include <access/xact.h>
 #include <storage/lmgr.h>
@@ -64,10 +62,6 @@ bool snapshot_is_fixed() {
 
 void fail_on_concurrent_update() {
     throw Error(sqlstate::kSerializationFailure, "could not serialize access due to concurrent update");
-}
-
-int64_t next_in_sequence(const char* name) {
-    return Sequence(name).next();
 }
 
 Store::Store(Access access) : access_(access) {
@@ -147,6 +141,10 @@ bool Store::lock_unless_changed(OpenRelation& table, ItemPointerData row, LockTu
     }
     refresh();
     return false;
+}
+
+bool Store::try_to_lock(OpenRelation& table, ItemPointerData row) {
+    return table.lock(row, GetActiveSnapshot(), LockTupleExclusive, LockWaitSkip, false) == Locked::Yes;
 }
 
 void Store::in_turn(OpenRelation& table, int32_t tenant, const std::function<void()>& insert) {

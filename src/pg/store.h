@@ -115,6 +115,12 @@ class Store {
         }
     }
 
+    // Locks a row against everyone. Returns false, without waiting, if another holds it or has changed it.
+    template <typename Row>
+    bool try_to_lock(const Row& row) {
+        return try_to_lock(relation<Row>(), row.place);
+    }
+
     // Runs `insert` if no row has a unique key, and returns true. Otherwise waits for whoever is writing
     // that row and returns false, after which a look-up is worth another try. Inserters of one table and
     // tenant take turns for that instant, so `insert` may number its row with highest_number().
@@ -181,6 +187,7 @@ class Store {
     bool lock_unless_changed(OpenRelation& table, ItemPointerData row, LockTupleMode mode);
     bool insert_if_absent(OpenRelation& table, int32_t tenant, Where key,
                           const std::function<void()>& insert);
+    static bool try_to_lock(OpenRelation& table, ItemPointerData row);
     static bool is_taken(OpenRelation& table, Where key);
     static void in_turn(OpenRelation& table, int32_t tenant, const std::function<void()>& insert);
 
@@ -193,7 +200,5 @@ class Store {
 bool snapshot_is_fixed();
 
 [[noreturn]] void fail_on_concurrent_update();
-
-int64_t next_in_sequence(const char* name);
 
 }  // namespace tagging::pg

@@ -41,11 +41,6 @@ int64_t random_epoch() {
     return epoch;
 }
 
-bool try_to_lock(pg::Store& store, const FoldState& state) {
-    return store.relation<FoldState>().lock(state.place, GetActiveSnapshot(), LockTupleExclusive,
-                                            LockWaitSkip, false) == pg::Locked::Yes;
-}
-
 void insert_next_generation(pg::Store& store, FoldState state) {
     ++state.generation;
     state.fold_after = static_cast<int32_t>(std::clamp(
@@ -75,7 +70,7 @@ bool try_to_merge_directly(pg::Store& store, TenantId tenant, Backlog& changes) 
     }
     store.refresh();
     std::optional<FoldState> state = fold_state_of(store, tenant);
-    if (!state || weight < state->fold_after || !try_to_lock(store, *state)) {
+    if (!state || weight < state->fold_after || !store.try_to_lock(*state)) {
         return false;
     }
     merge_into_blocks(store, tenant, changes);
@@ -144,7 +139,7 @@ void record_changes(pg::Store& store, TenantId tenant, Backlog& changes) {
 
 void fold(pg::Store& store, TenantId tenant, Snapshot snapshot) {
     std::optional<FoldState> state = fold_state_of(store, tenant, snapshot);
-    if (!state || !try_to_lock(store, *state)) {
+    if (!state || !store.try_to_lock(*state)) {
         return;
     }
     LogCursor cursor = state->folded();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pg/function.h"
 #include "pg/store.h"
 
 extern "C" {
@@ -82,14 +83,7 @@ void set_access(Oid role, std::optional<std::string_view> level,
     constexpr std::array<Oid, 3> kTypes = {REGROLEOID, TEXTOID, TEXTARRAYOID};
     const Oid function = internal_function("set_access", kTypes);
     const std::array arguments = {pg::to_datum(role), pg::to_datum(level), pg::to_datum(tenants)};
-    pg::call([&] {
-        FmgrInfo info;
-        fmgr_info(function, &info);
-        LOCAL_FCINFO(call, kTypes.size());
-        InitFunctionCallInfoData(*call, &info, kTypes.size(), InvalidOid, nullptr, nullptr);
-        std::ranges::copy(arguments, call->args);
-        FunctionCallInvoke(call);
-    });
+    pg::call_function(function, arguments);
 }
 
 }  // namespace

@@ -118,7 +118,7 @@ NumberedRow draw_numbers(const pg::Sequence& seqs, const OutboxHead& row) {
 void append_to_outbox(pg::Store& store, std::string_view tenant, Microseconds at, const EventPacker& events) {
     const pg::Lock drawing = drawing_lock(store);
     drawing.acquire(ShareLock);
-    OutboxRow row{{{}, pg::next_in_sequence("outbox_ids"), at, events.count(), std::string(tenant)},
+    OutboxRow row{{{}, pg::Sequence("outbox_ids").next(), at, events.count(), std::string(tenant)},
                   events.packed()};
     store.insert(row);
     drawing.release(ShareLock);
@@ -236,9 +236,7 @@ bool prune_outbox(pg::Store& store, Microseconds written_before, Seq through) {
         numbered_after(pruned_through(store)).through(through), [&](const NumberedRow& numbered) {
             if (const auto row = store.find<OutboxHead>(pg::Where().is(numbered.outbox_id))) {
                 // Waiting for someone who is erasing an actor or a tenant could deadlock.
-                if (row->at >= written_before ||
-                    store.relation<OutboxHead>().lock(row->place, GetActiveSnapshot(), LockTupleExclusive,
-                                                      LockWaitSkip, false) != pg::Locked::Yes) {
+                if (row->at >= written_before || !store.try_to_lock(*row)) {
                     return false;
                 }
                 store.erase(*row);

@@ -1,5 +1,6 @@
 #include "storage/tenants.h"
 
+#include "pg/sequence.h"
 #include "storage/fold.h"
 
 extern "C" {
@@ -89,7 +90,7 @@ std::optional<Tenant> hold_shared(pg::Store& store, std::string_view name, Hold 
 void create_tenant(pg::Store& store, std::string_view name) {
     Tenant tenant{{}, 0, std::string(name), current_time()};
     const bool created = store.insert_if_absent<Tenant>(0, by_name(name), [&] {
-        tenant.id = static_cast<TenantId>(pg::next_in_sequence("tenant_ids"));
+        tenant.id = static_cast<TenantId>(pg::Sequence("tenant_ids").next());
         store.insert(tenant);
     });
     if (created) {

@@ -16,11 +16,6 @@ struct LastCast {
     Datum result;
 };
 
-bool is_about_input(const Error& error) {
-    return error.state == sqlstate::kBadText || error.state == sqlstate::kTooLong ||
-           error.state == sqlstate::kPastLimit;
-}
-
 void remember(FmgrInfo* function, std::string_view text, Datum result) {
     const Datum text_copy = pg::varlena_datum(text);
     pg::call([&] {
@@ -43,7 +38,7 @@ Datum read_input(FunctionCallInfo fcinfo, FromText from_text) {
     try {
         return from_text(PG_GETARG_CSTRING(0));
     } catch (const Error& error) {
-        if (!is_about_input(error) || !pg::call([&] {
+        if (!is_fault_of_input(error) || !pg::call([&] {
                 return pg::save_soft_error(fcinfo->context, pg::errcode_of(error.state),
                                            error.message.c_str(), error.detail.c_str(), error.hint.c_str());
             })) {
@@ -94,9 +89,9 @@ Datum send(std::string_view text, Versioned versioned) {
     });
 }
 
-Detoasted::Detoasted(Datum datum) : value_(datum), is_copy_(needs_detoasting(datum)) {
+Detoasted::Detoasted(Datum datum) : value_(datum), is_copy_(pg::needs_detoasting(datum)) {
     if (is_copy_) {
-        value_ = pg::call([datum] { return PointerGetDatum(PG_DETOAST_DATUM_PACKED(datum)); });
+        value_ = pg::detoasted_copy(datum);
     }
 }
 

@@ -24,22 +24,13 @@ Datum send(std::string_view text, Versioned versioned);
 // With a seed of zero, the low half is the plain hash, as hash classes require.
 uint64 hash_of(std::string_view bytes, uint64 seed);
 
-inline bool needs_detoasting(Datum datum) {
-    return VARATT_IS_COMPRESSED(DatumGetPointer(datum)) || VARATT_IS_EXTERNAL(DatumGetPointer(datum));
-}
-
-// Of a varlena that needs no detoasting.
-inline std::string_view content_of(Datum datum) {
-    return {VARDATA_ANY(DatumGetPointer(datum)), VARSIZE_ANY_EXHDR(DatumGetPointer(datum))};
-}
-
 // A varlena's content, for functions that index builds and sorts call many times in one memory context.
 // They release what had to be detoasted; after an error the context does.
 class Detoasted {
   public:
     explicit Detoasted(Datum datum);
 
-    [[nodiscard]] std::string_view bytes() const { return content_of(value_); }
+    [[nodiscard]] std::string_view bytes() const { return pg::content_of(value_); }
     void release() const;
 
   private:
@@ -62,9 +53,9 @@ template <typename View, typename Function>
 int compare_arguments(FunctionCallInfo fcinfo, Function compare) {
     const Datum left = PG_GETARG_DATUM(0);
     const Datum right = PG_GETARG_DATUM(1);
-    return needs_detoasting(left) || needs_detoasting(right)
+    return pg::needs_detoasting(left) || pg::needs_detoasting(right)
                ? compare_detoasted<View>(left, right, compare)
-               : compare(View(content_of(left)), View(content_of(right)));
+               : compare(View(pg::content_of(left)), View(pg::content_of(right)));
 }
 
 }  // namespace tagging::types
