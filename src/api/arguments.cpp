@@ -4,6 +4,18 @@
 
 namespace tagging {
 
+std::optional<std::string_view> ModelArguments::optional_tenant() {
+    const auto tenant = optional<std::string_view>();
+    return tenant ? std::optional(check_tenant(*tenant)) : tenant;
+}
+
+pg::Texts ModelArguments::items() {
+    constexpr size_t kMaxItemsInCall = 10000;
+    auto keys = required<pg::Texts>("items");
+    check_count(keys.size(), kMaxItemsInCall, "items in one call");
+    return keys;
+}
+
 std::optional<std::string_view> ModelArguments::scope() {
     const auto scope = optional<std::string_view>();
     return scope ? std::optional(check_scope(*scope)) : scope;
@@ -23,6 +35,12 @@ size_t ModelArguments::max_rows() {
 
 std::string ModelArguments::identity_prefix() {
     return identity_prefix_of(optional<std::string_view>().value_or(""));
+}
+
+TagWrite ModelArguments::tags_on_item() {
+    TagWrite write{item(), given_tags(required<pg::Texts>("tags"))};
+    write.actor = actor();
+    return write;
 }
 
 Viewpoint ModelArguments::vocabulary_viewpoint() {

@@ -3,6 +3,7 @@
 
 #include "model/keys.h"
 #include "model/matches.h"
+#include "model/tag_writes.h"
 #include "pg/function.h"
 
 namespace tagging {
@@ -14,8 +15,14 @@ class ModelArguments : public pg::Arguments {
     std::string_view tenant() { return check_tenant(required<std::string_view>("tenant")); }
     std::string_view item() { return check_item_key(required<std::string_view>("item")); }
     Actor actor() { return check_actor(optional<std::string_view>()); }
+    std::string_view tag() { return required<std::string_view>("tag"); }
+    std::optional<std::string_view> optional_tenant();
+    pg::Texts items();
     std::optional<std::string_view> scope();
     std::string_view required_scope(std::string_view name);
+
+    // NULL is false.
+    bool flag() { return optional<bool>().value_or(false); }
 
     // NULL is no limit.
     size_t max_rows();
@@ -28,6 +35,9 @@ class ModelArguments : public pg::Arguments {
 
     // What identities must start with; empty for NULL.
     std::string identity_prefix();
+
+    // item, tags, actor
+    TagWrite tags_on_item();
 
     // scopes, viewer
     Viewpoint vocabulary_viewpoint();

@@ -13,9 +13,7 @@ TAGGING_FUNCTION(read_events) {
     if (const auto consumer = arguments.optional<std::string_view>()) {
         request.consumer = check_consumer(*consumer);
     }
-    if (const auto tenant = arguments.optional<std::string_view>()) {
-        request.tenant = check_tenant(*tenant);
-    }
+    request.tenant = arguments.optional_tenant();
     request.max_rows = arguments.max_rows();
 
     pg::Rows rows(fcinfo);

@@ -5,10 +5,10 @@
 namespace tagging {
 
 TAGGING_FUNCTION(verify) {
-    const auto only = ModelArguments(fcinfo).optional<std::string_view>();
+    const auto only = ModelArguments(fcinfo).optional_tenant();
     pg::Where tenants(Tenant::kByName);
     if (only) {
-        require_right(Right::Inspect, check_tenant(*only));
+        require_right(Right::Inspect, *only);
         tenants.is(*only);
     } else {
         require_right_on_some_tenant(Right::Inspect);

@@ -7,22 +7,11 @@
 #include "model/tags_of.h"
 
 namespace tagging {
-namespace {
-
-// item, tags, actor
-TagWrite read_verdict(ModelArguments& arguments) {
-    TagWrite write{arguments.item(), given_tags(arguments.required<pg::Texts>("tags"))};
-    write.actor = arguments.actor();
-    return write;
-}
-
-}  // namespace
 
 TAGGING_FUNCTION(suggestions_of) {
     ModelArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
-    const auto keys = arguments.required<pg::Texts>("items");
-    check_count(keys.size(), kMaxItemsInCall, "items in one call");
+    const pg::Texts keys = arguments.items();
     pg::Rows rows(fcinfo);
     const auto add_row = [&](const Item& item, const TagHead& root, const Application& given) {
         rows.add(item.key, root.slug, root.name, given.confidence, given.actor, given.added_at);
@@ -56,13 +45,13 @@ TAGGING_FUNCTION(list_suggestions) {
 TAGGING_FUNCTION(confirm_suggestions) {
     ModelArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
-    return rows_of(fcinfo, confirm_suggestions(tenant, read_verdict(arguments)));
+    return rows_of(fcinfo, confirm_suggestions(tenant, arguments.tags_on_item()));
 }
 
 TAGGING_FUNCTION(reject_suggestions) {
     ModelArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
-    return rows_of(fcinfo, reject_suggestions(tenant, read_verdict(arguments)));
+    return rows_of(fcinfo, reject_suggestions(tenant, arguments.tags_on_item()));
 }
 
 }  // namespace tagging

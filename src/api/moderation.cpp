@@ -10,7 +10,7 @@ namespace {
 // tags, prefixes
 std::vector<BlockedName> read_entries(ModelArguments& arguments) {
     const auto names = arguments.required<pg::Texts>("tags");
-    return blocklist_entries(names, arguments.optional<bool>().value_or(false));
+    return blocklist_entries(names, arguments.flag());
 }
 
 // A last colon would make a list that guards nothing.
@@ -26,7 +26,7 @@ std::string_view read_item_type(ModelArguments& arguments) {
 Datum decide_on_tag(FunctionCallInfo fcinfo, Decision decision) {
     ModelArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
-    const auto tag = arguments.required<std::string_view>("tag");
+    const std::string_view tag = arguments.tag();
     const Actor actor = arguments.actor();
     curate_tag(tenant, tag, Hold::Curate,
                [&](Writer& writer, Tag& root) { decide(writer, root, decision, actor); });
@@ -95,7 +95,7 @@ TAGGING_FUNCTION(list_allowed) {
 TAGGING_FUNCTION(flag_tag) {
     ModelArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
-    const auto tag = arguments.required<std::string_view>("tag");
+    const std::string_view tag = arguments.tag();
     const auto actor = arguments.required<std::string_view>("actor", "Flags are counted by actor.");
     check_actor(actor);
     flag_tag(tenant, tag, actor, arguments.optional<std::string_view>());

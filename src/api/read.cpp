@@ -19,8 +19,7 @@ Filter read_query(ModelArguments& arguments) {
 TAGGING_FUNCTION(tags_of) {
     ModelArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
-    const auto keys = arguments.required<pg::Texts>("items");
-    check_count(keys.size(), kMaxItemsInCall, "items in one call");
+    const pg::Texts keys = arguments.items();
     pg::Rows rows(fcinfo);
     read_as(tenant, arguments.item_viewpoint(), [&](Visibility& visibility) {
         for_each_seen_item(visibility, keys, [&](const Item& item) {

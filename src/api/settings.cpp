@@ -7,12 +7,12 @@ namespace tagging {
 
 TAGGING_FUNCTION(configure) {
     ModelArguments arguments(fcinfo);
-    const auto tenant = arguments.optional<std::string_view>();
+    const auto tenant = arguments.optional_tenant();
     Settings given;
     std::apply([&]<typename... Value>(
                    std::optional<Value>&... values) { ((values = arguments.optional<Value>()), ...); },
                given.values());
-    Settings in_force = configure(tenant ? std::optional(check_tenant(*tenant)) : tenant, given);
+    Settings in_force = configure(tenant, given);
     return std::apply([&](const auto&... values) { return pg::record_of(fcinfo, values...); },
                       in_force.values());
 }

@@ -9,7 +9,7 @@ namespace tagging {
 TAGGING_FUNCTION(delete_tag) {
     ModelArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
-    const auto tag = arguments.required<std::string_view>("tag");
+    const std::string_view tag = arguments.tag();
     PG_RETURN_INT64(delete_tag(tenant, tag, arguments.actor()));
 }
 
@@ -33,7 +33,7 @@ TAGGING_FUNCTION(forget_actor) {
     const std::string_view tenant = arguments.tenant();
     const auto actor = arguments.required<std::string_view>("actor");
     check_actor(actor);
-    PG_RETURN_INT64(forget_actor(tenant, actor, arguments.optional<bool>().value_or(false)));
+    PG_RETURN_INT64(forget_actor(tenant, actor, arguments.flag()));
 }
 
 TAGGING_FUNCTION(delete_tenant) {

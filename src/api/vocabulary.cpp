@@ -1,6 +1,5 @@
 // The entry points of sql/install/40_vocabulary.sql.
 #include "api/arguments.h"
-#include "core/name.h"
 #include "model/curation.h"
 #include "model/names.h"
 
@@ -16,7 +15,7 @@ void add_tag_row(pg::Rows& rows, const Tag& tag, int64_t items) {
 Datum archive(FunctionCallInfo fcinfo, bool archived) {
     ModelArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
-    const auto tag = arguments.required<std::string_view>("tag");
+    const std::string_view tag = arguments.tag();
     set_archived(tenant, tag, archived, arguments.actor());
     PG_RETURN_VOID();
 }
@@ -41,7 +40,7 @@ TAGGING_FUNCTION(list_tags) {
 TAGGING_FUNCTION(get_tag) {
     ModelArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
-    const TypedName name(arguments.required<std::string_view>("tag"));
+    const TypedName name(arguments.tag());
     pg::Rows rows(fcinfo);
     read_as(tenant, arguments.vocabulary_viewpoint(), [&](Visibility& visibility) {
         Reader& reader = visibility.reader();
@@ -73,8 +72,8 @@ TAGGING_FUNCTION(add_synonym) {
     ModelArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto synonym = arguments.required<std::string_view>("synonym");
-    const auto tag = arguments.required<std::string_view>("tag");
-    const bool merge = arguments.optional<bool>().value_or(false);
+    const std::string_view tag = arguments.tag();
+    const bool merge = arguments.flag();
     add_synonym(tenant, synonym, tag, merge, arguments.actor());
     PG_RETURN_VOID();
 }
@@ -90,7 +89,7 @@ TAGGING_FUNCTION(remove_synonym) {
 TAGGING_FUNCTION(rename_tag) {
     ModelArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
-    const auto tag = arguments.required<std::string_view>("tag");
+    const std::string_view tag = arguments.tag();
     const auto new_name = arguments.required<std::string_view>("new_name");
     const Actor actor = arguments.actor();
     rename_tag(tenant, tag, new_name, arguments.optional<std::string_view>(), actor);

@@ -40,9 +40,8 @@ TAGGING_FUNCTION(set_tags) {
 TAGGING_FUNCTION(remove_tags) {
     ModelArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
-    TagWrite write{arguments.item(), given_tags(arguments.required<pg::Texts>("tags"))};
-    write.actor = arguments.actor();
-    const bool only_own = arguments.optional<bool>().value_or(false);
+    const TagWrite write = arguments.tags_on_item();
+    const bool only_own = arguments.flag();
     if (only_own && !write.actor) {
         throw Error(sqlstate::kNullArgument, "only_own needs an actor");
     }

@@ -5,8 +5,6 @@
 
 namespace tagging {
 
-inline constexpr size_t kMaxItemsInCall = 10000;
-
 // Visits the items that exist and are seen, each once, in the order of their keys here.
 void for_each_seen_item(Visibility& visibility, const pg::Texts& keys,
                         const std::function<void(const Item&)>& visit);
