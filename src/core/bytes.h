@@ -7,8 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include "core/error.h"
-
 namespace tagging {
 
 inline void put_varint(std::string& out, uint64_t value) {

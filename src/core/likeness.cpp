@@ -84,8 +84,6 @@ uint64_t key_of(TagId one, TagId other) {
     return static_cast<uint64_t>(std::min(one, other)) << 32U | static_cast<uint32_t>(std::max(one, other));
 }
 
-}  // namespace
-
 void check_pair_count(size_t pairs) {
     if (pairs > kMaxPairs) {
         throw Error(sqlstate::kPastLimit, "too many pairs of tags are alike",
@@ -93,6 +91,8 @@ void check_pair_count(size_t pairs) {
                     "A higher min_overlap or min_shared finds fewer.");
     }
 }
+
+}  // namespace
 
 std::vector<AlikeNames> find_alike_names(std::span<const std::string> terms,
                                          const std::function<void()>& pause) {

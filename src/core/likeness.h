@@ -1,4 +1,5 @@
-// Finding pairs of tags that may be one, without comparing all pairs.
+// Finding pairs of tags that may be one, without comparing all pairs. Both ways throw 54000 once
+// there are too many pairs to hold.
 #pragma once
 
 #include <array>
@@ -12,9 +13,6 @@
 namespace tagging {
 
 using TagPair = std::pair<TagId, TagId>;  // the lower id first
-
-// Throws 54000 once there are too many pairs to hold.
-void check_pair_count(size_t pairs);
 
 enum class Likeness : uint8_t { Spelling, Plural, Typo };
 inline constexpr std::array<std::string_view, 3> kLikenessNames = {"spelling", "plural", "typo"};

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "core/bytes.h"
+#include "core/error.h"
 
 namespace tagging {
 

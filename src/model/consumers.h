@@ -3,21 +3,9 @@
 // A consumer is open to the role that made it, and to those who may inspect every tenant.
 #pragma once
 
-#include "storage/outbox.h"
+#include "storage/consumers.h"
 
 namespace tagging {
-
-struct Consumer : pg::Stored {
-    static constexpr pg::TableName kTable{"consumers", {"consumers_pkey"}};
-
-    std::string name;
-    std::string owner;
-    Microseconds created_at = 0;
-    std::optional<Seq> acked_seq;
-    std::optional<Microseconds> acked_at;
-
-    auto fields() { return std::tie(name, owner, created_at, acked_seq, acked_at); }
-};
 
 // Returns what the consumer has acknowledged. Makes it if it is new and the transaction may write.
 std::optional<Seq> join_as(std::string_view name);

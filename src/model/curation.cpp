@@ -11,25 +11,13 @@ constexpr size_t kMaxDescriptionCharacters = 10000;
 constexpr size_t kMaxColorCharacters = 64;
 constexpr std::array<std::string_view, 4> kStateNames = {"active", "hidden", "pending", "deleted"};
 
-[[noreturn]] void fail_on_missing_tag(std::string_view name) {
-    throw Error(sqlstate::kMissing, concat("tag ", in_quotes(name), " does not exist"));
-}
-
-void set_text(std::optional<std::string>& field, std::optional<std::string_view> given, std::string_view what,
-              size_t limit) {
-    if (!given) {
-        return;
-    }
-    if (const size_t length = character_count(*given); length > limit) {
-        throw Error(sqlstate::kTooLong, concat(what, " is too long"),
-                    concat("It has ", length, " characters, and the limit is ", limit, "."));
-    }
-    field = is_blank(*given) ? std::nullopt : std::optional<std::string>(trim_name(*given));
-}
-
 void set_fields(Tag& tag, const TagFields& fields) {
-    set_text(tag.description, fields.description, "description", kMaxDescriptionCharacters);
-    set_text(tag.color, fields.color, "color", kMaxColorCharacters);
+    if (fields.description) {
+        tag.description = text_to_store(*fields.description, "description", kMaxDescriptionCharacters);
+    }
+    if (fields.color) {
+        tag.color = text_to_store(*fields.color, "color", kMaxColorCharacters);
+    }
     tag.listed = fields.listed.value_or(tag.listed);
 }
 
@@ -85,6 +73,18 @@ Upserted find_or_create_with_slug(Writer& writer, const TypedName& name, const s
 }
 
 }  // namespace
+
+void fail_on_missing_tag(std::string_view name) {
+    throw Error(sqlstate::kMissing, concat("tag ", in_quotes(name), " does not exist"));
+}
+
+std::optional<std::string> text_to_store(std::string_view given, std::string_view what, size_t limit) {
+    if (const size_t length = character_count(given); length > limit) {
+        throw Error(sqlstate::kTooLong, concat(what, " is too long"),
+                    concat("It has ", length, " characters, and the limit is ", limit, "."));
+    }
+    return is_blank(given) ? std::nullopt : std::optional<std::string>(trim_name(given));
+}
 
 Tag existing_tag(Writer& writer, std::string_view name) {
     const TagHead* root = writer.vocabulary().find(name);

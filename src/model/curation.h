@@ -6,6 +6,11 @@
 
 namespace tagging {
 
+[[noreturn]] void fail_on_missing_tag(std::string_view name);
+
+// Free text, trimmed; none if it is blank. Throws 22001 past a limit of characters.
+std::optional<std::string> text_to_store(std::string_view given, std::string_view what, size_t limit);
+
 // The root that a name leads to. Throws 42704 if there is none.
 Tag existing_tag(Writer& writer, std::string_view name);
 

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/name.h"
+#include "model/taggings.h"
 
 namespace tagging {
 namespace {
@@ -36,11 +37,8 @@ ItemSet items_that_may_have_suggestions(Reader& reader, const TagHead* root) {
     if (root == nullptr) {
         return items;
     }
-    std::vector<ItemSet> dormant;
-    for (const TagId member : reader.vocabulary.group_of(root->id)) {
-        dormant.push_back(reader.index.items(list_key(ListKind::Dormant, member)));
-    }
-    return intersection_of({items, union_of(std::move(dormant))});
+    return intersection_of(
+        {items, items_in_lists(reader, ListKind::Dormant, reader.vocabulary.group_of(root->id))});
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 
-#include "core/name.h"
 #include "model/curation.h"
 #include "model/taggings.h"
 #include "storage/moderation.h"
@@ -83,20 +82,16 @@ bool decide(Writer& writer, Tag& root, Decision decision, Actor actor) {
 // Flaggers hold the tenant as curators do, one at a time, so the one who makes up the number knows it.
 void flag_tag(std::string_view tenant, std::string_view tag, std::string_view actor,
               std::optional<std::string_view> reason) {
-    if (const size_t length = character_count(reason.value_or("")); length > kMaxReasonCharacters) {
-        throw Error(sqlstate::kTooLong, "reason is too long",
-                    concat("It has ", length, " characters, and the limit is ", kMaxReasonCharacters, "."));
-    }
+    const std::optional<std::string> stored_reason =
+        text_to_store(reason.value_or(""), "reason", kMaxReasonCharacters);
     const bool found = write_tenant(tenant, Right::Write, Hold::Curate, IfMissing::Skip, [&](Writer& writer) {
         Tag root = existing_tag(writer, tag);
         std::vector<Flag> flags = flags_on(writer.store(), writer.vocabulary(), root);
         if (root.state == TagState::Hidden || std::ranges::count(flags, actor, &Flag::actor) > 0) {
             return;
         }
-        Flag& flag = flags.emplace_back(Flag{{}, root.tenant, root.id, std::string(actor), true, {}});
-        if (reason && !is_blank(*reason)) {
-            flag.reason = trim_name(*reason);
-        }
+        Flag& flag =
+            flags.emplace_back(Flag{{}, root.tenant, root.id, std::string(actor), true, stored_reason});
         writer.store().insert(flag);
         const int64_t flaggers = count_open_flaggers(flags);
         emit_about_tag(writer, "tag_flagged", root, actor, JsonObject().add("flags", flaggers));
@@ -106,7 +101,7 @@ void flag_tag(std::string_view tenant, std::string_view tag, std::string_view ac
         }
     });
     if (!found) {
-        throw Error(sqlstate::kMissing, concat("tag ", in_quotes(tag), " does not exist"));
+        fail_on_missing_tag(tag);
     }
 }
 

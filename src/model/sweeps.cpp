@@ -18,6 +18,30 @@ std::vector<ItemNumber> items_in_scope(Writer& writer, std::string_view scope) {
                       [&](Reader& reader) { return reader.index.items(list_key(ListKind::Scope, scope)); });
 }
 
+// Deletes a root and all merged into it, with their taggings and names.
+int64_t delete_group(Writer& writer, const Tag& root, Actor actor) {
+    const std::vector<TagId> group = writer.vocabulary().group_of(root.id);
+    const std::vector<ItemNumber> items =
+        find_items(writer, [&](Reader& reader) { return items_applied_with(reader, group); });
+    const int64_t count = sweep_items(writer, items, actor, [&](ItemEdit& edit) {
+        edit.revise([&](Application& /*unused*/, const TagHead& its_root) { return its_root.id != root.id; });
+    });
+    for (Merge& merge : writer.store().all<Merge>(pg::Where(Merge::kInForce).is(root.tenant))) {
+        if (writer.vocabulary().root_of(merge.from).id == root.id) {
+            merge.state = MergeState::Finished;
+            writer.store().update(merge);
+        }
+    }
+    for (const TagId member : group) {
+        for (const Name& name : names_of(writer, member)) {
+            writer.drop_name(name);
+        }
+        retire_tag(writer, member);
+    }
+    emit_about_tag(writer, "tag_deleted", root, actor);
+    return count;
+}
+
 }  // namespace
 
 std::vector<ItemNumber> find_items(Writer& writer, const std::function<ItemSet(Reader&)>& select,
@@ -58,29 +82,6 @@ void retire_tag(Writer& writer, TagId id) {
     blank.state = TagState::Deleted;
     writer.save_tag(blank);
     pg::purge_rows({{"tenant_id", blank.tenant}, {"tag_id", id}});
-}
-
-int64_t delete_group(Writer& writer, const Tag& root, Actor actor) {
-    const std::vector<TagId> group = writer.vocabulary().group_of(root.id);
-    const std::vector<ItemNumber> items =
-        find_items(writer, [&](Reader& reader) { return items_applied_with(reader, group); });
-    const int64_t count = sweep_items(writer, items, actor, [&](ItemEdit& edit) {
-        edit.revise([&](Application& /*unused*/, const TagHead& its_root) { return its_root.id != root.id; });
-    });
-    for (Merge& merge : writer.store().all<Merge>(pg::Where(Merge::kInForce).is(root.tenant))) {
-        if (writer.vocabulary().root_of(merge.from).id == root.id) {
-            merge.state = MergeState::Finished;
-            writer.store().update(merge);
-        }
-    }
-    for (const TagId member : group) {
-        for (const Name& name : names_of(writer, member)) {
-            writer.drop_name(name);
-        }
-        retire_tag(writer, member);
-    }
-    emit_about_tag(writer, "tag_deleted", root, actor);
-    return count;
 }
 
 int64_t delete_tag(std::string_view tenant, std::string_view tag, Actor actor) {

@@ -17,9 +17,6 @@ int64_t sweep_items(Writer& writer, std::span<const ItemNumber> items, Actor act
 // Leaves of a tag that no item or name refers to only a blank row, which keeps its id from being used again.
 void retire_tag(Writer& writer, TagId id);
 
-// Deletes a root and all merged into it, with their taggings and names.
-int64_t delete_group(Writer& writer, const Tag& root, Actor actor);
-
 // These return the number of items that they changed.
 int64_t delete_tag(std::string_view tenant, std::string_view tag, Actor actor);
 int64_t move_scope(std::string_view tenant, std::string_view from, std::string_view into, Actor actor);

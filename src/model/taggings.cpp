@@ -8,14 +8,6 @@
 namespace tagging {
 namespace {
 
-ItemSet items_in_lists(Reader& reader, ListKind kind, std::span<const TagId> tags) {
-    std::vector<ItemSet> lists;
-    for (const TagId tag : tags) {
-        lists.push_back(reader.index.items(list_key(kind, tag)));
-    }
-    return union_of(std::move(lists));
-}
-
 ItemSet items_with_keys(Reader& reader, const pg::Texts& keys) {
     std::vector<ItemNumber> numbers;
     for (const std::optional<std::string_view>& key : keys) {
@@ -42,6 +34,14 @@ ItemSet items_with_slugs(Reader& reader, const pg::Texts& slugs) {
 }
 
 }  // namespace
+
+ItemSet items_in_lists(Reader& reader, ListKind kind, std::span<const TagId> tags) {
+    std::vector<ItemSet> lists;
+    for (const TagId tag : tags) {
+        lists.push_back(reader.index.items(list_key(kind, tag)));
+    }
+    return union_of(std::move(lists));
+}
 
 ItemSet carriers_of(Reader& reader, TagId root) {
     return items_in_lists(reader, ListKind::Tag, reader.vocabulary.group_of(root));

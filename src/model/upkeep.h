@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/application.h"
+#include "core/lists.h"
 
 namespace tagging {
 

@@ -8,7 +8,6 @@
 
 #include "core/tag_counter.h"
 #include "types/io.h"
-#include "types/tagset.h"
 
 extern "C" {
 #include <catalog/pg_operator.h>

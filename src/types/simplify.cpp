@@ -36,10 +36,8 @@ std::vector<Query> parts_of(Query query) {
             .push_back(std::move(child));
     }
     for (std::vector<Query>* operands : {&required, &excluded}) {
-        if (operands->size() == 1) {
-            parts.push_back(std::move(operands->front()));
-        } else if (!operands->empty()) {
-            parts.push_back({Query::Kind::And, {}, {}, {}, std::move(*operands)});
+        if (!operands->empty()) {
+            parts.push_back(list_of(Query::Kind::And, std::move(*operands)));
         }
     }
     return parts;
