@@ -15,7 +15,6 @@ namespace tagging {
 using SqlState = std::string_view;
 
 namespace sqlstate {
-inline constexpr SqlState kFeatureNotSupported = "0A000";
 inline constexpr SqlState kTooLong = "22001";
 inline constexpr SqlState kNullArgument = "22004";
 inline constexpr SqlState kBadArgument = "22023";
@@ -25,12 +24,15 @@ inline constexpr SqlState kAgainstPolicy = "23514";
 inline constexpr SqlState kBadTrigger = "39P01";
 inline constexpr SqlState kSerializationFailure = "40001";
 inline constexpr SqlState kNoRight = "42501";
+inline constexpr SqlState kAmbiguousColumn = "42702";
 inline constexpr SqlState kMissing = "42704";
 inline constexpr SqlState kTaken = "42710";
+inline constexpr SqlState kMissingTable = "42P01";
 inline constexpr SqlState kOutOfMemory = "53200";
 inline constexpr SqlState kRateLimit = "53400";
 inline constexpr SqlState kPastLimit = "54000";
 inline constexpr SqlState kNotReady = "55000";
+inline constexpr SqlState kInUse = "55006";
 inline constexpr SqlState kInternal = "XX000";
 inline constexpr SqlState kCorrupt = "XX001";
 }  // namespace sqlstate

@@ -71,8 +71,9 @@ class Fields {
             }
             Place& place = places_[definition - kFields.begin()];
             if (place.column >= 0) {
-                throw Error("42702", concat("relation ", name, " has more than one column ",
-                                            in_quotes(definition->name)));
+                throw Error(
+                    sqlstate::kAmbiguousColumn,
+                    concat("relation ", name, " has more than one column ", in_quotes(definition->name)));
             }
             // A staged file has only text. Parsing that here lets one bad value cost one row.
             place = {selected++, pg::is_text_type(column.type)};

@@ -38,7 +38,7 @@ bool receive_row(TupleTableSlot* slot, DestReceiver* self) {
 Relation open_to_describe(Oid relation) {
     Relation open = call([&] { return try_relation_open(relation, AccessShareLock); });
     if (open == nullptr) {
-        throw Error("42P01", concat("relation with OID ", relation, " does not exist"));
+        throw Error(sqlstate::kMissingTable, concat("relation with OID ", relation, " does not exist"));
     }
     return open;
 }

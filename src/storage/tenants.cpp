@@ -15,8 +15,6 @@ extern "C" {
 namespace tagging {
 namespace {
 
-constexpr SqlState kInUse = "55006";
-
 constexpr int kMaxLocksInTable = 32;
 int locks_in_table = 0;
 
@@ -113,7 +111,7 @@ std::optional<Tenant> find_tenant(pg::Store& store, std::string_view name) {
 void fail_on_absence(const Tenant& tenant) {
     const bool away = tenant.presence == Presence::Away;
     throw Error(
-        kInUse,
+        sqlstate::kInUse,
         concat("tenant ", in_quotes(tenant.name), away ? " lives on another shard" : " is being moved"),
         "Nothing was changed.", away ? "Try again, through the router." : "Try again shortly.");
 }
