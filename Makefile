@@ -50,7 +50,7 @@ tagging--$(EXTVERSION).sql: $(call parts,install/)
 
 # The router's script is the real one, which its own parts then turn into calls to the shards.
 tagging_proxy--$(EXTVERSION).sql: $(call parts,install/[01]) $(call parts,proxy/0) \
-        $(filter-out %_dump.sql,$(call parts,install/[2-9])) $(call parts,proxy/[1-9])
+        $(filter-out %_execute.sql %_dump.sql,$(call parts,install/[2-9])) $(call parts,proxy/[1-9])
 	cat $^ > $@
 
 # A folder's time changes when it gains or loses a file.
