@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/name.h"
+#include "model/page.h"
 #include "model/taggings.h"
 
 namespace tagging {
@@ -51,7 +52,6 @@ void visit_suggestions(Visibility& visibility, const Item& item, const VisitSugg
 
 void list_suggestions(Visibility& visibility, std::optional<std::string_view> tag, size_t max_items,
                       std::optional<ItemNumber> after, const VisitSuggestion& visit) {
-    constexpr size_t kMinBatch = 16;
     Reader& reader = visibility.reader();
     // As in a search, a name that no tag could have matches nothing.
     const TagHead* only = tag && try_slug_of(*tag) ? reader.vocabulary.find(*tag) : nullptr;
@@ -59,39 +59,19 @@ void list_suggestions(Visibility& visibility, std::optional<std::string_view> ta
         return;
     }
 
-    // Items are held back so as to ask the permit about a batch at a time.
-    std::vector<std::pair<Item, std::vector<Suggested>>> held;
-    size_t room = max_items;
-    const auto release = [&] {
-        std::vector<const ItemHead*> heads;
-        heads.reserve(held.size());
-        for (const auto& [item, suggestions] : held) {
-            heads.push_back(&item);
-        }
-        const std::vector<bool> permitted = visibility.permitted(heads);
-        for (size_t i = 0; i < held.size() && room > 0; ++i) {
-            if (permitted[i]) {
-                for (const auto& [root, application] : held[i].second) {
-                    visit(held[i].first, *root, application);
-                }
-                --room;
-            }
-        }
-        held.clear();
-    };
+    Page<std::vector<Suggested>> page(visibility, max_items,
+                                      [&](const ItemHead& item, const auto& suggestions) {
+                                          for (const auto& [root, application] : suggestions) {
+                                              visit(item, *root, application);
+                                          }
+                                      });
     const ItemSet items = visibility.reachable({items_that_may_have_suggestions(reader, only)});
     reader.index.descend(items, after ? *after - 1 : reader.index.highest_item(), [&](ItemNumber number) {
         auto item = item_by_number<Item>(reader.store, reader.tenant.id, number);
-        if (std::vector<Suggested> suggestions = suggestions_on(visibility, item, only);
-            !suggestions.empty()) {
-            held.emplace_back(std::move(item), std::move(suggestions));
-        }
-        if (held.size() >= std::clamp(room, kMinBatch, Permit::kMaxBatch)) {
-            release();
-        }
-        return room > 0;
+        std::vector<Suggested> suggestions = suggestions_on(visibility, item, only);
+        return suggestions.empty() || page.offer(static_cast<ItemHead&&>(item), std::move(suggestions));
     });
-    release();
+    page.release();
 }
 
 std::vector<TagOutcome> confirm_suggestions(std::string_view tenant, const TagWrite& write) {

@@ -1,63 +1,15 @@
 #include "model/search.h"
 
+#include "model/page.h"
 #include "model/timeline.h"
 
 namespace tagging {
 namespace {
 
-// Takes matches in order until it is full. From a restricted item on it holds them back, so as to ask
-// the permit about a batch at a time.
-class Page {
-  public:
-    Page(Visibility& visibility, const Paging& paging, const FoundItem& found)
-        : visibility_(visibility), sort_(paging.sort), room_(paging.max_rows), found_(found) {}
+// Beside each item goes the time of its tagging, where that is the order.
+using SearchPage = Page<Microseconds>;
 
-    // Returns false once no more are wanted.
-    bool offer(ItemHead item, Microseconds time = 0) {
-        if (held_.empty() && !item.restricted) {
-            give(item, time);
-            return room_ > 0;
-        }
-        held_.emplace_back(std::move(item), time);
-        if (held_.size() >= std::min(std::max(room_, min_batch_), Permit::kMaxBatch)) {
-            release();
-            min_batch_ = std::min(min_batch_ * 2, Permit::kMaxBatch);
-        }
-        return room_ > 0;
-    }
-
-    void release() {
-        std::vector<const ItemHead*> items;
-        items.reserve(held_.size());
-        for (const auto& [item, time] : held_) {
-            items.push_back(&item);
-        }
-        const std::vector<bool> permitted = visibility_.permitted(items);
-        for (size_t i = 0; i < held_.size() && room_ > 0; ++i) {
-            if (permitted[i]) {
-                give(held_[i].first, held_[i].second);
-            }
-        }
-        held_.clear();
-    }
-
-    [[nodiscard]] size_t room() const { return room_; }
-
-  private:
-    void give(const ItemHead& item, Microseconds time) {
-        found_(item, format_cursor(sort_, item.number, time, item.key));
-        --room_;
-    }
-
-    Visibility& visibility_;
-    Sort sort_;
-    size_t room_;
-    const FoundItem& found_;
-    std::vector<std::pair<ItemHead, Microseconds>> held_;
-    size_t min_batch_ = 16;
-};
-
-void page_by_number(Reader& reader, const ItemSet& matches, const Paging& paging, Page& page) {
+void page_by_number(Reader& reader, const ItemSet& matches, const Paging& paging, SearchPage& page) {
     const auto offer = [&](ItemNumber number) { return page.offer(reader.items.head(number)); };
     if (paging.sort == Sort::Oldest) {
         reader.index.ascend(matches, paging.after ? paging.after->item + 1 : 0, offer);
@@ -69,7 +21,7 @@ void page_by_number(Reader& reader, const ItemSet& matches, const Paging& paging
 
 // Walks the index on keys, until that has cost as much as reading all the matches would. Returns false if it
 // gave up, with `after` moved to the last key offered.
-bool walk_keys(Reader& reader, const ItemSet& matches, int64_t budget, std::string& after, Page& page) {
+bool walk_keys(Reader& reader, const ItemSet& matches, int64_t budget, std::string& after, SearchPage& page) {
     Membership membership(matches);
     reader.store.scan<ItemHead>(
         pg::Where(ItemHead::kByKey).is(reader.tenant.id).after(after),
@@ -87,10 +39,18 @@ bool walk_keys(Reader& reader, const ItemSet& matches, int64_t budget, std::stri
     return budget >= 0;
 }
 
-void page_by_key(Reader& reader, const ItemSet& matches, const Paging& paging, Page& page) {
+// Where matches are dense one chunk tells enough, and counting all would cost more than the page does.
+int64_t rough_count(IndexReader& index, const ItemSet& matches) {
+    constexpr int64_t kDense = 1024;
+    const ChunkIndex chunks = chunk_of(index.highest_item()) + 1;
+    const int64_t sample = matches->piece(chunks / 2).count();
+    return sample >= kDense ? sample * chunks : index.count(matches);
+}
+
+void page_by_key(Reader& reader, const ItemSet& matches, const Paging& paging, SearchPage& page) {
     constexpr int64_t kIndexEntriesPerRowRead = 16;
     std::string after = paging.after ? paging.after->key : "";
-    const int64_t count = reader.index.count(matches);
+    const int64_t count = rough_count(reader.index, matches);
     const int64_t budget = count * kIndexEntriesPerRowRead;
     const double share_to_walk =
         std::min(1.0, static_cast<double>(page.room()) / static_cast<double>(count + 1));
@@ -116,7 +76,7 @@ void page_by_key(Reader& reader, const ItemSet& matches, const Paging& paging, P
 }
 
 void page_by_tagging(Visibility& visibility, const ItemSet& matches, const Query& query, const Paging& paging,
-                     Page& page) {
+                     SearchPage& page) {
     Reader& reader = visibility.reader();
     const TagHead* root = reader.vocabulary.find(query.identity, query.spelling);
     Membership membership(matches);
@@ -151,7 +111,9 @@ void search(Visibility& visibility, const Filter& filter, const Paging& paging, 
     if (!matches || paging.max_rows == 0) {
         return;
     }
-    Page page(visibility, paging, found);
+    SearchPage page(visibility, paging.max_rows, [&](const ItemHead& item, Microseconds time) {
+        found(item, format_cursor(paging.sort, item.number, time, item.key));
+    });
     if (paging.sort == Sort::Key) {
         page_by_key(visibility.reader(), matches, paging, page);
     } else if (paging.sort == Sort::Tagged) {

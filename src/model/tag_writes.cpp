@@ -27,7 +27,7 @@ std::vector<Resolved> resolve(Writer& writer, const std::vector<GivenTag>& tags)
 }
 
 // Tells whether two names mean one tag, whether or not it exists.
-class TagSet {
+class DistinctTags {
   public:
     bool insert(const Resolved& tag) {
         return tag.root != nullptr ? roots_.insert(tag.root->id).second
@@ -43,14 +43,14 @@ class TagSet {
     std::unordered_set<std::string_view> unknown_;
 };
 
-TagSet drop_repeats(std::vector<Resolved>& tags) {
-    TagSet distinct;
+DistinctTags drop_repeats(std::vector<Resolved>& tags) {
+    DistinctTags distinct;
     std::erase_if(tags, [&](const Resolved& tag) { return !distinct.insert(tag); });
     return distinct;
 }
 
 void create_missing(Writer& writer, std::vector<Resolved>& tags, const TagWrite& write,
-                    const TagSet& except) {
+                    const DistinctTags& except) {
     std::vector<Resolved*> missing;
     for (Resolved& tag : tags) {
         if (!except.contains(tag)) {
@@ -91,7 +91,7 @@ void note_scope(Writer& writer, std::optional<std::string_view> scope) {
 }
 
 std::vector<TagOutcome> take_off_others(ItemEdit& edit, const TagWrite& write, const Replacing& replacing,
-                                        const TagSet& kept, const TagSet& seen) {
+                                        const DistinctTags& kept, const DistinctTags& seen) {
     std::vector<TagOutcome> removed;
     std::unordered_set<TagId> reported;
     edit.revise([&](const Application& application, const TagHead& root) {
@@ -111,14 +111,14 @@ std::vector<TagOutcome> take_off_others(ItemEdit& edit, const TagWrite& write, c
 
 std::vector<TagOutcome> put_tags(Writer& writer, const TagWrite& write, const Replacing* replacing) {
     note_scope(writer, write.placement.scope);
-    TagSet seen;
+    DistinctTags seen;
     if (replacing != nullptr && replacing->seen) {
         std::vector<Resolved> seen_tags = resolve(writer, *replacing->seen);
         seen = drop_repeats(seen_tags);
     }
     std::vector<Resolved> tags = resolve(writer, write.tags);
     create_missing(writer, tags, write, seen);
-    const TagSet distinct = drop_repeats(tags);
+    const DistinctTags distinct = drop_repeats(tags);
     writer.settings();  // now, and not while others wait for their turn to number an item
 
     std::vector<TagOutcome> outcomes;

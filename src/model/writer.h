@@ -9,6 +9,7 @@
 #include "core/event.h"
 #include "model/policy.h"
 #include "model/rights.h"
+#include "storage/settings.h"
 #include "storage/tenants.h"
 #include "storage/vocabulary.h"
 

@@ -1,5 +1,4 @@
-// A lock in the server's lock table that stands for a duty. Unless released, it lasts as the transaction
-// does.
+// A lock in the server's lock table. Unless released, it lasts as the transaction does.
 #pragma once
 
 #include "pg/bridge.h"
@@ -12,14 +11,16 @@ namespace tagging::pg {
 
 class Lock {
   public:
-    // Each relation of ours can name one.
-    explicit Lock(Oid relation) {
-        constexpr uint16_t kDuty = 2;  // turns use 0, and tenants 1
-        SET_LOCKTAG_OBJECT(tag_, MyDatabaseId, relation, 0, kDuty);
+    enum class Kind : uint16_t { Turn, Tenant, Duty };
+
+    // Each relation of ours names its own.
+    explicit Lock(Oid relation, Kind kind = Kind::Duty, uint32_t key = 0) {
+        SET_LOCKTAG_OBJECT(tag_, MyDatabaseId, relation, key, static_cast<uint16_t>(kind));
     }
 
-    void acquire(LOCKMODE mode) const {
-        call([&] { LockAcquire(&tag_, mode, false, false); });
+    // Returns false if it was held already, and so took no new place in the table.
+    bool acquire(LOCKMODE mode) const {
+        return call([&] { return LockAcquire(&tag_, mode, false, false); }) == LOCKACQUIRE_OK;
     }
 
     [[nodiscard]] bool try_to_acquire(LOCKMODE mode) const {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "pg/lock.h"
+
 extern "C" {
 #include <access/xact.h>
 #include <storage/lmgr.h>
-#include <storage/lock.h>
+
 #include <tcop/utility.h>
 #include <utils/snapmgr.h>
 }
@@ -152,11 +154,10 @@ void Store::in_turn(OpenRelation& table, int32_t tenant, const std::function<voi
     table.prepare_to_write();
     call([] { GetCurrentTransactionId(); });
 
-    LOCKTAG turn;
-    SET_LOCKTAG_OBJECT(turn, MyDatabaseId, table.oid(), tenant, 0);
-    call([&] { LockAcquire(&turn, ExclusiveLock, false, false); });
+    const Lock turn(table.oid(), Lock::Kind::Turn, tenant);
+    turn.acquire(ExclusiveLock);
     insert();
-    call([&] { LockRelease(&turn, ExclusiveLock, false); });
+    turn.release(ExclusiveLock);
 }
 
 bool Store::is_taken(OpenRelation& table, Where key) {

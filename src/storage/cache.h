@@ -9,6 +9,7 @@
 
 #include "core/forward_page.h"
 #include "core/item_list.h"
+#include "core/term_bucket.h"
 #include "pg/moment.h"
 #include "storage/known_items.h"
 #include "storage/log.h"
@@ -34,22 +35,6 @@ struct TagUnion {
     ItemList items;
 
     [[nodiscard]] size_t bytes() const { return tags.capacity() * sizeof(TagId) + items.bytes(); }
-};
-
-struct Term {
-    std::string text;
-    TagId tag = 0;
-    int32_t names = 0;  // how many of the tag's names give this term
-    bool is_synonym = false;
-};
-
-// The terms of one kind that start with one byte, sorted. Its key is the first two bytes of theirs.
-struct TermBucket {
-    std::vector<Term> terms;
-    size_t text_bytes = 0;
-
-    void add(std::string_view list, Entry change);
-    [[nodiscard]] size_t bytes() const { return terms.capacity() * sizeof(Term) + text_bytes; }
 };
 
 struct TenantCache {

@@ -1,10 +1,11 @@
 #include "storage/tenants.h"
 
+#include "pg/lock.h"
 #include "pg/sequence.h"
 #include "storage/fold.h"
 
 extern "C" {
-#include <storage/lock.h>
+
 #include <utils/timestamp.h>
 }
 
@@ -22,16 +23,13 @@ pg::Where by_name(std::string_view name) {
     return pg::Where(Tenant::kByName).is(name);
 }
 
-LOCKTAG lock_tag_of(pg::Store& store, std::string_view name) {
-    constexpr uint16_t kNotATurn = 1;  // Store::in_turn uses 0
-    LOCKTAG tag;
-    SET_LOCKTAG_OBJECT(tag, MyDatabaseId, store.relation<Tenant>().oid(),
-                       static_cast<uint32_t>(stable_hash(name)), kNotATurn);
-    return tag;
+pg::Lock lock_of(pg::Store& store, std::string_view name) {
+    return pg::Lock(store.relation<Tenant>().oid(), pg::Lock::Kind::Tenant,
+                    static_cast<uint32_t>(stable_hash(name)));
 }
 
-void lock_in_table(pg::Store& store, const LOCKTAG& tag, LOCKMODE mode) {
-    if (pg::call([&] { return LockAcquire(&tag, mode, false, false); }) == LOCKACQUIRE_OK) {
+void lock_in_table(pg::Store& store, const pg::Lock& lock, LOCKMODE mode) {
+    if (lock.acquire(mode)) {
         ++locks_in_table;
     }
     store.refresh();
@@ -50,8 +48,8 @@ void write_new_version(pg::Store& store, Tenant& tenant) {
 }
 
 std::optional<Tenant> hold_to_sweep(pg::Store& store, std::string_view name) {
-    const LOCKTAG tag = lock_tag_of(store, name);
-    lock_in_table(store, tag, ExclusiveLock);
+    const pg::Lock lock = lock_of(store, name);
+    lock_in_table(store, lock, ExclusiveLock);
     std::optional<Tenant> tenant = lock_row(store, name, LockTupleExclusive);
     if (tenant) {
         if (pg::snapshot_is_fixed() && !sees_whole_index(store, tenant->id)) {
@@ -60,7 +58,7 @@ std::optional<Tenant> hold_to_sweep(pg::Store& store, std::string_view name) {
         write_new_version(store, *tenant);
     }
     if (locks_in_table > kMaxLocksInTable) {
-        pg::call([&] { LockRelease(&tag, ExclusiveLock, false); });
+        lock.release(ExclusiveLock);
     }
     return tenant;
 }
@@ -68,7 +66,7 @@ std::optional<Tenant> hold_to_sweep(pg::Store& store, std::string_view name) {
 std::optional<Tenant> hold_shared(pg::Store& store, std::string_view name, Hold hold) {
     const bool in_table = locks_in_table < kMaxLocksInTable;
     if (in_table) {
-        lock_in_table(store, lock_tag_of(store, name), RowShareLock);
+        lock_in_table(store, lock_of(store, name), RowShareLock);
     }
     std::optional<Tenant> tenant = find_tenant(store, name);
     if (!tenant) {
@@ -95,11 +93,6 @@ void create_tenant(pg::Store& store, std::string_view name) {
         Backlog nothing;
         start_index(store, tenant.id, nothing);
     }
-}
-
-template <typename Values, size_t... Index>
-void fill_in(Values into, Values from, std::index_sequence<Index...> /*unused*/) {
-    ((std::get<Index>(into) = std::get<Index>(from) ? std::get<Index>(from) : std::get<Index>(into)), ...);
 }
 
 }  // namespace
@@ -138,30 +131,6 @@ void note_use_of_scopes(pg::Store& store, Tenant& tenant) {
     if (!std::exchange(tenant.uses_scopes, true)) {
         write_new_version(store, tenant);
     }
-}
-
-void override_settings(Settings& settings, Settings overrides) {
-    fill_in(settings.values(), overrides.values(),
-            std::make_index_sequence<std::tuple_size_v<decltype(settings.values())>>());
-}
-
-Settings settings_of(pg::Store& store, TenantId tenant) {
-    Settings settings;
-    settings.max_tags_per_item = 50;
-    settings.max_tag_length = 50;
-    settings.auto_apply_confidence = 0.9;
-    settings.managed = false;
-    settings.trust_after = 0;
-    settings.flags_to_hide = 5;
-    settings.rate_limit = 0;
-    settings.rate_period_seconds = 60;
-    settings.merge_undo_days = 30;
-    for (const TenantId level : {Settings::kDefaults, tenant}) {
-        if (const auto configured = store.find<Settings>(pg::Where().is(level))) {
-            override_settings(settings, *configured);
-        }
-    }
-    return settings;
 }
 
 Microseconds current_time() {

@@ -25,12 +25,6 @@ std::optional<Tenant> hold_tenant(pg::Store& store, std::string_view name, Hold 
 // Must come before the caller's other writes: it can wait for a curator, who may be waiting for those.
 void note_use_of_scopes(pg::Store& store, Tenant& tenant);
 
-// The tenant's own settings, then the defaults that were configured, then ours. Every field has a value.
-Settings settings_of(pg::Store& store, TenantId tenant);
-
-// Sets the fields for which `overrides` has a value.
-void override_settings(Settings& settings, Settings overrides);
-
 Microseconds current_time();
 
 void forget_tenant_locks();
