@@ -49,6 +49,13 @@ def wide_queries(bench: Bench) -> None:
     bench.race(bench.data, IMPORTED, search.cases(bench.data, kinds, bench.peers(JUNCTION), ["page", "count"]))
 
 
+def cold_rows(bench: Bench) -> None:
+    """So many different calls in turn that the connection's cache holds none of their items"""
+    kinds = {"each of 2,000 tags": [Query((name,)) for name in bench.shape.names[:2000]]}
+    bench.race(bench.data, IMPORTED, [*search.cases(bench.data, kinds, bench.peers(JUNCTION), ["page"]),
+                                      tags_of.case(bench, bench.with_peers, choices=600)])
+
+
 def _restrict_some(session: Session, data: Dataset) -> None:
     assert isinstance(data.source, Shape)
     session.execute(f"""
@@ -108,4 +115,4 @@ def other_data(bench: Bench) -> None:
     search.judge(bench, bench.race(side.data, IMPORTED, cases), slack=2)
 
 
-PARTS = [first_call, wide_queries, permit, real_data, other_data]
+PARTS = [first_call, wide_queries, cold_rows, permit, real_data, other_data]

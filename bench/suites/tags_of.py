@@ -21,9 +21,9 @@ PEER_SQL = {
 }
 
 
-def case(bench: Bench, with_peers: bool = False) -> Case:
+def case(bench: Bench, with_peers: bool = False, choices: int = CHOICES) -> Case:
     chance = random.Random(bench.shape.seed)
-    lists = [array(map(item_key, chance.sample(range(1, bench.shape.items + 1), ITEMS))) for _ in range(CHOICES)]
+    lists = [array(map(item_key, chance.sample(range(1, bench.shape.items + 1), ITEMS))) for _ in range(choices)]
     return Case(f"tags_of: {ITEMS} items", [(OURS, TENANT, keys) for keys in lists],
                 {peer: [(sql, TENANT, keys) for keys in lists] for peer, sql in PEER_SQL.items() if with_peers},
                 essence=lambda answer: sorted(answer.splitlines()))
