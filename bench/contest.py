@@ -16,6 +16,7 @@ from results import Results, Timing
 OUR_SECONDS = 0.1
 PEER_SECONDS = 0.04
 PEER_BUDGET_MS = 100  # a call's allowance, once another peer has answered within it
+FIRST_PEER_BUDGET_MS = 2000
 PARALLEL_WORTH_TRYING_MS = 10
 
 CUSTOM = "SET plan_cache_mode = force_custom_plan"
@@ -136,7 +137,7 @@ def contest(data: Dataset, store: Store, case: Case) -> tuple[Timing, Sample]:
     timing, ours = time_ours(data.session(store), case)
     for peer, calls in case.peers.items():
         # The budget is never below the best peer's time, so the best peer is never the one cut short.
-        budget_ms = max(PEER_BUDGET_MS, min(timing.others.values(), default=math.inf))
+        budget_ms = max(PEER_BUDGET_MS, min(timing.others.values(), default=FIRST_PEER_BUDGET_MS))
         if sample := best_plan(data.session(peer), calls, budget_ms):
             case.check(ours, peer.name, sample)
             timing.others[peer.name] = sample.ms
