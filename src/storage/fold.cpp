@@ -6,6 +6,7 @@
 #include "storage/blocks.h"
 
 extern "C" {
+#include <commands/trigger.h>
 #include <utils/snapmgr.h>
 }
 
@@ -214,6 +215,8 @@ void fold_before_commit() {
         }
     }
     store.close();
+    // The server has fired the deferred triggers already, and would drop those that the fold has queued.
+    pg::call(AfterTriggerFireDeferred);
 }
 
 void forget_pending_folds() {
