@@ -6,6 +6,10 @@ AS 'MODULE_PATHNAME', 'tagging_hold_alone' LANGUAGE c;
 COMMENT ON FUNCTION tagging_internal.hold_alone IS
     'Shuts out a tenant''s writers until commit, creating it if need be, and returns its id.';
 
+CREATE FUNCTION tagging_internal.check_loaded_rows(tenant text) RETURNS void
+AS 'MODULE_PATHNAME', 'tagging_check_loaded_rows' LANGUAGE c;
+COMMENT ON FUNCTION tagging_internal.check_loaded_rows IS 'Refuses rows of a tenant that no writer could have stored.';
+
 CREATE FUNCTION tagging_internal.announce_import(tenant text) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_announce_import' LANGUAGE c;
 COMMENT ON FUNCTION tagging_internal.announce_import IS 'Writes the event tenant_imported.';
@@ -133,6 +137,10 @@ BEGIN
     ELSIF found_presence <> ALL (expected) THEN
         RAISE EXCEPTION 'tenant "%" is %', tenant, found_presence USING ERRCODE = 'object_not_in_prerequisite_state';
     END IF;
+    -- Pages can be made up, and this is the only way for their rows to come into use.
+    IF found_presence = 'away' AND new_presence <> 'away' THEN
+        PERFORM tagging_internal.check_loaded_rows(tenant);
+    END IF;
     UPDATE tagging_internal.tenants
     SET presence = array_position(ARRAY['here', 'leaving', 'away', 'arriving'], new_presence) - 1 WHERE id = own;
     RETURN own;
@@ -161,20 +169,13 @@ COMMENT ON FUNCTION tagging_internal.has_rows IS 'Whether a tenant has anything 
 
 CREATE FUNCTION tagging_internal.finish_import(tenant text, new_presence text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    first_problem text;
 BEGIN
     PERFORM tagging_internal.set_presence(tenant, '{away}', 'here');
     PERFORM tagging.rebuild(tenant);
-    SELECT problem INTO first_problem FROM tagging.verify(tenant) LIMIT 1;
-    IF FOUND THEN
-        RAISE EXCEPTION 'the export of tenant "%" is damaged', tenant
-            USING ERRCODE = 'invalid_parameter_value', DETAIL = format('After loading it, %s.', first_problem);
-    END IF;
     PERFORM tagging_internal.set_presence(tenant, '{here}', new_presence);
 END
 $$;
-COMMENT ON FUNCTION tagging_internal.finish_import IS 'Indexes and checks the pages that were loaded.';
+COMMENT ON FUNCTION tagging_internal.finish_import IS 'Checks and indexes the pages that were loaded.';
 
 CREATE FUNCTION tagging.export_tenant(tenant text) RETURNS TABLE (page bigint, part text, rows json)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -250,12 +251,13 @@ COMMENT ON FUNCTION tagging.import_tenant IS
 CREATE FUNCTION tagging_internal.clear_tenant(tenant text, expected text[]) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    own CONSTANT integer := tagging_internal.set_presence(tenant, expected, 'here');
+    own CONSTANT integer := tagging_internal.set_presence(tenant, expected, 'away');
     part text;
 BEGIN
     FOR part IN SELECT p.part FROM tagging_internal.tenant_parts() p WHERE NOT p.is_derived LOOP
         EXECUTE format('DELETE FROM tagging_internal.%I WHERE tenant_id = $1', part) USING own;
     END LOOP;
+    PERFORM tagging_internal.set_presence(tenant, '{away}', 'here');
     PERFORM tagging.rebuild(tenant);
     PERFORM tagging_internal.set_presence(tenant, '{here}', 'away');
 END

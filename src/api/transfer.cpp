@@ -9,6 +9,11 @@ TAGGING_FUNCTION(hold_alone) {
     PG_RETURN_INT32(hold_alone(ModelArguments(fcinfo).tenant()));
 }
 
+TAGGING_FUNCTION(check_loaded_rows) {
+    check_loaded_rows(ModelArguments(fcinfo).tenant());
+    PG_RETURN_VOID();
+}
+
 TAGGING_FUNCTION(drop_events) {
     drop_events(ModelArguments(fcinfo).tenant());
     PG_RETURN_VOID();

@@ -1,15 +1,15 @@
 #include "model/keys.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 
 #include "core/error.h"
 #include "core/name.h"
+#include "storage/tables.h"
 
 namespace tagging {
 namespace {
-
-constexpr size_t kMaxKeyBytes = 255;
-constexpr size_t kMaxItemKeyBytes = 2000;
 
 std::string_view check_length(std::string_view text, size_t limit, std::string_view what) {
     if (text.size() > limit) {
@@ -41,10 +41,10 @@ std::string_view check_scope(std::string_view scope) {
 }
 
 std::optional<std::string_view> check_actor(std::optional<std::string_view> actor) {
-    if (actor) {
-        check_length(*actor, kMaxKeyBytes, "actor");
+    if (!actor || actor->empty()) {
+        return std::nullopt;
     }
-    return actor;
+    return check_length(*actor, kMaxKeyBytes, "actor");
 }
 
 std::string_view check_consumer(std::string_view consumer) {
@@ -53,8 +53,10 @@ std::string_view check_consumer(std::string_view consumer) {
 
 double check_confidence(double confidence) {
     if (!(confidence >= 0 && confidence <= 1)) {
+        std::array<char, 32> shortest{};
+        std::to_chars(shortest.data(), &shortest.back(), confidence);
         throw Error(sqlstate::kBadArgument,
-                    concat("confidence ", std::to_string(confidence), " is not between 0 and 1"));
+                    concat("confidence ", std::string_view(shortest.data()), " is not between 0 and 1"));
     }
     return confidence;
 }

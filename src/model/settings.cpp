@@ -28,16 +28,6 @@ void for_each_setting(const Settings& settings, Visit visit) {
     visit("merge_undo_days", settings.merge_undo_days, Range{0, 36500});
 }
 
-void check_ranges(const Settings& settings) {
-    for_each_setting(settings, [](std::string_view name, const auto& value, Range range) {
-        if (value && !(*value >= range.least && *value <= range.most)) {
-            throw Error(sqlstate::kBadArgument,
-                        concat(name, " must be between ", static_cast<int64_t>(range.least), " and ",
-                               static_cast<int64_t>(range.most)));
-        }
-    });
-}
-
 // Returns false if nothing changed.
 bool store_settings(pg::Store& store, TenantId tenant, const Settings& given) {
     const pg::Where own = pg::Where().is(tenant);
@@ -62,6 +52,16 @@ bool store_settings(pg::Store& store, TenantId tenant, const Settings& given) {
 }
 
 }  // namespace
+
+void check_ranges(const Settings& settings) {
+    for_each_setting(settings, [](std::string_view name, const auto& value, Range range) {
+        if (value && !(*value >= range.least && *value <= range.most)) {
+            throw Error(sqlstate::kBadArgument,
+                        concat(name, " must be between ", static_cast<int64_t>(range.least), " and ",
+                               static_cast<int64_t>(range.most)));
+        }
+    });
+}
 
 Settings configure(std::optional<std::string_view> tenant, const Settings& given) {
     check_ranges(given);

@@ -2,6 +2,8 @@
 
 #include "model/event_erasure.h"
 #include "model/events.h"
+#include "model/settings.h"
+#include "storage/row_checks.h"
 
 namespace tagging {
 namespace {
@@ -16,6 +18,18 @@ TenantId hold_alone(std::string_view tenant) {
     TenantId id = 0;
     write_alone(tenant, [&](Writer& writer) { id = writer.tenant().id; });
     return id;
+}
+
+void check_loaded_rows(std::string_view tenant) {
+    write_alone(tenant, [&](Writer& writer) {
+        writer.store().see_latest();
+        check_ranges(writer.settings());
+        check_rows(writer.store(), writer.tenant(), [&](const std::string& problem) {
+            throw Error(sqlstate::kBadArgument,
+                        concat("the export of tenant ", in_quotes(tenant), " is damaged"),
+                        concat("In it, ", problem, "."));
+        });
+    });
 }
 
 void drop_events(std::string_view tenant) {

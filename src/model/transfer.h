@@ -8,6 +8,9 @@ namespace tagging {
 // Shuts out everyone else who writes, wherever the tenant is. Creates it if it is missing.
 TenantId hold_alone(std::string_view tenant);
 
+// Throws 22023 unless the rows that an import has loaded are safe to use.
+void check_loaded_rows(std::string_view tenant);
+
 void drop_events(std::string_view tenant);
 
 void announce_import(std::string_view tenant);

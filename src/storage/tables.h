@@ -14,6 +14,10 @@ namespace tagging {
 
 using TenantId = int32_t;
 
+constexpr int64_t kMaxNumber = 2'000'000'000;  // of an item or a tag
+constexpr size_t kMaxKeyBytes = 255;           // of a tenant, a scope or an actor
+constexpr size_t kMaxItemKeyBytes = 2000;
+
 // Where a tenant stands in a move between shards. One that is away keeps its row, so that a call that comes
 // to the wrong shard fails and does not find an empty tenant.
 enum class Presence : int16_t { Here, Leaving, Away, Arriving };
@@ -146,7 +150,6 @@ struct OutboxRow : OutboxHead {
 // The number for a tenant's next item or tag. Only for use within Store::insert_if_absent.
 template <typename Row>
 int32_t next_number(pg::Store& store, TenantId tenant) {
-    constexpr int64_t kMaxNumber = 2'000'000'000;
     const int64_t highest = store.highest_number<Row>(tenant);
     if (highest >= kMaxNumber) {
         throw Error(sqlstate::kPastLimit,

@@ -5,6 +5,7 @@
 #include "storage/blocks.h"
 #include "storage/entries.h"
 #include "storage/fold.h"
+#include "storage/row_checks.h"
 
 namespace tagging {
 namespace {
@@ -41,8 +42,7 @@ class Verifier {
     Verifier(pg::Store& store, const Tenant& tenant) : store_(store), tenant_(tenant) {}
 
     std::vector<std::string> run() {
-        check_references();
-        if (items_readable_) {
+        if (check_rows(store_, tenant_, [&](std::string problem) { report(std::move(problem)); })) {
             check_index();
         }
         return std::move(problems_);
@@ -53,55 +53,6 @@ class Verifier {
         if (problems_.size() < kMaxProblems) {
             problems_.push_back(std::move(problem));
         }
-    }
-
-    // `check` must not call the server: what it leaves open would stay so.
-    template <typename Check>
-    static bool is_sound(Check check) {
-        try {
-            check();
-            return true;
-        } catch (const Error& error) {
-            if (error.state != sqlstate::kCorrupt) {
-                throw;
-            }
-            return false;
-        }
-    }
-
-    void check_references() {
-        const pg::Where whole_tenant = pg::Where().is(tenant_.id);
-        std::vector<TagId> live;
-        store_.scan<TagHead>(whole_tenant, [&](const TagHead& tag) {
-            if (tag.state != TagState::Deleted) {
-                live.push_back(tag.id);
-            }
-        });
-        const auto check_tag = [&](TagId tag, std::string_view holder, std::string_view name) {
-            if (!std::ranges::binary_search(live, tag)) {
-                report(
-                    concat(holder, " ", in_quotes(name), " refers to tag ", tag, ", which does not exist"));
-            }
-        };
-        store_.scan<TagHead>(pg::Where(TagHead::kByMergeTarget).is(tenant_.id), [&](const TagHead& tag) {
-            check_tag(tag.merged_into.value(), "merged tag", tag.slug);
-        });
-        store_.scan<Name>(whole_tenant,
-                          [&](const Name& name) { check_tag(name.tag, "name", name.spelling); });
-        store_.scan<Item>(whole_tenant, [&](const Item& item) {
-            if (!item.scope.empty() && !tenant_.uses_scopes) {
-                report(concat("item ", in_quotes(item.key),
-                              " has a scope, but the tenant is marked as having none"));
-            }
-            if (!is_sound([&] {
-                    for (const Application& application : item.applications()) {
-                        check_tag(application.tag, "item", item.key);
-                    }
-                })) {
-                report(concat("the stored tags of item ", in_quotes(item.key), " are corrupt"));
-                items_readable_ = false;
-            }
-        });
     }
 
     // Reads find a block by its bound, so its entries must lie between that and the bound before.
@@ -167,7 +118,6 @@ class Verifier {
     pg::Store& store_;
     const Tenant& tenant_;
     std::vector<std::string> problems_;
-    bool items_readable_ = true;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 import pytest
 from psycopg import errors
+from psycopg.types.json import Jsonb
 
 from workload import Workload, everything_of, fill_every_table
 
@@ -55,3 +56,53 @@ def test_a_damaged_export_is_refused(db, pages, damage):
 def test_a_missing_tenant_is_not_exported_as_an_empty_one(db):
     with pytest.raises(errors.UndefinedObject):
         db.call("export_tenant", "acme")
+
+
+def forge(db, part, change):
+    """Changes the first row of a part, and gives the pages the fingerprint that fits."""
+    db.execute("UPDATE pages SET rows = jsonb_set(rows::jsonb, '{0}', (rows::jsonb -> 0) || %s)::json WHERE part = %s",
+               [Jsonb(change), part])
+    fingerprint = ""
+    for name, rows in db.rows("SELECT part, rows::text FROM pages WHERE part <> 'end' ORDER BY page"):
+        fingerprint = db.value("SELECT tagging_internal.fingerprint_after(%s, %s, %s::json)", [fingerprint, name, rows])
+    db.execute("UPDATE pages SET rows = %s WHERE part = 'end'", [Jsonb({"fingerprint": fingerprint})])
+
+
+@pytest.fixture
+def merged_pages(db):
+    db.call("add_tags", "acme", "post:1", ["a", "b", "c"])
+    db.call("merge_tags", "acme", "b", "a")
+    db.call("configure", "acme", rate_limit=100)
+    db.execute("CREATE TABLE pages AS SELECT * FROM tagging.export_tenant('acme')")
+
+
+IMPOSSIBLE = {
+    "tags": [{"id": -1}, {"id": 0}, {"id": 2**31 - 1}, {"state": 4}, {"state": -1}, {"merged_into": 1},
+             {"merged_into": 2}, {"merged_into": -5}, {"slug": ""}, {"slug": "x" * 300}, {"name": ""}],
+    "names": [{"tag_id": 0}, {"tag_id": -1}, {"spelling": "\x01"}],
+    "items": [{"number": -1}, {"number": 2**31 - 1}, {"key": ""}, {"scope": "s" * 5000}, {"created_at": "infinity"},
+              {"applications": r"\x"}, {"applications": r"\x0180ffffffff07"},
+              {"applications": r"\x0192017ff8000000000000"}],
+    "merges": [{"state": -1}, {"state": 9}, {"from_id": 3}, {"into_id": 2}, {"into_id": 9}, {"merged_at": "-infinity"}],
+    "settings": [{"rate_period_seconds": 0}, {"max_tags_per_item": -1}, {"auto_apply_confidence": "NaN"}]}
+
+
+def test_made_up_rows_are_refused(db, merged_pages):
+    for part, changes in IMPOSSIBLE.items():
+        for change in changes:
+            with db.transaction(force_rollback=True):
+                forge(db, part, change)
+                with pytest.raises(errors.InvalidParameterValue, match="is damaged|must be between"):
+                    db.call("import_tenant", "pages", as_tenant="copy")
+    forge(db, "items", {"number": 2_000_000_000})
+    db.call("import_tenant", "pages", as_tenant="copy")
+    assert db.call("facets", "copy", "!nosuch", columns="tag, items") == [("a", 1), ("c", 1)]
+
+
+def test_made_up_rows_cannot_come_into_use_by_the_steps_of_a_move(db, merged_pages):
+    forge(db, "tags", {"merged_into": 2})
+    db.execute("""SELECT tagging_internal.clear_tenant('copy', '{missing}');
+                  SELECT tagging_internal.import_page('copy', part, rows) FROM pages WHERE part <> 'end'""")
+    with pytest.raises(errors.InvalidParameterValue, match="merged into itself"):
+        db.execute("SELECT tagging_internal.set_presence('copy', '{away}', 'here')")
+    db.execute("SELECT tagging_internal.clear_tenant('copy', '{away}')")
