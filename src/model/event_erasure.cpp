@@ -10,7 +10,8 @@ void revise_rows(Writer& writer, const std::function<bool(const OutboxRow&)>& af
                  const std::function<void(OutboxRow&)>& change) {
     writer.flush();
     pg::Store& store = writer.store();
-    store.refresh();
+    // A write that left the index alone can have committed since a fixed snapshot was taken.
+    store.see_latest();
     for (const int64_t id : outbox_ids_of(store, writer.tenant().name)) {
         const pg::Where where = pg::Where().is(id);
         std::optional<OutboxRow> row = store.find<OutboxRow>(where);
@@ -19,7 +20,7 @@ void revise_rows(Writer& writer, const std::function<bool(const OutboxRow&)>& af
             change(*row);
         }
     }
-    store.advance();
+    store.refresh();
 }
 
 std::string without_actor(std::string_view packed, std::string_view actor) {

@@ -99,3 +99,15 @@ def test_delete_tenant(database, db, make_role):
             assert db.call("search", TENANT, "*", columns="item") == [(item,)]
     assert reader.call("list_tags", TENANT, columns="tag, items") == [("alias", 1)]
     assert db.call("verify") == []
+
+
+@pytest.mark.parametrize("level", ["REPEATABLE READ", "SERIALIZABLE"])
+def test_an_old_snapshot_misses_no_event(database, db, level):
+    db.call("add_tags", TENANT, "post:1", ["shared"])
+    eraser = database.connect()
+    eraser.execute(f"BEGIN ISOLATION LEVEL {level}; SELECT 1")
+    db.call("configure", TENANT, rate_limit=10)  # leaves the index alone
+    db.call("read_events")
+    eraser.call("delete_tenant", TENANT)
+    eraser.execute("COMMIT")
+    assert db.call("read_events", columns="kind") == [("tenant_deleted",)]

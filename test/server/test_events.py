@@ -249,3 +249,16 @@ def test_erasure_reaches_numbered_and_unnumbered_events(db):
     db.call("delete_tenant", "acme")
     db.execute("CALL tagging.maintain()")
     assert db.call("read_events", 0, columns="tenant, kind") == [("globex", "tag_added"), ("acme", "tenant_deleted")]
+
+
+def test_the_same_add_twice_writes_one_event(db):
+    for actor in None, None, "":
+        db.call("add_tags", "acme", "post:1", ["a"], actor=actor)
+    assert db.call("read_events", columns="kind, tag") == [("tag_added", "a")]
+
+
+def test_set_tags_writes_events_for_the_difference_alone(db):
+    db.call("add_tags", "acme", "post:1", ["a", "b", "c"])
+    [(before,)] = db.call("latest_seq")
+    db.call("set_tags", "acme", "post:1", ["a", "b", "c", "d"])
+    assert db.call("read_events", before, columns="kind, tag") == [("tag_added", "d")]
