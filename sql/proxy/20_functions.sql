@@ -67,9 +67,9 @@ BEGIN
                        CASE WHEN real.is_void THEN 'plpgsql' ELSE 'sql' END,
                        format(CASE WHEN real.is_void THEN 'BEGIN PERFORM %s; END' ELSE 'SELECT * %s' END, source));
 
-        EXECUTE format('COMMENT ON FUNCTION tagging_proxy.%I IS %L', 'call_' || real.name,
-                       format('Runs tagging.%s on a shard.', real.name));
-        EXECUTE format('COMMENT ON FUNCTION tagging_proxy.%I IS %L', 'route_' || real.name,
+        EXECUTE format('COMMENT ON FUNCTION tagging_proxy.%I(%s) IS %L', 'call_' || real.name,
+                       concat_ws(', ', 'text', real.types), format('Runs tagging.%s on a shard.', real.name));
+        EXECUTE format('COMMENT ON FUNCTION tagging_proxy.%I(%s) IS %L', 'route_' || real.name, real.types,
                        format('Runs tagging.%s where it belongs.', real.name));
         INSERT INTO tagging_proxy.local_functions VALUES (real.oid);
     END LOOP;

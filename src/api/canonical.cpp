@@ -1,6 +1,7 @@
 // The entry points of sql/install/43_canonical.sql.
 #include "api/arguments.h"
 #include "core/name.h"
+#include "core/tag_list.h"
 #include "types/tagset.h"
 
 namespace tagging {
@@ -25,22 +26,51 @@ void make_canonical(Vocabulary& vocabulary, Query& query) {
     }
 }
 
-}  // namespace
-
-TAGGING_FUNCTION(canonical_tags) {
+// `read_names` takes the argument "tags" and a function to hand each name to.
+template <typename Tags, typename ReadNames>
+Datum canonical_set(FunctionCallInfo fcinfo, ReadNames read_names) {
     ModelArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
-    const auto tags = arguments.optional<pg::Raw>();
-    std::vector<std::string> slugs = tags ? types::slugs_of(tags->datum) : std::vector<std::string>();
+    const auto tags = arguments.optional<Tags>();
+    std::vector<std::string> spellings;
+    std::vector<std::string> slugs;
+    if (tags) {
+        read_names(*tags, [&](std::string_view name) {
+            if (!is_blank(name)) {
+                check_count(slugs.size() + 1, kMaxTagsInSet, "tags in one call");
+                slugs.push_back(slug_of(spellings.emplace_back(name)));
+            }
+        });
+    }
     read_tenant(tenant, Right::Read, [&](Reader& reader) {
-        for (std::string& slug : slugs) {
-            make_canonical(reader.vocabulary, slug, slug);
+        for (size_t i = 0; i < slugs.size(); ++i) {
+            make_canonical(reader.vocabulary, spellings[i], slugs[i]);
         }
     });
     if (!tags) {
         PG_RETURN_NULL();
     }
     return types::tagset_datum(slugs);
+}
+
+}  // namespace
+
+TAGGING_FUNCTION(canonical_tags) {
+    return canonical_set<pg::Raw>(fcinfo, [](pg::Raw tags, const auto& take_name) {
+        std::ranges::for_each(types::slugs_of(tags.datum), take_name);
+    });
+}
+
+TAGGING_FUNCTION(canonical_tags_of_list) {
+    return canonical_set<std::string_view>(fcinfo, read_tag_list);
+}
+
+TAGGING_FUNCTION(canonical_tags_of_array) {
+    return canonical_set<pg::Texts>(fcinfo, [](const pg::Texts& names, const auto& take_name) {
+        for (const auto& name : names) {
+            take_name(name.value_or(""));
+        }
+    });
 }
 
 TAGGING_FUNCTION(canonical_query) {

@@ -67,6 +67,12 @@ SELECT is(synonyms('s'), 'A c, b c, r-df c, x c', 'synonyms stay one step deep t
 SELECT gives($$SELECT tag FROM tagging.get_tag('s', 'R DF')$$, 'rdf', 'a shared identity is not captured');
 SELECT refuses($$SELECT tagging.add_synonym('s', 'x', 'rdf', merge => true)$$, '42710', 'synonym of tag "c"');
 SELECT is(tagging.canonical_tags('s', 'x, b, Unknown, r-d-f')::text, '{c,r-d-f,unknown}', 'canonical_tags');
+SELECT is(tagging.canonical_tags('s', 'x, b, Unknown'::tagging.tagset)::text, '{c,unknown}', 'of a tagset');
+SELECT is(tagging.canonical_tags('s', ARRAY['X', NULL, ' ', 'a, b']::varchar[])::text, '{a-b,c}', 'of an array');
+CALL run($$SELECT tagging.upsert_tag('pin', 'Jsonnet'), tagging.upsert_tag('pin', 'Json.NET', slug => 'json-dotnet')$$);
+SELECT is(tagging.canonical_tags('pin', 'JSON.net, jsonnet')::text, '{json-dotnet,jsonnet}', 'of a pinned spelling');
+SELECT ok(tagging.canonical_tags('pin', ARRAY['Json.NET']) @@ tagging.canonical_query('pin', 'Json.NET & !Jsonnet'),
+          'which canonical_query then finds');
 SELECT is(tagging.canonical_tags('s', NULL), NULL, 'of NULL');
 SELECT is(tagging.canonical_query('s', 'x & !(R-DF | rdf) & b*')::text,
           'c & !(c | rdf) & b*'::tagging.tagquery::text, 'canonical_query');
