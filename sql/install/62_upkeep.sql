@@ -8,6 +8,10 @@ GRANT INSERT, UPDATE ON tagging_internal.event_settings TO pg_database_owner;
 CREATE FUNCTION tagging.configure_events(retention interval = NULL) RETURNS interval
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+    IF NOT pg_has_role('pg_database_owner', 'USAGE') THEN
+        RAISE EXCEPTION 'permission denied for the tagging model'
+            USING ERRCODE = 'insufficient_privilege', DETAIL = 'Only superusers and the database''s owner may do this.';
+    END IF;
     IF retention NOT BETWEEN interval '0' AND interval '1000 years' THEN
         RAISE EXCEPTION 'retention must be between 0 and 1000 years' USING ERRCODE = 'invalid_parameter_value';
     END IF;

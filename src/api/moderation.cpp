@@ -97,7 +97,9 @@ TAGGING_FUNCTION(flag_tag) {
     const std::string_view tenant = arguments.tenant();
     const std::string_view tag = arguments.tag();
     const auto actor = arguments.required<std::string_view>("actor", "Flags are counted by actor.");
-    check_actor(actor);
+    if (!check_actor(actor)) {
+        throw Error(sqlstate::kBadArgument, "actor must not be empty", {}, "Flags are counted by actor.");
+    }
     flag_tag(tenant, tag, actor, arguments.optional<std::string_view>());
     PG_RETURN_VOID();
 }

@@ -91,4 +91,9 @@ bool is_known(char32_t code);
 // True for the marks that autocomplete overlooks.
 bool is_accent(char32_t code);
 
+// The comma of a Latin, Chinese, Japanese or Arabic keyboard.
+inline bool is_comma(char32_t code) {
+    return code == U',' || code == U'，' || code == U'、' || code == U'،';
+}
+
 }  // namespace tagging

@@ -24,7 +24,6 @@ inline Token token_of(char32_t code) {
         case U'!':
             return Token::Not;
         case U'&':
-        case U',':
             return Token::And;
         case U'|':
             return Token::Or;
@@ -33,7 +32,7 @@ inline Token token_of(char32_t code) {
         case U')':
             return Token::Close;
         default:
-            return Token::Word;
+            return is_comma(code) ? Token::And : Token::Word;
     }
 }
 
@@ -48,7 +47,7 @@ inline Lexeme lexeme_at(std::string_view text, size_t start) {
         end += next.bytes;
     }
     if (end == start) {
-        return {token_of(next.code), 1};
+        return {token_of(next.code), next.bytes};
     }
     const std::string_view word = text.substr(start, end - start);
     const Token token = word == "AND"   ? Token::And

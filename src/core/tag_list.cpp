@@ -82,10 +82,8 @@ class ArrayReader {
     std::string name_;
 };
 
-// The end of the text, or the comma of a Latin, Chinese, Japanese or Arabic keyboard.
 bool ends_entry(Character character) {
-    return character.bytes == 0 || character.code == U',' || character.code == U'，' ||
-           character.code == U'、' || character.code == U'،';
+    return character.bytes == 0 || is_comma(character.code);
 }
 
 // Where the quote is that closes an entry which is quoted as a whole. Any other quote belongs to a name.

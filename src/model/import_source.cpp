@@ -56,6 +56,19 @@ constexpr std::array<FieldDefinition, kFieldCount> kFields = {
 constexpr std::array<std::string_view, 5> kGivenStateNames = {"active", "suggested", "rejected", "hidden",
                                                               "pending"};
 
+// A spreadsheet writes added_at as "Added At", and an ORM as "addedAt".
+bool is_heading_of(const FieldDefinition& field, std::string_view heading) {
+    for (const char letter : field.name) {
+        if (heading.starts_with(letter) ||
+            (letter == '_' && (heading.starts_with(' ') || heading.starts_with('-')))) {
+            heading.remove_prefix(1);
+        } else if (letter != '_') {
+            return false;
+        }
+    }
+    return heading.empty();
+}
+
 // Which columns a relation has, and their values in the current row.
 class Fields {
   public:
@@ -64,10 +77,17 @@ class Fields {
         std::string list;
         int selected = 0;
         for (const pg::Column& column : pg::columns_of(relation)) {
-            const auto* definition =
-                std::ranges::find(kFields, spelling_key_of(column.name), &FieldDefinition::name);
+            const std::string heading = spelling_key_of(column.name);
+            const auto* definition = std::ranges::find_if(
+                kFields, [&](const FieldDefinition& field) { return is_heading_of(field, heading); });
             if (definition == kFields.end()) {
                 continue;
+            }
+            if (definition == &kFields[kTag] && pg::is_collection_type(column.type)) {
+                throw Error(sqlstate::kBadArgument,
+                            concat("column ", in_quotes(column.name), " of relation ", name, " holds lists"),
+                            "An import takes one tag a row, as text.",
+                            "A view can give each tag a row, with unnest or jsonb_array_elements_text.");
             }
             Place& place = places_[definition - kFields.begin()];
             if (place.column >= 0) {

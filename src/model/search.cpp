@@ -101,7 +101,10 @@ void page_by_tagging(Visibility& visibility, const ItemSet& matches, const Query
 }  // namespace
 
 void check_sort(Sort sort, const Query& query) {
-    if (sort == Sort::Tagged && query.kind != Query::Kind::Name) {
+    // query() writes !* for one name that is blank or invalid.
+    const bool matches_nothing =
+        query.kind == Query::Kind::Not && query.children.front().kind == Query::Kind::All;
+    if (sort == Sort::Tagged && query.kind != Query::Kind::Name && !matches_nothing) {
         throw Error(sqlstate::kBadArgument, "sort \"tagged\" needs a query of one tag");
     }
 }
@@ -116,7 +119,7 @@ void search(Visibility& visibility, const Filter& filter, const Paging& paging, 
     });
     if (paging.sort == Sort::Key) {
         page_by_key(visibility.reader(), matches, paging, page);
-    } else if (paging.sort == Sort::Tagged) {
+    } else if (paging.sort == Sort::Tagged && filter.query.kind == Query::Kind::Name) {
         page_by_tagging(visibility, matches, filter.query, paging, page);
     } else {
         page_by_number(visibility.reader(), matches, paging, page);

@@ -1,6 +1,7 @@
 #include "model/tag_writes.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "core/name.h"
@@ -47,6 +48,17 @@ DistinctTags drop_repeats(std::vector<Resolved>& tags) {
     DistinctTags distinct;
     std::erase_if(tags, [&](const Resolved& tag) { return !distinct.insert(tag); });
     return distinct;
+}
+
+// A model can give one tag under several of its names.
+void prefer_most_confident(std::vector<Resolved>& tags) {
+    std::unordered_map<TagId, Resolved*> first_of;
+    for (Resolved& tag : tags) {
+        if (tag.root != nullptr) {
+            Resolved& first = *first_of.try_emplace(tag.root->id, &tag).first->second;
+            first.given = tag.given->confidence > first.given->confidence ? tag.given : first.given;
+        }
+    }
 }
 
 void create_missing(Writer& writer, std::vector<Resolved>& tags, const TagWrite& write,
@@ -118,6 +130,9 @@ std::vector<TagOutcome> put_tags(Writer& writer, const TagWrite& write, const Re
     }
     std::vector<Resolved> tags = resolve(writer, write.tags);
     create_missing(writer, tags, write, seen);
+    if (write.source == Source::Model) {
+        prefer_most_confident(tags);
+    }
     const DistinctTags distinct = drop_repeats(tags);
     writer.settings();  // now, and not while others wait for their turn to number an item
 

@@ -99,6 +99,14 @@ bool is_text_type(Oid type) {
     return call([&] { return TypeCategory(type) == TYPCATEGORY_STRING; });
 }
 
+bool is_collection_type(Oid type) {
+    return call([&] {
+        const Oid base = getBaseType(type);
+        return type_is_array(base) || base == JSONOID || base == JSONBOID ||
+               std::string_view(format_type_be_qualified(base)) == "tagging.tagset";
+    });
+}
+
 void select_rows(const std::string& query, const std::function<void(std::span<const NullableDatum>)>& visit) {
     std::vector<NullableDatum> row;
     Scratch scratch;

@@ -18,6 +18,7 @@ std::string qualified_name_of(Oid relation);
 
 std::string quoted_identifier(const std::string& name);
 bool is_text_type(Oid type);
+bool is_collection_type(Oid type);  // an array, JSON or a tagset
 
 // Runs a read-only query with the caller's rights and visits its rows as they come. A table is read from
 // its start. What `visit` allocates in server memory is freed after each row.

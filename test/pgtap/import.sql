@@ -95,4 +95,16 @@ CREATE VIEW all_bad AS SELECT 'bad' AS tenant, 'post:' || n AS item, E'\x07' AS 
 SELECT gives($$SELECT skipped, length(report::text) < 100000 FROM tagging.import('all_bad', skip_errors => true)$$,
              '5000 true', 'the report is capped, and the count is not');
 
+CREATE VIEW headed AS
+SELECT 'headed' AS "Tenant", 'post:1' AS "ITEM", 'x' AS " Tag", '2020-01-01' AS "Added At", added_by AS "addedBy",
+       'ignored' AS _source
+FROM unnest(ARRAY['ann', '', NULL]) added_by;
+CALL run($$SELECT tagging.import('headed')$$);
+SELECT gives($$SELECT added_by, added_at::date FROM tagging.taggings WHERE tenant = 'headed'$$,
+             'ann 2020-01-01, NULL 2020-01-01', 'headings are read as people write them, and an empty actor is none');
+
+SELECT refuses(format($$CREATE VIEW lists AS SELECT 't' AS tenant, 'post:1' AS item, %s AS tag;
+                        SELECT tagging.import('lists')$$, list), '22023', 'one tag a row', list || ' is not one tag')
+FROM unnest(ARRAY[$$ARRAY['a', 'b']$$, $$'a, b'::tagging.tagset$$, $$'["a", "b"]'::jsonb$$]) list;
+
 \ir end.psql

@@ -79,4 +79,11 @@ SELECT gives($$SELECT tag, band, applied, waiting, confirmed, removed, round(rem
                FROM tagging.machine_feedback WHERE tenant = 'f' ORDER BY 1, 2$$,
              'cat 0.6 10 1 1 8 0.80, cat 0.7 1 1 0 0 0.00, dog 0.9 11 0 1 1 0.09', 'feedback by tag and band');
 
+CALL run($$SELECT tagging.upsert_tag('twice', 'cat'); SELECT tagging.add_synonym('twice', 'feline', 'cat');
+           SELECT tagging.add_tags('twice', 'photo:1', '{cat,dog,feline,DOG}', source => 'ml_model',
+                                   confidences => '{0.5,0.99,0.95,0.2}')$$);
+SELECT gives($$SELECT tag, confidence FROM tagging.tags_of('twice', '{photo:1}') ORDER BY tag$$, 'cat 0.95, dog 0.99',
+             'a tag given under two names has the higher confidence');
+SELECT refuses($$SELECT tagging.count_items('twice', 'cat', min_confidence => 1.0000001)$$, '22023', '1\.0000001 is');
+
 \ir end.psql

@@ -102,4 +102,10 @@ SELECT gives($$SELECT name FROM tagging.facets('t', 'react*')$$, 'react, React N
 SELECT gives($$SELECT tag FROM tagging.facets('t', '*', prefix => 'React', max_rows => 1)$$, 'react',
              'prefix and max_rows narrow them');
 
+CALL run($$SELECT tagging.add_tags('typed', 'both', '{茶,米}'), tagging.add_tags('typed', 'one', ARRAY['茶，米'])$$);
+SELECT gives($$SELECT item FROM tagging.search('typed', '茶，米、茶')$$, 'both', 'any keyboard''s comma is AND');
+SELECT gives($$SELECT item FROM tagging.search('typed', tagging.query(ARRAY['茶，米']))$$, 'one', 'which query() quotes');
+SELECT gives($$SELECT item FROM tagging.search('typed', tagging.query(ARRAY[' ']), sort => 'tagged')$$, '',
+             'a blank name is an unknown tag under every sort');
+
 \ir end.psql
