@@ -41,7 +41,11 @@ def new_cluster():
     installation.remove()
 
 
-def upgrade(old, new):
+def upgrade(database, new):
+    old = database.cluster
+    # 15.20 marks every column with an option that earlier releases of 18 refuse, with or without the extension.
+    if b"pg_attver" not in (new.installation.bindir / "pg_dump").read_bytes():
+        database.connect().execute("UPDATE pg_attribute SET attoptions = NULL WHERE attoptions::text ~ 'pg_attver'")
     old.stop()
     # From 18 initdb turns checksums on, and pg_upgrade wants both sides alike.
     for cluster in old, new:
@@ -54,8 +58,9 @@ def upgrade(old, new):
                           "--new-bindir", str(new.installation.bindir), "--new-datadir", str(new.data))
     finally:
         for log in new.data.glob("pg_upgrade_output.d/*/log/*.log"):  # kept only after a failure
-            print(log.name, log.read_text(errors="replace")[-1500:], sep="\n")
+            print(log.name, log.read_text(errors="replace")[-3000:], sep="\n")
     new.start()
+    database.cluster = new
 
 
 def assert_rights_hold(database):
@@ -86,8 +91,7 @@ def test_pg_upgrade(make_cluster, new_cluster):
     # Nobody reads this event, so it crosses without a number.
     db.call("add_tags", "elsewhere", "post:2", ["a"])
 
-    upgrade(database.cluster, new_cluster)
-    database.cluster = new_cluster
+    upgrade(database, new_cluster)
 
     db = database.connect(settings={"enable_seqscan": "off"})
     assert db.info.server_version // 10000 > old_version // 10000
