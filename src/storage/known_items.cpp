@@ -1,5 +1,7 @@
 #include "storage/known_items.h"
 
+#include <bitset>
+
 #include "storage/cache.h"
 
 namespace tagging {
@@ -12,11 +14,29 @@ constexpr size_t kMaxRememberedApplicationBytes = 1024;
 // Rows are quick to read again, so they get only a small share of the cache.
 constexpr size_t kSharesOfCache = 8;
 
+// Most items are read once, and keeping those would cost more than it saves. A wrong yes does no harm.
+bool was_read_lately(const ItemHead& item) {
+    constexpr int kHashBits = 18;
+    constexpr size_t kMostNoted = size_t{1} << (kHashBits - 4);
+    static std::bitset<size_t{1} << kHashBits> noted;
+    static size_t count = 0;
+    const uint64_t both = static_cast<uint64_t>(item.tenant) << 32 | static_cast<uint32_t>(item.number);
+    const size_t place = both * 0x9E3779B97F4A7C15 >> (64 - kHashBits);
+    if (noted[place]) {
+        return true;
+    }
+    if (++count % kMostNoted == 0) {
+        noted.reset();
+    }
+    noted.set(place);
+    return false;
+}
+
 }  // namespace
 
 bool ItemReader::remember(const Item& item, bool has_applications) {
     if (remembered_ == kMaxRememberedPerRead ||
-        item.packed_applications.size() > kMaxRememberedApplicationBytes) {
+        item.packed_applications.size() > kMaxRememberedApplicationBytes || !was_read_lately(item)) {
         return false;
     }
     ++remembered_;
