@@ -5,10 +5,14 @@
 namespace tagging {
 namespace {
 
+// In the page's 16-bit units.
+template <typename Word>
+constexpr size_t kWidth = sizeof(Word) / 2;
+
 template <typename Word>
 Word word_at(const uint16_t* words, size_t index) {
     Word word = 0;
-    std::memcpy(&word, words + index * (sizeof(Word) / sizeof *words), sizeof word);
+    std::memcpy(&word, words + index * kWidth<Word>, sizeof word);
     return word;
 }
 
@@ -16,7 +20,7 @@ template <typename Word>
 void lay_out(std::span<const Entry> entries, size_t offsets, uint16_t* words) {
     const auto put = [&](size_t index, uint64_t value) {
         const auto word = static_cast<Word>(value);
-        std::memcpy(words + index * (sizeof(Word) / sizeof *words), &word, sizeof word);
+        std::memcpy(words + index * kWidth<Word>, &word, sizeof word);
     };
     size_t next = 0;
     for (size_t slot = 0; slot < offsets; ++slot) {
@@ -41,7 +45,7 @@ TagId* gather_from(const uint16_t* __restrict words, std::span<const ItemNumber>
             using Narrow [[gnu::vector_size(sizeof(Word) * ForwardPage::kOverrun)]] = Word;
             using Tags [[gnu::vector_size(sizeof(TagId) * ForwardPage::kOverrun)]] = TagId;
             Narrow narrow;
-            std::memcpy(&narrow, words + (first + copied) * (sizeof(Word) / sizeof *words), sizeof narrow);
+            std::memcpy(&narrow, words + (first + copied) * kWidth<Word>, sizeof narrow);
             const Tags tags = __builtin_convertvector(narrow, Tags);
             std::memcpy(out + copied, &tags, sizeof tags);
             copied += ForwardPage::kOverrun;

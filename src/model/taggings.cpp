@@ -75,7 +75,8 @@ void drop_repeats(std::vector<Application>& applications) {
         const Application& one = applications[place];
         return std::tuple(giving(place), one.standing, -one.confidence.value_or(0), place);
     });
-    places.erase(std::ranges::unique(places, {}, giving).begin(), places.end());
+    const auto repeats = [&](size_t one, size_t other) { return giving(one) == giving(other); };
+    places.erase(std::unique(places.begin(), places.end(), repeats), places.end());
     if (places.size() < applications.size()) {
         std::ranges::sort(places);
         std::vector<Application> kept;
