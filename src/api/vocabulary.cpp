@@ -2,14 +2,17 @@
 #include "api/arguments.h"
 #include "model/curation.h"
 #include "model/names.h"
+#include "model/timeline.h"
 
 namespace tagging {
 
 namespace {
 
-void add_tag_row(pg::Rows& rows, const Tag& tag, int64_t items) {
-    rows.add(tag.id, tag.slug, tag.name, tag.description, tag.color, tag.created_by, tag.archived, items,
-             tag.listed, tag.created_at);
+// Whoever really made an unlisted tag may have done so on an item that the caller does not see.
+void add_tag_row(pg::Rows& rows, Visibility& visibility, const Tag& tag, int64_t items) {
+    const std::optional<Application> first = tag.listed ? std::nullopt : first_use_of(visibility, tag);
+    rows.add(tag.id, tag.slug, tag.name, tag.description, tag.color, first ? first->actor : tag.created_by,
+             tag.archived, items, tag.listed, first ? first->added_at : tag.created_at);
 }
 
 Datum archive(FunctionCallInfo fcinfo, bool archived) {
@@ -30,7 +33,7 @@ TAGGING_FUNCTION(list_tags) {
         Reader& reader = visibility.reader();
         reader.store.scan<Tag>(pg::Where(Tag::kBySlug).is(reader.tenant.id), [&](const Tag& tag) {
             if (const auto items = tag.merged_into ? std::nullopt : visibility.items_of(tag.id)) {
-                add_tag_row(rows, tag, *items);
+                add_tag_row(rows, visibility, tag, *items);
             }
         });
     });
@@ -46,8 +49,8 @@ TAGGING_FUNCTION(get_tag) {
         Reader& reader = visibility.reader();
         if (const TagHead* root = reader.vocabulary.find(name.identity, name.spelling)) {
             if (const auto items = visibility.items_of(root->id)) {
-                add_tag_row(rows, reader.store.find<Tag>(pg::Where().is(root->tenant, root->id)).value(),
-                            *items);
+                add_tag_row(rows, visibility,
+                            reader.store.find<Tag>(pg::Where().is(root->tenant, root->id)).value(), *items);
             }
         }
     });

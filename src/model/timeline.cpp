@@ -31,4 +31,33 @@ std::vector<std::string> timelines_of(Vocabulary& vocabulary, TagId root) {
     return lists;
 }
 
+std::optional<Application> first_use_of(Visibility& visibility, const TagHead& root) {
+    Reader& reader = visibility.reader();
+    std::optional<Application> first;
+    const auto consider = [&](ItemNumber item) {
+        for (const Application& application : reader.items.item(item).applications()) {
+            if (reader.vocabulary.root_of(application.tag).id == root.id &&
+                visibility.sees(root, application) && (!first || application.added_at < first->added_at)) {
+                first = application;
+            }
+        }
+        return false;
+    };
+    // It is mostly on the oldest item, which leaves little of the timeline to read.
+    const ItemSet items = visibility.reachable({visibility.items_with(root)});
+    reader.index.ascend(items, 0, consider);
+    if (!first) {
+        return first;
+    }
+    Membership seen(items);
+    for (const std::string& list : timelines_of(reader.vocabulary, root.id)) {
+        for (const auto [time, item] : reader.index.entries(list, kFirstEntry, {first->added_at, 0})) {
+            if (time < first->added_at && seen.contains(static_cast<ItemNumber>(item))) {
+                consider(static_cast<ItemNumber>(item));
+            }
+        }
+    }
+    return first;
+}
+
 }  // namespace tagging

@@ -91,4 +91,14 @@ CALL run($$SELECT tagging.add_tags('many', 'post:' || n, '{x}', scope => 's' || 
 SELECT gives($$SELECT item_id FROM tagging.search('many', 'x', scopes => '{s7}', max_rows => 4)$$,
              '407, 307, 207, 107', 'a page is full though one item in a hundred is seen');
 
+-- A tag's creator is whoever first used it where the caller can see.
+CALL run($$SELECT tagging.move_item('origin', 'post:0', '');
+           SELECT tagging.add_tags('origin', 'post:1', '{layoffs}', scope => 'hr', actor => 'ceo');
+           SELECT tagging.add_tags('origin', 'post:2', '{layoffs}', scope => '', actor => 'ann');
+           SELECT tagging.add_tags('origin', 'post:0', '{layoffs}', actor => 'bob')$$);
+SELECT gives($$SELECT created_by FROM tagging.get_tag('origin', 'layoffs')
+               UNION ALL SELECT created_by FROM tagging.list_tags('origin')
+               UNION ALL SELECT created_by FROM tagging.get_tag('origin', 'layoffs', scopes => '{hr}')$$,
+             'ann, ann, ceo', 'created_by does not tell of an unseen item');
+
 \ir end.psql
