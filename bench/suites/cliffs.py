@@ -53,7 +53,7 @@ def cold_rows(bench: Bench) -> None:
     """So many different calls in turn that the connection's cache holds none of their items"""
     kinds = {"each of 2,000 tags": [Query((name,)) for name in bench.shape.names[:2000]]}
     bench.race(bench.data, IMPORTED, [*search.cases(bench.data, kinds, bench.peers(JUNCTION), ["page"]),
-                                      tags_of.case(bench, bench.with_peers, choices=600)])
+                                      tags_of.case(bench, bench.with_peers, tags_of.MORE_THAN_ARE_CACHED)])
 
 
 def _restrict_some(session: Session, data: Dataset) -> None:

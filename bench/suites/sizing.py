@@ -29,7 +29,8 @@ def capacity(bench: Bench) -> None:
 
         groups = {f"{operation}, all kinds": search.cases(bench.data, kinds, operations=[operation])
                   for operation in ("page", "count", "facets")}
-        groups |= {"`tags_of`, 50 items": [tags_of.case(bench)], "`suggest`": suggest.cases(bench, scoped=False),
+        groups |= {"`tags_of`, 50 items, not cached": [tags_of.case(bench, choices=tags_of.MORE_THAN_ARE_CACHED)],
+                   "`suggest`": suggest.cases(bench, scoped=False),
                    "`suggest` in 5 scopes": suggest.cases(bench, scoped=True)}
         for label, cases in groups.items():
             calls = [call for case in cases for call in case.ours]

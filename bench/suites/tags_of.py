@@ -9,6 +9,7 @@ from queries import TENANT
 
 ITEMS = 50
 CHOICES = 20
+MORE_THAN_ARE_CACHED = 600
 
 OURS = "SELECT item, tag FROM tagging.tags_of($1, $2, scopes => '{*}')"
 PEER_SQL = {
