@@ -27,19 +27,24 @@ class Connection(psycopg.Connection):
 
 
 class Database:
-    """A new database. Its default collation is not byte order, so that relying on that shows."""
+    """A new database. Given ICU, its default collation is not byte order, so that relying on that shows."""
 
     _numbers = itertools.count(1)
 
-    def __init__(self, cluster, extension=True,
-                 options="TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'"):
+    def __init__(self, cluster, extension=True, options=None):
         self.cluster = cluster
+        if options is None:
+            options = "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'" if self._server_has_icu() else ""
         self.name = f"test_{next(self._numbers)}"
         self._connections = []
         self._administer(f"CREATE DATABASE {self.name} {options}")
         if extension:
             with self.connect() as connection:
                 connection.execute("CREATE EXTENSION tagging")
+
+    def _server_has_icu(self):
+        with Connection.connect(self.cluster.dsn()) as connection:
+            return connection.value("SELECT EXISTS (SELECT FROM pg_collation WHERE collname = 'en-US-x-icu')")
 
     def _administer(self, statement):
         with psycopg.connect(self.cluster.dsn(), autocommit=True) as connection:
