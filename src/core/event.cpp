@@ -67,7 +67,7 @@ void EventPacker::add(const Event& event) {
                                         (detail.restricted ? kRestricted : 0) |
                                         (detail.confidence ? kWithConfidence : 0)));
     put_varint(packed_, detail.tag_id);
-    put_field(kName, detail.name);
+    put_field(kName, detail.name != event.tag ? std::optional(detail.name) : std::nullopt);
     put_field(kScope, detail.scope);
     put_field(kState, detail.state);
     put_field(kAddedBy, detail.added_by);
@@ -97,7 +97,7 @@ void unpack_events(std::string_view packed, const std::function<void(const Event
             reader.require(detail.source <= Source::Model);
             detail.restricted = (flags & kRestricted) != 0;
             detail.tag_id = static_cast<TagId>(reader.varint());
-            detail.name = field(kName).value_or("");
+            detail.name = field(kName).value_or(event.tag.value_or(""));
             detail.scope = field(kScope).value_or("");
             detail.state = field(kState).value_or("");
             detail.added_by = field(kAddedBy);

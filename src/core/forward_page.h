@@ -27,7 +27,7 @@ class ForwardPage {
     TagId* gather(std::span<const ItemNumber> items, TagId* out) const;
 
     // Starts to bring an item's tags into the processor's cache.
-    void prefetch(ItemNumber item) const {
+    [[gnu::always_inline]] void prefetch(ItemNumber item) const {
         if (const size_t slot = item % kForwardPageItems; !wide_) {
             __builtin_prefetch(words_.get() + slot);
             __builtin_prefetch(words_.get() + kOffsets + slot * tag_count_ / kForwardPageItems);

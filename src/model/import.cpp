@@ -76,7 +76,7 @@ class ItemImporter {
     }
 
     // Tags lie all over memory, and asking for many at once hides the wait for each.
-    void prefetch_tags(std::span<const uint32_t> items) const {
+    [[gnu::always_inline]] void prefetch_tags(std::span<const uint32_t> items) const {
         for (const uint32_t item : items) {
             for (uint32_t row = tenant_.items[item].first_read; row != kNone;
                  row = source_.rows[row].next_of_item) {

@@ -23,6 +23,23 @@ class Lock {
         return call([&] { return LockAcquire(&tag_, mode, false, false); }) == LOCKACQUIRE_OK;
     }
 
+    // For a lock that is held for microseconds. The server's queue hands a lock to a sleeper, and all others
+    // then wait until that one is scheduled. So this tries again a while before it joins the queue.
+    void acquire_without_queueing(LOCKMODE mode) const {
+        constexpr int kTriesAtOnce = 40;
+        constexpr int kTries = 100;
+        constexpr long kPauseMicroseconds = 50;
+        for (int tries = 0; tries < kTries; ++tries) {
+            if (try_to_acquire(mode)) {
+                return;
+            }
+            if (tries >= kTriesAtOnce) {
+                pg_usleep(kPauseMicroseconds);
+            }
+        }
+        acquire(mode);
+    }
+
     [[nodiscard]] bool try_to_acquire(LOCKMODE mode) const {
         return call([&] { return LockAcquire(&tag_, mode, false, true); }) != LOCKACQUIRE_NOT_AVAIL;
     }

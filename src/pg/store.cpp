@@ -155,7 +155,7 @@ void Store::in_turn(OpenRelation& table, int32_t tenant, const std::function<voi
     call([] { GetCurrentTransactionId(); });
 
     const Lock turn(table.oid(), Lock::Kind::Turn, tenant);
-    turn.acquire(ExclusiveLock);
+    turn.acquire_without_queueing(ExclusiveLock);
     insert();
     turn.release(ExclusiveLock);
 }
