@@ -15,7 +15,7 @@ def _fill_junction(session: Session, _: Dataset) -> dict[str, float]:
     seconds = session.execute("""
         SET work_mem = '512MB';
         CREATE TABLE tags AS
-            SELECT (row_number() OVER ())::int AS id, count(*)::int AS uses, tenant, tag AS name
+            SELECT (row_number() OVER (ORDER BY tenant, tag))::int AS id, count(*)::int AS uses, tenant, tag AS name
             FROM source GROUP BY tenant, tag;
         CREATE TABLE items AS
             SELECT (row_number() OVER (ORDER BY min(added_at)))::int AS id, tenant, item AS key, min(scope) AS scope
