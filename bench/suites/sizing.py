@@ -36,6 +36,9 @@ def capacity(bench: Bench) -> None:
             calls = [call for case in cases for call in case.ours]
             results.figure(label, _calls_per_core(session, calls), "calls a second on a core")
 
+        # New events would otherwise fill the room left on the import's pages, and seem to take none.
+        session.execute("TRUNCATE tagging_internal.outbox")
+        size = model_size(session)
         position = session.value("SELECT pg_current_wal_lsn()::text")
         calls = writes.new_items(bench, writes.OURS, "sizing", WRITES)
         results.figure("`add_tags`, three tags", _calls_per_core(session, calls, once=True), "calls a second on a core")

@@ -14,7 +14,7 @@ extern "C" {
 namespace tagging {
 namespace {
 
-// At about 80 bytes a row, this is what a large server can hold.
+// At about 120 bytes a row, this is what a large server can hold.
 constexpr size_t kMaxRows = 100'000'000;
 
 enum Field : uint8_t {
