@@ -44,11 +44,11 @@ TagWrite ModelArguments::tags_on_item() {
 }
 
 Viewpoint ModelArguments::vocabulary_viewpoint() {
-    return {scopes_seen(optional<pg::Texts>()), actor()};
+    return {SeenScopes(optional<pg::Raw>()), actor()};
 }
 
 Viewpoint ModelArguments::viewpoint_after_scopes() {
-    Viewpoint viewpoint{{}, actor()};
+    Viewpoint viewpoint{SeenScopes(std::nullopt), actor()};
     if (const auto permit = optional<std::string_view>()) {
         viewpoint.permit.emplace(*permit);
     }
@@ -59,16 +59,16 @@ Viewpoint ModelArguments::viewpoint_after_scopes() {
 }
 
 Viewpoint ModelArguments::item_viewpoint() {
-    const auto scopes = optional<pg::Texts>();
+    const auto scopes = optional<pg::Raw>();
     Viewpoint viewpoint = viewpoint_after_scopes();
-    viewpoint.scopes = scopes_seen(scopes);
+    viewpoint.scopes = SeenScopes(scopes);
     return viewpoint;
 }
 
 Viewpoint ModelArguments::search_viewpoint(Filter& filter) {
-    const auto scopes = optional<pg::Texts>();
+    const auto scopes = optional<pg::Raw>();
     Viewpoint viewpoint = viewpoint_after_scopes();
-    viewpoint.scopes = scopes_seen(scopes, optional<pg::Texts>());
+    viewpoint.scopes = SeenScopes(scopes, optional<pg::Raw>());
     filter.item_types = optional<pg::Texts>();
     return viewpoint;
 }

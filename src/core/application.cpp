@@ -20,31 +20,42 @@ constexpr uint8_t kNoActor = 1 << 7;
     throw Error(sqlstate::kCorrupt, "the stored tags of an item are corrupt");
 }
 
+void pack(const Application& application, const Application& previous, Room& out) {
+    const bool new_time = application.added_at != previous.added_at;
+    const bool new_actor = application.actor && application.actor != previous.actor;
+    out.push_back(static_cast<char>(
+        static_cast<int>(application.source) | static_cast<int>(application.standing) << kStandingShift |
+        (application.confidence ? kHasConfidence : 0) | (new_time ? kNewTime : 0) |
+        (new_actor ? kNewActor : 0) | (application.actor ? 0 : kNoActor)));
+    put_varint(out, application.tag);
+    if (new_time) {
+        put_signed(out, wrapping_subtract(application.added_at, previous.added_at));
+    }
+    if (new_actor) {
+        put_text(out, *application.actor);
+    }
+    if (application.confidence) {
+        put_double(out, *application.confidence);
+    }
+}
+
 }  // namespace
 
 std::string pack_applications(const std::vector<Application>& applications) {
+    constexpr size_t kMaxFixedBytes = 1 + 3 * kMaxVarintBytes + sizeof(double);
     static const Application kBeforeFirst;
-    std::string packed(1, kApplicationsFormat);
-    const Application* previous = &kBeforeFirst;
+    size_t most = sizeof kApplicationsFormat;
     for (const Application& application : applications) {
-        const bool new_time = application.added_at != previous->added_at;
-        const bool new_actor = application.actor && application.actor != previous->actor;
-        packed.push_back(static_cast<char>(
-            static_cast<int>(application.source) | static_cast<int>(application.standing) << kStandingShift |
-            (application.confidence ? kHasConfidence : 0) | (new_time ? kNewTime : 0) |
-            (new_actor ? kNewActor : 0) | (application.actor ? 0 : kNoActor)));
-        put_varint(packed, application.tag);
-        if (new_time) {
-            put_signed(packed, wrapping_subtract(application.added_at, previous->added_at));
-        }
-        if (new_actor) {
-            put_text(packed, *application.actor);
-        }
-        if (application.confidence) {
-            put_double(packed, *application.confidence);
-        }
-        previous = &application;
+        most += kMaxFixedBytes + (application.actor ? application.actor->size() : 0);
     }
+    std::string packed;
+    append_at_most(packed, most, [&](Room& out) {
+        out.push_back(kApplicationsFormat);
+        const Application* previous = &kBeforeFirst;
+        for (const Application& application : applications) {
+            pack(application, *std::exchange(previous, &application), out);
+        }
+    });
     return packed;
 }
 

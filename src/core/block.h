@@ -1,7 +1,7 @@
 // Posting blocks: about a kilobyte of consecutive entries, from one list or from many short ones.
 //
 // A block is a format byte and then groups. A group is a list's key and some of its entries, as
-// differences in varints. Log entries have the same format.
+// differences in varints or as a ForwardGroup. Log entries have the same format.
 #pragma once
 
 #include <span>
@@ -12,8 +12,6 @@
 #include "core/lists.h"
 
 namespace tagging {
-
-[[noreturn]] void fail_on_corrupt_index();
 
 struct Group {
     std::string_view list;
@@ -30,8 +28,7 @@ class GroupReader {
             return false;
         }
         group = {reader_.text(), reader_.text()};
-        reader_.require(!group.list.empty() && shape_of(group.list) <= Shape::Counts &&
-                        !group.encoded.empty());
+        reader_.require(!group.list.empty() && !group.encoded.empty());
         return true;
     }
 
@@ -45,11 +42,17 @@ void decode(const Group& group, std::vector<Entry>& entries);
 // Sorts entries and changes into the list that they add up to.
 void settle(Shape shape, std::vector<Entry>& entries);
 
+// The same in place. Returns the start of `entries` that holds the list.
+std::span<Entry> settled(Shape shape, std::span<Entry> entries);
+
 // The same for a settled list and settled changes, in linear time.
 void apply_changes(Shape shape, std::vector<Entry>& entries, std::span<const Entry> changes);
 
 // Where an entry lies among all of a tenant's entries, as bytes that sort in that order.
 std::string position_of(std::string_view list, Entry entry);
+
+// The major of a position in that list.
+int64_t major_in(std::string_view position, std::string_view list);
 
 // Sorts after every position.
 inline constexpr std::string_view kLastPosition = "\xff";

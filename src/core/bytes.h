@@ -1,15 +1,53 @@
 // The integers and strings that every stored format is made of.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <concepts>
 #include <cstdint>
+#include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace tagging {
 
-inline void put_varint(std::string& out, uint64_t value) {
+inline constexpr size_t kMaxVarintBytes = 10;
+
+// Room that is filled from its start. In a tight loop it is several times quicker than a string.
+class Room {
+  public:
+    explicit Room(std::span<char> bytes) : bytes_(bytes) {}
+
+    void push_back(char byte) { *take(1) = byte; }
+    void append(std::string_view text) { text.copy(take(text.size()), text.size()); }
+    [[nodiscard]] size_t size() const { return size_; }
+
+  private:
+    char* take(size_t count) {
+        if (count > bytes_.size() - size_) [[unlikely]] {
+            throw std::length_error("too little room to encode a value");
+        }
+        return bytes_.data() + std::exchange(size_, size_ + count);
+    }
+
+    std::span<char> bytes_;
+    size_t size_ = 0;
+};
+
+// Appends what `write` puts in a Room of that many bytes.
+template <typename Write>
+[[gnu::flatten]] void append_at_most(std::string& out, size_t bytes, Write write) {
+    const size_t before = out.size();
+    out.resize(before + bytes);
+    Room room({out.data() + before, bytes});
+    write(room);
+    out.resize(before + room.size());
+}
+
+// These write to a string or a Room.
+void put_varint(auto& out, uint64_t value) {
     for (; value >= 0x80; value >>= 7) {
         out.push_back(static_cast<char>(value | 0x80));
     }
@@ -17,18 +55,18 @@ inline void put_varint(std::string& out, uint64_t value) {
 }
 
 // Zigzag, so that small negative numbers stay short.
-inline void put_signed(std::string& out, int64_t value) {
+void put_signed(auto& out, int64_t value) {
     put_varint(out, (static_cast<uint64_t>(value) << 1) ^ static_cast<uint64_t>(value >> 63));
 }
 
-inline void put_text(std::string& out, std::string_view text) {
+void put_text(auto& out, std::string_view text) {
     put_varint(out, text.size());
     out.append(text);
 }
 
 // Sorts in byte order as the numbers do.
 template <std::unsigned_integral Integer>
-void put_big_endian(std::string& out, Integer value) {
+void put_big_endian(auto& out, Integer value) {
     for (int shift = (sizeof(Integer) - 1) * 8; shift >= 0; shift -= 8) {
         out.push_back(static_cast<char>(value >> shift));
     }
@@ -43,7 +81,13 @@ Integer big_endian_at(std::string_view bytes, size_t offset) {
     return value;
 }
 
-inline void put_double(std::string& out, double value) {
+// A text's first eight bytes, as a number that sorts as they do.
+inline uint64_t sortable_start_of(std::string_view text) {
+    const size_t missing = sizeof(uint64_t) - std::min(text.size(), sizeof(uint64_t));
+    return text.empty() ? 0 : big_endian_at<uint64_t>(text, 0) << (missing * 8);
+}
+
+void put_double(auto& out, double value) {
     put_big_endian(out, std::bit_cast<uint64_t>(value));
 }
 
@@ -111,6 +155,7 @@ class ByteReader {
     }
 
     std::string_view text() { return bytes(varint()); }
+    std::string_view rest() { return bytes(end_ - next_); }
 
     double float64() { return std::bit_cast<double>(big_endian_at<uint64_t>(bytes(sizeof(double)), 0)); }
 

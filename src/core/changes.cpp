@@ -6,36 +6,44 @@
 namespace tagging {
 namespace {
 
-// Encoding takes a tenth of the room, which is what lets a large import stay in memory.
-constexpr size_t kMaxUnencodedChanges = size_t{4} << 20;
-
-// Stable. Counts, if the keys are dense enough for that to be the quicker way.
-template <typename Value, typename KeyOf>
-void sort_by_small_key(std::vector<Value>& values, std::vector<Value>& spare, KeyOf key_of) {
-    constexpr size_t kMaxKeysPerValue = 8;
-    if (std::ranges::is_sorted(values, {}, key_of)) {
-        return;
+// Visits each list with its changes, in the order given. `spare` is only room to work in.
+template <typename Visit>
+void group_by_list(std::span<uint32_t> lists, std::span<Entry> changes, std::vector<Entry>& spare,
+                   Visit visit) {
+    constexpr size_t kMaxListsPerChange = 8;
+    if (!std::ranges::is_sorted(lists)) {
+        spare.resize(std::max(spare.size(), changes.size()));
+        if (const uint32_t highest = std::ranges::max(lists); highest / kMaxListsPerChange < changes.size()) {
+            std::vector<uint32_t> ends(highest + 1);
+            for (const uint32_t list : lists) {
+                ++ends[list];
+            }
+            std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
+            for (size_t i = 0; i < lists.size(); ++i) {
+                spare[ends[lists[i]]++] = changes[i];
+            }
+            for (uint32_t list = 0, first = 0; list <= highest; first = ends[list++]) {
+                if (first < ends[list]) {
+                    visit(list, std::span(spare).subspan(first, ends[list] - first));
+                }
+            }
+            return;
+        }
+        std::vector<std::pair<uint32_t, uint32_t>> order(lists.size());
+        for (uint32_t i = 0; i < lists.size(); ++i) {
+            order[i] = {lists[i], i};
+        }
+        std::ranges::sort(order);
+        for (size_t i = 0; i < order.size(); ++i) {
+            lists[i] = order[i].first;
+            spare[i] = changes[order[i].second];
+        }
+        changes = spare;
     }
-    const uint64_t highest = key_of(std::ranges::max(values, {}, key_of));
-    if (highest / kMaxKeysPerValue >= values.size()) {
-        std::ranges::stable_sort(values, {}, key_of);
-        return;
+    for (auto first = lists.begin(), end = first; first != lists.end(); first = end) {
+        end = std::upper_bound(first, lists.end(), *first);
+        visit(*first, changes.subspan(first - lists.begin(), end - first));
     }
-    std::vector<uint32_t> starts(highest + 1);
-    for (const Value& value : values) {
-        ++starts[key_of(value)];
-    }
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    spare.resize(values.size());
-    for (const Value& value : values) {
-        spare[starts[key_of(value)]++] = value;
-    }
-    std::ranges::copy(spare, values.begin());
-}
-
-uint64_t start_of(std::string_view key) {
-    const size_t missing = sizeof(uint64_t) - std::min(key.size(), sizeof(uint64_t));
-    return key.empty() ? 0 : big_endian_at<uint64_t>(key, 0) << (missing * 8);
 }
 
 }  // namespace
@@ -50,7 +58,7 @@ void Backlog::sort_new_blocks() {
     for (; sorted_blocks_ < blocks_.size(); ++sorted_blocks_) {
         GroupReader reader(blocks_[sorted_blocks_]);
         for (Group group; reader.next(group);) {
-            groups_.push_back({start_of(group.list), group});
+            groups_.push_back({sortable_start_of(group.list), group});
         }
     }
     const auto by_list = [](const Sortable& left, const Sortable& right) {
@@ -90,58 +98,65 @@ std::vector<Entry> Backlog::changes_to(std::string_view list) {
     return found;
 }
 
-Changes::Part& Changes::part_for(ListKind kind, bool numbered) {
-    for (Part& part : parts_) {
-        if (part.kind == kind && part.numbered == numbered) {
-            return part;
-        }
-    }
+uint32_t Changes::find_part(ListKind kind, Naming naming) {
     constexpr size_t kUsualParts = 16;
-    constexpr size_t kUsualChanges = 8;
-    parts_.reserve(kUsualParts);
-    parts_.push_back({kind, numbered, {}});
-    parts_.back().changes.reserve(kUsualChanges);
-    return parts_.back();
-}
 
-void Changes::add(Part& part, uint32_t list, Entry change) {
-    part.changes.push_back({list, change});
-    if (++unencoded_ == kMaxUnencodedChanges) {
-        encode();
+    const auto found = std::ranges::find_if(
+        parts_, [&](const Part& part) { return part.kind == kind && part.naming == naming; });
+    const auto place = static_cast<uint32_t>(found - parts_.begin());
+    if (found == parts_.end()) {
+        parts_.reserve(kUsualParts);
+        parts_.push_back({kind, naming});
     }
+    latest_part_of_[static_cast<uint8_t>(kind)] = place + 1;
+    return place;
 }
 
-void Changes::encode() {
+Changes::List Changes::list(std::string_view key) {
+    const uint32_t part = part_for(kind_of(key), Naming::Key);
+    return {part, parts_[part].keys.intern(key).number};
+}
+
+std::string Changes::key_of(const Part& part, uint32_t list) {
+    if (part.naming == Naming::Key) {
+        return std::string(part.keys[list]);
+    }
+    return part.naming == Naming::Number ? list_key(part.kind, static_cast<int32_t>(list))
+                                         : list_key(part.kind);
+}
+
+// Encoding takes a tenth of the room, which is what lets a large import stay in memory. Changes to many lists
+// are left longer, so that each list has several in a group.
+void Changes::make_room(Part& part) {
+    constexpr size_t kFirstRoom = 8;
+    constexpr size_t kRoomForOneList = size_t{1} << 17;
+    constexpr size_t kRoomForMany = size_t{1} << 21;
+    if (part.size >= (part.naming == Naming::Kind ? kRoomForOneList : kRoomForMany)) {
+        encode({&part, 1});
+        return;
+    }
+    part.lists.resize(std::max(kFirstRoom, part.size * 4));
+    part.changes.resize(part.lists.size());
+}
+
+void Changes::encode(std::span<Part> parts) {
     BlockWriter writer;
-    std::vector<Change> spare;
-    std::vector<Entry> entries;
-    for (auto& [kind, numbered, changes] : parts_) {
-        const Shape shape = shape_of(list_key(kind));
-        if (shape == Shape::Counts) {
-            sort_by_small_key(changes, spare,
-                              [](const Change& change) { return static_cast<uint64_t>(change.entry.major); });
-        }
-        sort_by_small_key(changes, spare, [](const Change& change) { return change.list; });
-        for (auto next = changes.begin(); next != changes.end(); entries.clear()) {
-            const uint32_t list = next->list;
-            for (; next != changes.end() && next->list == list; ++next) {
-                entries.push_back(next->entry);
-            }
-            settle(shape, entries);
-            writer.add(numbered ? list_key(kind, static_cast<int32_t>(list)) : keys_[list], entries);
-        }
-        changes.clear();
+    for (Part& part : parts) {
+        const size_t size = std::exchange(part.size, 0);
+        group_by_list(std::span(part.lists).first(size), std::span(part.changes).first(size), spare_,
+                      [&](uint32_t list, std::span<Entry> changes) {
+                          const std::string key = key_of(part, list);
+                          writer.add(key, settled(shape_of(key), changes));
+                      });
     }
     for (Block& block : writer.finish()) {
         encoded_.add(std::move(block.bytes));
     }
-    keys_ = {};
-    unencoded_ = 0;
 }
 
 Backlog Changes::take() {
-    encode();
-    return std::exchange(encoded_, {});
+    encode(parts_);
+    return std::exchange(*this, {}).encoded_;
 }
 
 }  // namespace tagging

@@ -1,10 +1,10 @@
 // Changes to a posting index, on their way into its blocks.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <functional>
 #include <string>
-
 #include <vector>
 
 #include "core/block.h"
@@ -45,36 +45,60 @@ class Backlog {
 // Collects changes. What is added and then taken away again leaves nothing.
 class Changes {
   public:
-    void add(std::string_view list, Entry change) {
-        add(part_for(kind_of(list), false), keys_.intern(list).number, change);
-    }
+    // Stands for a list's key until take(), and spares making and looking it up for each change.
+    struct List {
+        uint32_t part;
+        uint32_t number;
+    };
 
-    // The same for list_key(kind, number), without making or looking up the key.
-    void add(ListKind kind, int32_t number, Entry change) { add(part_for(kind, true), number, change); }
+    List list(ListKind kind) { return {part_for(kind, Naming::Kind), 0}; }
+    List list(ListKind kind, int32_t number) {
+        return {part_for(kind, Naming::Number), static_cast<uint32_t>(number)};
+    }
+    List list(std::string_view key);
+
+    [[gnu::always_inline]] void add(List list, Entry change) {
+        Part& part = parts_[list.part];
+        if (part.size == part.lists.size()) [[unlikely]] {
+            make_room(part);
+        }
+        const size_t place = part.size++;
+        part.lists[place] = list.number;
+        part.changes[place].major = change.major;
+        part.changes[place].minor = change.minor;
+    }
+    void add(ListKind kind, Entry change) { add(list(kind), change); }
+    void add(ListKind kind, int32_t number, Entry change) { add(list(kind, number), change); }
+    void add(std::string_view key, Entry change) { add(list(key), change); }
 
     // Leaves this empty.
     Backlog take();
 
   private:
-    struct Change {
-        uint32_t list;
-        Entry entry;
-    };
+    enum class Naming : uint8_t { Kind, Number, Key };
 
     // Appending, and sorting later, misses the processor's cache far less than a vector for each list.
     struct Part {
         ListKind kind;
-        bool numbered;  // else `list` is a number in keys_
-        std::vector<Change> changes;
+        Naming naming;
+        size_t size = 0;
+        std::vector<uint32_t> lists = {};  // of each change
+        std::vector<Entry> changes = {};
+        Interner keys = {};
     };
 
-    Part& part_for(ListKind kind, bool numbered);
-    void add(Part& part, uint32_t list, Entry change);
-    void encode();
+    uint32_t part_for(ListKind kind, Naming naming) {
+        const uint8_t latest = latest_part_of_[static_cast<uint8_t>(kind)];
+        return latest != 0 && parts_[latest - 1].naming == naming ? latest - 1 : find_part(kind, naming);
+    }
+    uint32_t find_part(ListKind kind, Naming naming);
+    static std::string key_of(const Part& part, uint32_t list);
+    void make_room(Part& part);
+    void encode(std::span<Part> parts);
 
     std::vector<Part> parts_;
-    Interner keys_;
-    size_t unencoded_ = 0;
+    std::array<uint8_t, 256> latest_part_of_ = {};  // by kind, from 1
+    std::vector<Entry> spare_;
     Backlog encoded_;
 };
 

@@ -63,16 +63,23 @@ TAGGING_PER_PROCESSOR int32_t count_bits(const Bitmap& bitmap) {
 constexpr int kListedAtOnce = 4;
 
 TAGGING_PER_PROCESSOR ItemNumber* list_bits(const Bitmap& bitmap, ItemNumber first, ItemNumber* out) {
-    for (uint64_t word : bitmap.words) {
+    std::array<uint16_t, Bitmap::kWords> filled;
+    size_t count = 0;
+#pragma GCC unroll 4
+    for (int index = 0; index < Bitmap::kWords; ++index) {
+        filled[count] = index;
+        count += bitmap.words[index] != 0 ? 1 : 0;
+    }
+    for (const int index : std::span(filled).first(count)) {
+        uint64_t word = bitmap.words[index];
         ItemNumber* next = out;
         out += std::popcount(word);
-        while (word != 0) {
+        do {
 #pragma GCC unroll 4
             for (int i = 0; i < kListedAtOnce; ++i, word &= word - 1) {
-                *next++ = first + std::countr_zero(word);
+                *next++ = first + index * 64 + std::countr_zero(word);
             }
-        }
-        first += 64;
+        } while (word != 0);
     }
     return out;
 }
@@ -95,10 +102,6 @@ TAGGING_PER_PROCESSOR int32_t probe(std::span<const ItemNumber> items, const Bit
 }
 
 }  // namespace
-
-bool Piece::contains(ItemNumber item) const {
-    return bitmap != nullptr ? bitmap->test(item) : std::binary_search(array, array + size, item);
-}
 
 int32_t Piece::count() const {
     return counted ? size : count_bits(*bitmap);

@@ -51,7 +51,9 @@ struct Piece {
     bool counted = true;  // else the size is only an upper bound, since counting costs as much as combining
 
     [[nodiscard]] std::span<const ItemNumber> items() const { return {array, static_cast<size_t>(size)}; }
-    [[nodiscard]] bool contains(ItemNumber item) const;
+    [[nodiscard]] bool contains(ItemNumber item) const {
+        return bitmap != nullptr ? bitmap->test(item) : std::binary_search(array, array + size, item);
+    }
     [[nodiscard]] int32_t count() const;
 
     // Replaces the content of `items`.

@@ -5,103 +5,148 @@ namespace {
 
 constexpr char kEventsFormat = 1;
 
-// A text is one of these codes, or its length plus kFirstLength and then its bytes.
-constexpr uint64_t kNull = 0;
-constexpr uint64_t kAsBefore = 1;
-constexpr uint64_t kFirstLength = 2;
+// An event starts with a varint that has a bit for each part that differs from the event before. Those parts
+// follow, and for an application its tag and confidence. The parts that change most have the low bits.
+enum EventPart : size_t {
+    kItem,
+    kTag,
+    kScope,
+    kName,  // null if it is the tag
+    kActor,
+    kAddedBy,
+    kTime,  // as a difference
+    kKind,
+    kDetail,
+    kState,
+    kFlags,
+    kPartCount
+};
 
-// A byte after the texts holds the source and these flags.
+constexpr std::array kTextParts = {kItem, kTag, kScope, kName, kActor, kAddedBy, kKind, kDetail, kState};
+
+// By part. A text is its length plus one, or zero for null, and then its bytes.
+using EventTexts = std::array<std::optional<std::string_view>, kPartCount>;
+
+// The flags hold the source and these.
 constexpr uint8_t kSourceBits = 3;
 constexpr uint8_t kHasApplication = 1 << 2;
 constexpr uint8_t kRestricted = 1 << 3;
 constexpr uint8_t kWithConfidence = 1 << 4;
 
-enum EventField : size_t {
-    kKind,
-    kItem,
-    kTag,
-    kActor,
-    kDetail,
-    kName,
-    kScope,
-    kState,
-    kAddedBy,
-    kFieldCount
-};
-
 [[noreturn]] void fail_on_corrupt_event() {
     throw Error(sqlstate::kCorrupt, "a stored event is corrupt");
 }
 
-}  // namespace
+constexpr uint64_t bit_for(EventPart part) {
+    return uint64_t{1} << part;
+}
 
-void EventPacker::put_field(size_t field, std::optional<std::string_view> text) {
-    Place& previous = previous_texts_[field];
-    if (!text) {
-        put_varint(packed_, kNull);
-    } else if (*text == std::string_view(packed_).substr(previous.offset, previous.size)) {
-        put_varint(packed_, kAsBefore);
-    } else {
-        put_varint(packed_, text->size() + kFirstLength);
-        previous = {packed_.size(), text->size()};
-        packed_.append(*text);
+uint8_t flags_of(const ApplicationDetail& detail) {
+    return static_cast<int>(detail.source) | kHasApplication | (detail.restricted ? kRestricted : 0) |
+           (detail.confidence ? kWithConfidence : 0);
+}
+
+// Calls `visit` with each text part that the event has, in the order stored.
+void visit_texts(const Event& event, auto visit) {
+    using Text = std::optional<std::string_view>;
+    const ApplicationDetail* detail = event.application ? &*event.application : nullptr;
+    visit(kItem, event.item);
+    visit(kTag, event.tag);
+    if (detail != nullptr) {
+        visit(kScope, Text(detail->scope));
+        visit(kName, detail->name != event.tag ? Text(detail->name) : Text());
+    }
+    visit(kActor, event.actor);
+    if (detail != nullptr) {
+        visit(kAddedBy, detail->added_by);
+    }
+    visit(kKind, Text(event.kind));
+    visit(kDetail, event.detail);
+    if (detail != nullptr) {
+        visit(kState, Text(detail->state));
     }
 }
 
-void EventPacker::add(const Event& event) {
-    static_assert(kFieldCount == kTextFields);
-    if (count_++ == 0) {
-        packed_.push_back(kEventsFormat);
-    }
-    put_field(kKind, event.kind);
-    put_field(kItem, event.item);
-    put_field(kTag, event.tag);
-    put_field(kActor, event.actor);
-    put_field(kDetail, event.detail);
-    if (!event.application) {
-        packed_.push_back(0);
-        return;
-    }
-    const ApplicationDetail& detail = *event.application;
-    packed_.push_back(static_cast<char>(static_cast<int>(detail.source) | kHasApplication |
-                                        (detail.restricted ? kRestricted : 0) |
-                                        (detail.confidence ? kWithConfidence : 0)));
-    put_varint(packed_, detail.tag_id);
-    put_field(kName, detail.name != event.tag ? std::optional(detail.name) : std::nullopt);
-    put_field(kScope, detail.scope);
-    put_field(kState, detail.state);
-    put_field(kAddedBy, detail.added_by);
-    put_signed(packed_, wrapping_subtract(detail.added_at, std::exchange(previous_time_, detail.added_at)));
-    if (detail.confidence) {
-        put_double(packed_, *detail.confidence);
-    }
+}  // namespace
+
+[[gnu::flatten]] void EventPacker::add(const Event& event) {
+    static_assert(kPartCount == kParts);
+    const ApplicationDetail* detail = event.application ? &*event.application : nullptr;
+    const uint8_t flags = detail != nullptr ? flags_of(*detail) : 0;
+    const Microseconds time = detail != nullptr ? detail->added_at : previous_time_;
+    uint64_t changed =
+        (flags != previous_flags_ ? bit_for(kFlags) : 0) | (time != previous_time_ ? bit_for(kTime) : 0);
+    size_t most = 5 * kMaxVarintBytes;
+    visit_texts(event, [&](EventPart part, const std::optional<std::string_view>& text) {
+        const std::optional<Place>& before = previous_texts_[part];
+        if (text && before ? *text != std::string_view(&packed_[before->offset], before->size)
+                           : text || before) {
+            changed |= bit_for(part);
+            most += kMaxVarintBytes + (text ? text->size() : 0);
+        }
+    });
+
+    const size_t start = packed_.size();
+    append_at_most(packed_, most, [&](Room& out) {
+        if (count_++ == 0) {
+            out.push_back(kEventsFormat);
+        }
+        put_varint(out, changed);
+        visit_texts(event, [&](EventPart part, const std::optional<std::string_view>& text) {
+            if ((changed & bit_for(part)) != 0) {
+                put_varint(out, text ? text->size() + 1 : 0);
+                previous_texts_[part].reset();
+                if (text) {
+                    previous_texts_[part].emplace(Place{start + out.size(), text->size()});
+                    out.append(*text);
+                }
+            }
+        });
+        if (flags != previous_flags_) {
+            out.push_back(static_cast<char>(previous_flags_ = flags));
+        }
+        if (time != previous_time_) {
+            put_signed(out, wrapping_subtract(time, std::exchange(previous_time_, time)));
+        }
+        if (detail != nullptr) {
+            put_varint(out, static_cast<uint32_t>(detail->tag_id));
+            if (detail->confidence) {
+                put_double(out, *detail->confidence);
+            }
+        }
+    });
 }
 
 void unpack_events(std::string_view packed, const std::function<void(const Event&)>& visit) {
     ByteReader reader(packed, fail_on_corrupt_event);
     reader.require(reader.byte() == kEventsFormat);
-    std::array<std::string_view, kFieldCount> previous_texts;
-    const auto field = [&](EventField which) -> std::optional<std::string_view> {
-        const uint64_t code = reader.varint();
-        if (code >= kFirstLength) {
-            previous_texts[which] = reader.bytes(code - kFirstLength);
-        }
-        return code == kNull ? std::nullopt : std::optional(previous_texts[which]);
-    };
+    EventTexts texts;
+    uint8_t flags = 0;
     Microseconds time = 0;
     while (!reader.done()) {
-        Event event{field(kKind).value_or(""), field(kItem), field(kTag), field(kActor), field(kDetail)};
-        if (const uint8_t flags = reader.byte(); (flags & kHasApplication) != 0) {
+        const uint64_t changed = reader.varint();
+        reader.require(changed < bit_for(kPartCount));
+        for (const EventPart part : kTextParts) {
+            if ((changed & bit_for(part)) != 0) {
+                const uint64_t code = reader.varint();
+                texts[part] = code > 0 ? std::optional(reader.bytes(code - 1)) : std::nullopt;
+            }
+        }
+        flags = (changed & bit_for(kFlags)) != 0 ? reader.byte() : flags;
+        time = (changed & bit_for(kTime)) != 0 ? wrapping_add(time, reader.signed_varint()) : time;
+
+        Event event{texts[kKind].value_or(""), texts[kItem], texts[kTag], texts[kActor], texts[kDetail]};
+        if ((flags & kHasApplication) != 0) {
             ApplicationDetail& detail = event.application.emplace();
             detail.source = static_cast<Source>(flags & kSourceBits);
             reader.require(detail.source <= Source::Model);
             detail.restricted = (flags & kRestricted) != 0;
             detail.tag_id = static_cast<TagId>(reader.varint());
-            detail.name = field(kName).value_or(event.tag.value_or(""));
-            detail.scope = field(kScope).value_or("");
-            detail.state = field(kState).value_or("");
-            detail.added_by = field(kAddedBy);
-            detail.added_at = time = wrapping_add(time, reader.signed_varint());
+            detail.name = texts[kName].value_or(event.tag.value_or(""));
+            detail.scope = texts[kScope].value_or("");
+            detail.state = texts[kState].value_or("");
+            detail.added_by = texts[kAddedBy];
+            detail.added_at = time;
             if ((flags & kWithConfidence) != 0) {
                 detail.confidence = reader.float64();
             }

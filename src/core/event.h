@@ -41,18 +41,17 @@ class EventPacker {
     [[nodiscard]] const std::string& packed() const { return packed_; }
 
   private:
-    static constexpr size_t kTextFields = 9;
+    static constexpr size_t kParts = 11;
 
     struct Place {
         size_t offset = 0;
         size_t size = 0;
     };
 
-    void put_field(size_t field, std::optional<std::string_view> text);
-
     std::string packed_;
     int32_t count_ = 0;
-    std::array<Place, kTextFields> previous_texts_;
+    std::array<std::optional<Place>, kParts> previous_texts_;  // in packed_
+    uint8_t previous_flags_ = 0;
     Microseconds previous_time_ = 0;
 };
 

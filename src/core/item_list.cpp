@@ -5,9 +5,6 @@ namespace {
 
 constexpr size_t kMaxFlatItems = 2048;
 
-// A bitmap is four times the size of this many items, but from here on it is the quicker to intersect.
-constexpr int32_t kMinBitmapItems = 512;
-
 void flip_in(std::vector<ItemNumber>& items, ItemNumber item) {
     const auto place = std::lower_bound(items.begin(), items.end(), item);
     if (place != items.end() && *place == item) {
@@ -42,9 +39,9 @@ void ItemList::set_whole(std::vector<ItemNumber> items) {
     }
 }
 
-Piece ItemList::set_chunk(ChunkIndex index, Piece piece) {
+Piece ItemList::set_chunk(ChunkIndex index, Piece piece, int32_t min_bitmap_items) {
     Chunk made{nullptr, {}, piece.count()};
-    if (made.size < kMinBitmapItems) {
+    if (made.size < min_bitmap_items) {
         piece.list(index, made.array);
         made.array.shrink_to_fit();
     } else if (piece.bitmap != nullptr) {

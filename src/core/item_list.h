@@ -11,13 +11,16 @@ namespace tagging {
 
 class ItemList {
   public:
+    // A bitmap is four times the size of this many items, but from here on it is the quicker to intersect.
+    static constexpr int32_t kMinBitmapItems = 512;
+
     [[nodiscard]] std::optional<Piece> piece(ChunkIndex index) const;
 
     // True only if the whole list is at hand.
     [[nodiscard]] bool known_to_be_empty() const { return flat_ && items_.empty(); }
 
     void set_whole(std::vector<ItemNumber> items);
-    Piece set_chunk(ChunkIndex index, Piece piece);
+    Piece set_chunk(ChunkIndex index, Piece piece, int32_t min_bitmap_items = kMinBitmapItems);
 
     // Does nothing if the item's chunk is not at hand.
     void flip(ItemNumber item);

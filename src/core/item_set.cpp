@@ -112,13 +112,13 @@ ItemSet intersection_of(std::vector<ItemSet> required, std::vector<ItemSet> excl
     return std::make_shared<Intersection>(std::move(required), std::move(excluded));
 }
 
-bool Membership::contains(ItemNumber item) {
-    if (!set_) {
-        return false;
+void Membership::turn_to(ChunkIndex chunk) {
+    constexpr int32_t kMinBitmapItemsToTest = 32;
+    if (set_) {
+        const std::optional<Piece> known = known_.piece(chunk);
+        piece_ = known ? *known : known_.set_chunk(chunk, set_->piece(chunk), kMinBitmapItemsToTest);
     }
-    const ChunkIndex chunk = chunk_of(item);
-    const std::optional<Piece> known = known_.piece(chunk);
-    return (known ? *known : known_.set_chunk(chunk, set_->piece(chunk))).contains(item);
+    chunk_ = chunk;
 }
 
 }  // namespace tagging

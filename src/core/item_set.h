@@ -30,11 +30,20 @@ class Membership {
   public:
     explicit Membership(ItemSet set) : set_(std::move(set)) {}
 
-    bool contains(ItemNumber item);
+    bool contains(ItemNumber item) {
+        if (chunk_of(item) != chunk_) {
+            turn_to(chunk_of(item));
+        }
+        return piece_.contains(item);
+    }
 
   private:
+    void turn_to(ChunkIndex chunk);
+
     ItemSet set_;
     ItemList known_;
+    ChunkIndex chunk_ = -1;
+    Piece piece_;
 };
 
 }  // namespace tagging

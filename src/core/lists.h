@@ -18,6 +18,8 @@ using TagId = int32_t;
 using ItemNumber = int32_t;
 using Microseconds = int64_t;  // since 2000, as the server counts
 
+[[noreturn]] void fail_on_corrupt_index();
+
 struct Entry {
     int64_t major = 0;
     int64_t minor = 0;
@@ -33,6 +35,7 @@ enum class Shape : uint8_t {
     Numbers,  // a set of majors; a change flips one in or out
     Pairs,    // a set of entries; likewise
     Counts,   // a count in minor for each major; a change adds to it
+    Carried,  // pairs of an item and a tag, stored so that they can be read in place
 };
 
 // A key's first byte, which is stored. Its two high bits give the shape.
@@ -47,10 +50,9 @@ enum class ListKind : uint8_t {
     Listed,      // tags that are seen even when unused
     Suggested,   // items on which any tag is suggested
 
-    Forward = 0x41,  // (item, tag) for one page of items
-    Timeline,        // (time, item) of a tag's applications
-    Activity,        // (time, item) of all applications
-    Machine,         // (confidence, item) where only models gave a tag
+    Timeline = 0x41,  // (time, item) of a tag's applications
+    Activity,         // (time, item) of all applications
+    Machine,          // (confidence, item) where only models gave a tag
 
     Usage = 0x81,  // unrestricted items by tag
     ScopeUsage,    // the same within a scope
@@ -61,6 +63,8 @@ enum class ListKind : uint8_t {
     VocabularyChanged = 0xA0,
     TagCreated,
     ItemChanged,
+
+    Forward = 0xC1,  // the tags on one chunk of items
 };
 
 inline ListKind kind_of(std::string_view list) {
@@ -68,7 +72,7 @@ inline ListKind kind_of(std::string_view list) {
 }
 
 inline bool is_only_logged(std::string_view list) {
-    return kind_of(list) >= ListKind::VocabularyChanged;
+    return kind_of(list) >= ListKind::VocabularyChanged && kind_of(list) <= ListKind::ItemChanged;
 }
 
 inline Shape shape_of(std::string_view list) {
@@ -105,8 +109,6 @@ inline std::string actor_list(uint64_t hash) {
     put_big_endian(key, hash);
     return key;
 }
-
-inline constexpr int kForwardPageItems = 256;
 
 // Item types that are deeper or longer have no list, and are found through the index on keys.
 inline constexpr int kMaxListedTypeDepth = 2;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdio>
 
+#include "core/bytes.h"
 #include "core/characters.h"
 #include "core/error.h"
 #include "core/folding.h"
@@ -326,10 +327,12 @@ std::string identity_of(std::string_view slug) {
         return std::string(slug);
     }
     std::string identity;
-    IdentityReader reader(slug);
-    for (int byte = reader.next(); byte != IdentityReader::kEnd; byte = reader.next()) {
-        identity += static_cast<char>(byte);
-    }
+    append_at_most(identity, slug.size(), [&](Room& out) {
+        IdentityReader reader(slug);
+        for (int byte = reader.next(); byte != IdentityReader::kEnd; byte = reader.next()) {
+            out.push_back(static_cast<char>(byte));
+        }
+    });
     return identity;
 }
 

@@ -24,7 +24,8 @@ class Parser {
         if (token_ == Token::End) {
             fail("The query is empty.", "Write * to match everything.");
         }
-        Query query = parse_any(0);
+        Query query;
+        parse_any(0, query);
         if (token_ == Token::Close) {
             fail("This parenthesis closes nothing.");
         }
@@ -33,56 +34,63 @@ class Parser {
     }
 
   private:
-    Query parse_any(size_t depth) {
-        return parse_list(Query::Kind::Or, Token::Or, [&] { return parse_all(depth); });
+    // These fill in a new Query. Moving one costs as much as parsing it.
+    void parse_any(size_t depth, Query& query) {
+        parse_list(Query::Kind::Or, Token::Or, query, [&](Query& operand) { parse_all(depth, operand); });
     }
 
-    Query parse_all(size_t depth) {
-        return parse_list(Query::Kind::And, Token::And, [&] { return parse_term(depth); });
+    void parse_all(size_t depth, Query& query) {
+        parse_list(Query::Kind::And, Token::And, query, [&](Query& operand) { parse_term(depth, operand); });
     }
 
     template <typename ParseOperand>
-    Query parse_list(Query::Kind kind, Token joiner, ParseOperand parse_operand) {
-        Query first = parse_operand();
+    void parse_list(Query::Kind kind, Token joiner, Query& query, ParseOperand parse_operand) {
+        constexpr size_t kUsualOperands = 4;
+        parse_operand(query);
         if (token_ != joiner) {
-            return first;
+            return;
         }
-        Query list;
-        list.kind = kind;
-        list.children.push_back(std::move(first));
+        std::vector<Query> operands;
+        operands.reserve(kUsualOperands);
+        operands.push_back(std::move(query));
         while (accept(joiner)) {
-            list.children.push_back(parse_operand());
+            if (operands.size() == operands.capacity()) {
+                operands.reserve(operands.size() * kUsualOperands);
+            }
+            parse_operand(operands.emplace_back());
         }
-        return list;
+        query = {kind, {}, {}, {}, std::move(operands)};
     }
 
-    Query parse_term(size_t depth) {
+    void parse_term(size_t depth, Query& query) {
         if (depth > kMaxQueryNesting) {
             throw Error(sqlstate::kPastLimit,
                         concat("tag query is nested too deeply at position ", position(start_)),
                         concat("The limit is ", kMaxQueryNesting, " levels."));
         }
         if (accept(Token::Not)) {
+            query.kind = Query::Kind::Not;
             // A negated group is one level, not two.
-            return negation_of(parse_term(token_ == Token::Open ? depth : depth + 1));
+            return parse_term(token_ == Token::Open ? depth : depth + 1, query.children.emplace_back());
         }
         if (accept(Token::Open)) {
-            Query group = parse_any(depth + 1);
+            parse_any(depth + 1, query);
             if (token_ == Token::End) {
                 fail("A parenthesis is not closed.");
             }
             expect_after_term(Token::Close);
-            return group;
+            return;
         }
         check_term_count(++terms_);
-        return accept(Token::Star) ? Query() : parse_name();
+        if (!accept(Token::Star)) {
+            parse_name(query);
+        }
     }
 
-    Query parse_name() {
+    void parse_name(Query& term) {
         const size_t start = start_;
-        Query term;
         if (token_ == Token::Quote) {
-            term.spelling = read_quoted();
+            read_quoted(term.spelling);
         } else if (token_ == Token::Word) {
             size_t end = end_;
             for (; token_ == Token::Word; advance()) {
@@ -102,11 +110,9 @@ class Parser {
             throw;
         }
         term.identity = identity_of(term.slug);
-        return term;
     }
 
-    std::string read_quoted() {
-        std::string name;
+    void read_quoted(std::string& name) {
         for (;;) {
             const size_t quote = text_.find('"', end_);
             if (quote == std::string_view::npos) {
@@ -116,7 +122,7 @@ class Parser {
             end_ = quote + 1;
             if (!text_.substr(end_).starts_with('"')) {
                 advance();
-                return name;
+                return;
             }
             name += text_[end_++];
         }

@@ -1,24 +1,6 @@
 #include "model/facets.h"
 
 namespace tagging {
-namespace {
-
-// By tag, merges and hiding aside.
-std::vector<int32_t> count_tags(Reader& reader, const ItemSet& items) {
-    std::vector<int32_t> counts(reader.index.highest_tag() + 1);
-    reader.index.for_tags_on(items,
-                             [data = counts.data(), size = counts.size()](std::span<const TagId> tags) {
-                                 for (const TagId tag : tags) {
-                                     if (static_cast<size_t>(tag) >= size) [[unlikely]] {
-                                         fail_on_corrupt_index();
-                                     }
-                                     ++data[tag];
-                                 }
-                             });
-    return counts;
-}
-
-}  // namespace
 
 std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, std::string_view identity_prefix,
                                size_t limit) {
@@ -27,7 +9,8 @@ std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, std
     if (!matches) {
         return {};
     }
-    const std::vector<int32_t> counts = count_tags(reader, matches);
+    const TagCounts counted = reader.index.count_tags_on(matches);
+    const std::vector<int32_t>& counts = counted.by_tag;
     const std::vector<TagId> named = tags_named_in(reader.vocabulary, filter.query);
     const KnownVocabulary::Merges& merges = reader.vocabulary.merges();
     const std::vector<TagId> with_prefix =
@@ -35,7 +18,7 @@ std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, std
 
     const auto offer_all = [&](Shortlist& shortlist) {
         if (identity_prefix.empty()) {
-            offer_counted(shortlist, merges, counts);
+            offer_counted(shortlist, merges, counts, counted.few);
         }
         for (const TagId root : with_prefix) {
             shortlist.offer(root, sum_over_group(merges, root, counts));

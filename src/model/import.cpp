@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/text_order.h"
 #include "model/import_tags.h"
 #include "model/tag_writes.h"
 
@@ -31,6 +32,9 @@ class ItemImporter {
         if (!std::ranges::is_sorted(order, {}, arrival)) {
             std::ranges::sort(order, {}, arrival);
         }
+        pg::OpenRelation& table = writer_.store().relation<Item>();
+        const bool keys_come_last = writer_.tenant().is_new && table.postpone_index(Item::kByKey);
+        inserted_rows_.resize(keys_come_last ? order.size() : 0);
         for (std::span<const uint32_t> rest = order; !rest.empty();) {
             const size_t count = std::min(rest.size(), kItemsPerTurn);
             for (const uint32_t item : insert_new(rest.first(count))) {
@@ -40,21 +44,40 @@ class ItemImporter {
             rest = rest.subspan(count);
             report_.note_written(rows_written_, source_.rows_read);
         }
+        if (keys_come_last) {
+            index_keys();
+            table.resume_index();
+        }
     }
 
   private:
+    struct InsertedRow {
+        ItemNumber number = 0;  // if it was inserted
+        ItemPointerData place = {};
+    };
+
+    void index_keys() {
+        for (const uint32_t item : in_byte_order(tenant_.keys, [] { pg::check_for_interrupts(); })) {
+            if (const auto [number, place] = inserted_rows_[item]; number != 0) {
+                ItemKey entry{{place}, writer_.tenant().id, tenant_.keys[item], number};
+                writer_.store().add_postponed_entry(entry);
+            }
+        }
+    }
+
     // Returns the items that exist already.
     std::vector<uint32_t> insert_new(std::span<const uint32_t> items) {
         pg::Store& store = writer_.store();
         const TenantId tenant = writer_.tenant().id;
         std::vector<uint32_t> existing;
         store.in_turn<Item>(tenant, [&] {
-            ItemNumber number = next_number<Item>(store, tenant);
+            ItemNumber number = writer_.tenant().is_new ? inserted_ + 1 : next_number<Item>(store, tenant);
             // Numbers are dense, so this tells that the tenant has no items but ours.
             const bool alone = number == inserted_ + 1;
             std::vector<Item> rows;
             rows.reserve(items.size());
-            prefetch_tags(items);
+            std::vector<uint32_t> item_of_row;
+            touch_tags(items);
             for (const uint32_t item : items) {
                 const std::string_view key = tenant_.keys[item];
                 if (!alone && store.is_taken<Item>(pg::Where(Item::kByKey).is(tenant, key))) {
@@ -65,26 +88,29 @@ class ItemImporter {
                 apply_rows(item, edit);
                 if (std::optional<Item> row = edit.take_new_row(number)) {
                     rows.push_back(std::move(*row));
+                    item_of_row.push_back(item);
                     ++number;
                 }
             }
-            store.insert_all(rows);
+            const std::vector<ItemPointerData> places = store.insert_all(rows);
+            for (size_t row = 0; row < rows.size() && !inserted_rows_.empty(); ++row) {
+                inserted_rows_[item_of_row[row]] = {rows[row].number, places[row]};
+            }
             inserted_ += static_cast<ItemNumber>(rows.size());
         });
         store.refresh();
         return existing;
     }
 
-    // Tags lie all over memory, and asking for many at once hides the wait for each.
-    [[gnu::always_inline]] void prefetch_tags(std::span<const uint32_t> items) const {
+    // Reading many tags at once hides the wait for each. A hint would be dropped where it misses the page
+    // tables.
+    void touch_tags(std::span<const uint32_t> items) const {
         for (const uint32_t item : items) {
             for (uint32_t row = tenant_.items[item].first_read; row != kNone;
                  row = source_.rows[row].next_of_item) {
-                const uint32_t spelling = source_.rows[row].spelling;
-                if (const auto* tag =
-                        spelling != kNone ? std::get_if<const TagHead*>(&tags_[spelling]) : nullptr) {
-                    __builtin_prefetch(&(*tag)->id);
-                    __builtin_prefetch(&(*tag)->state);
+                if (const uint32_t spelling = source_.rows[row].spelling; spelling != kNone) {
+                    const volatile TagHead& root = tags_[spelling].root;
+                    [[maybe_unused]] const auto ends = std::pair(+root.id, +root.archived);
                 }
             }
         }
@@ -123,10 +149,10 @@ class ItemImporter {
             row.states_restricted ? std::optional<bool>(row.restricted) : std::nullopt};
         edit.check(placement);
         if (row.spelling != kNone) {
-            if (const auto* error = std::get_if<std::unique_ptr<Error>>(&tags_[row.spelling])) {
-                throw Error(**error);
+            const auto& [error, root] = tags_[row.spelling];
+            if (error) {
+                throw Error(*error);
             }
-            const TagHead& root = *std::get<const TagHead*>(tags_[row.spelling]);
             if ((row.state == GivenState::Hidden || row.state == GivenState::Pending) &&
                 root.state == TagState::Visible) {
                 throw Error(sqlstate::kAgainstPolicy,
@@ -155,6 +181,7 @@ class ItemImporter {
     std::vector<ImportedTag> tags_;
     std::vector<const ImportRow*> rows_;
     ItemNumber inserted_ = 0;
+    std::vector<InsertedRow> inserted_rows_;  // by item, while the index on keys is postponed
 };
 
 bool names_a_scope(const ImportTenant& tenant) {

@@ -123,14 +123,14 @@ std::vector<ImportedTag> import_tags(Writer& writer, const ImportSource& source,
             if (!is_fault_of_input(error)) {
                 throw;
             }
-            tags[spelling.number] = std::make_unique<Error>(error);
+            tags[spelling.number].error = std::make_unique<Error>(error);
         }
     }
     pin_names(writer, spellings);
     report_folded(writer, spellings, report);
     for (const Spelling& spelling : spellings) {
         if (spelling.root != 0) {
-            tags[spelling.number] = &writer.vocabulary().tag(spelling.root);
+            tags[spelling.number].root = writer.vocabulary().tag(spelling.root);
         }
     }
     return tags;

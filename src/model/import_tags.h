@@ -1,15 +1,17 @@
 // The first half of an import: finding or creating the tag of each spelling.
 #pragma once
 
-#include <variant>
-
 #include "model/import_source.h"
 #include "model/writer.h"
 
 namespace tagging {
 
-// A root, or why every row with this spelling is bad.
-using ImportedTag = std::variant<const TagHead*, std::unique_ptr<Error>>;
+// A root, or why every row with this spelling is bad. It is a copy, so that the common ones lie together in
+// memory.
+struct ImportedTag {
+    std::unique_ptr<Error> error;
+    TagHead root;
+};
 
 // By spelling.
 std::vector<ImportedTag> import_tags(Writer& writer, const ImportSource& source, const ImportTenant& tenant,

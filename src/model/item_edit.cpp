@@ -239,15 +239,24 @@ void ItemEdit::revise(const std::function<bool(Application&, const TagHead&)>& c
 }
 
 void ItemEdit::emit_about(const TagHead& root, const Application* before, const Application* after) {
+    if (!writer_.emits_events()) {
+        return;
+    }
     const Application& application = after != nullptr ? *after : *before;
-    writer_.emit({.kind = restated_ ? "tagging_restated" : kind_of_change(before, after),
-                  .item = item_.key,
-                  .tag = root.slug,
-                  .actor = before == nullptr ? Actor(application.actor) : actor_,
-                  .application = ApplicationDetail{
-                      application.tag, root.name, item_.scope, item_.restricted, application.source,
-                      after != nullptr ? state_name(root, application) : "removed", application.actor,
-                      application.added_at, application.confidence}});
+    // Field by field, since copying a detail that was just made stalls the processor.
+    Event event{restated_ ? "tagging_restated" : kind_of_change(before, after), item_.key, root.slug};
+    event.actor = before == nullptr ? Actor(application.actor) : actor_;
+    ApplicationDetail& detail = event.application.emplace();
+    detail.tag_id = application.tag;
+    detail.name = root.name;
+    detail.scope = item_.scope;
+    detail.restricted = item_.restricted;
+    detail.source = application.source;
+    detail.state = after != nullptr ? state_name(root, application) : "removed";
+    detail.added_by = application.actor;
+    detail.added_at = application.added_at;
+    detail.confidence = application.confidence;
+    writer_.emit(event);
 }
 
 void ItemEdit::emit_about_item(std::string_view kind) {
@@ -289,7 +298,7 @@ void ItemEdit::save() {
     }
     const std::vector<Application> old_applications = item_.applications();
     index_item(writer_.changes(), *before_, old_applications, Sign::Remove);
-    writer_.changes().add(list_key(ListKind::ItemChanged), {item_.number, 1});
+    writer_.changes().add(ListKind::ItemChanged, {item_.number, 1});
     if (moved) {
         emit_about_item("item_moved");
     }

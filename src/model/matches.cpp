@@ -65,12 +65,10 @@ class Planner {
             }
         } else if (query.kind != Query::Kind::Name) {
             negate(plan(query), into);
+        } else if (const TagId plain = vocabulary_.find_plain(query.identity, query.spelling); plain != 0) {
+            into.excluded_tags.push_back(plain);
         } else if (const TagHead* root = vocabulary_.find(query.identity, query.spelling)) {
-            if (vocabulary_.is_plain(*root)) {
-                into.excluded_tags.push_back(root->id);
-            } else {
-                into.excluded.push_back(visibility_.items_with(*root));
-            }
+            into.excluded.push_back(visibility_.items_with(*root));
         }
     }
 

@@ -16,8 +16,8 @@ template <typename Visit>
 void for_each_item(Reader& reader, size_t tag_count, Visit visit) {
     const KnownVocabulary::Merges& merges = reader.vocabulary.merges();
     std::vector<TagId> roots;
-    for (int32_t page = 0; page <= reader.index.highest_item() / kForwardPageItems; ++page) {
-        const std::vector<Entry> entries = reader.index.entries(list_key(ListKind::Forward, page));
+    for (ChunkIndex chunk = 0; chunk <= chunk_of(reader.index.highest_item()); ++chunk) {
+        const std::vector<Entry> entries = reader.index.entries(list_key(ListKind::Forward, chunk));
         for (auto next = entries.begin(); next != entries.end(); roots.clear()) {
             pg::check_for_interrupts();
             for (const int64_t item = next->major; next != entries.end() && next->major == item; ++next) {

@@ -69,11 +69,20 @@ std::vector<CountedTag> top_tags(Vocabulary& vocabulary, size_t limit,
 }
 
 void offer_counted(Shortlist& shortlist, const KnownVocabulary::Merges& merges,
-                   std::span<const int32_t> counts) {
+                   std::span<const int32_t> counts, const std::optional<std::vector<TagId>>& few) {
     for (const auto& [root, group] : merges.group_of) {
         if (const int64_t bound = sum_over_group(merges, root, counts); bound > 0) {
             shortlist.offer(root, bound);
         }
+    }
+    const auto offer_plain = [&](TagId tag, int32_t least) {
+        if (counts[tag] >= least && !merges.involves(tag)) {
+            shortlist.offer(tag, counts[tag]);
+        }
+    };
+    if (few) {
+        std::ranges::for_each(*few, [&](TagId tag) { offer_plain(tag, 1); });
+        return;
     }
     // A whole stretch is tested with vector instructions, and mostly ruled out.
     constexpr size_t kStretch = 16;
@@ -90,9 +99,7 @@ void offer_counted(Shortlist& shortlist, const KnownVocabulary::Merges& merges,
             }
         }
         for (auto tag = static_cast<TagId>(first); static_cast<size_t>(tag) < end; ++tag) {
-            if (counts[tag] >= least && !merges.involves(tag)) {
-                shortlist.offer(tag, counts[tag]);
-            }
+            offer_plain(tag, least);
         }
     }
 }

@@ -23,13 +23,14 @@ void page_by_number(Reader& reader, const ItemSet& matches, const Paging& paging
 // gave up, with `after` moved to the last key offered.
 bool walk_keys(Reader& reader, const ItemSet& matches, int64_t budget, std::string& after, SearchPage& page) {
     Membership membership(matches);
+    pg::Where keys = pg::Where(ItemHead::kByKey).is(reader.tenant.id);
     reader.store.scan<ItemHead>(
-        pg::Where(ItemHead::kByKey).is(reader.tenant.id).after(after),
+        after.empty() ? keys : keys.after(after),
         [&](pg::IndexEntry entry) {
             if (--budget < 0) {
                 return pg::Verdict::Stop;
             }
-            const auto number = static_cast<ItemNumber>(entry.integer(ItemHead::kNumberInKeyIndex));
+            const auto number = ItemKey::number_in(entry);
             return membership.contains(number) ? pg::Verdict::Fetch : pg::Verdict::Skip;
         },
         [&](ItemHead& item) {

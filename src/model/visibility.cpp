@@ -2,58 +2,10 @@
 
 #include <algorithm>
 
-#include "model/keys.h"
-
 namespace tagging {
-namespace {
-
-constexpr size_t kMaxScopesInCall = 100000;
-
-// No value for every scope.
-std::optional<std::vector<std::string_view>> named_scopes(const pg::Texts& texts) {
-    check_count(texts.size(), kMaxScopesInCall, "scopes in one call");
-    std::vector<std::string_view> scopes;
-    scopes.reserve(texts.size() + 1);
-    for (const std::optional<std::string_view>& text : texts) {
-        if (text == kEveryScope) {
-            return std::nullopt;
-        }
-        if (text) {
-            scopes.push_back(check_scope(*text));
-        }
-    }
-    return scopes;
-}
-
-// Where no item has a scope, there is nothing to filter.
-std::span<const std::string_view> simplified(const std::vector<std::string_view>& scopes,
-                                             const Tenant& tenant) {
-    const bool sees_all = !tenant.uses_scopes && std::ranges::find(scopes, "") != scopes.end();
-    return sees_all ? std::span(&kEveryScope, 1) : scopes;
-}
-
-}  // namespace
-
-std::vector<std::string_view> scopes_seen(const std::optional<pg::Texts>& reachable,
-                                          const std::optional<pg::Texts>& within) {
-    auto seen = reachable ? named_scopes(*reachable) : std::vector<std::string_view>();
-    auto narrowed = within ? named_scopes(*within) : std::nullopt;
-    if (!seen) {
-        return narrowed.value_or(std::vector{kEveryScope});
-    }
-    seen->emplace_back();
-    if (narrowed) {
-        std::ranges::sort(*narrowed);
-        std::erase_if(*seen,
-                      [&](std::string_view scope) { return !std::ranges::binary_search(*narrowed, scope); });
-    }
-    return std::move(*seen);
-}
 
 Visibility::Visibility(Reader& reader, const Viewpoint& viewpoint)
-    : reader_(reader),
-      viewpoint_(viewpoint),
-      scopes_(reader.index.scopes(simplified(viewpoint.scopes, reader.tenant))) {}
+    : reader_(reader), viewpoint_(viewpoint), scopes_(viewpoint.scopes.in(reader)) {}
 
 bool Visibility::reaches(const ItemHead& item) const {
     return (!item.restricted || viewpoint_.permit) &&

@@ -4,21 +4,17 @@
 #include "model/item_edit.h"
 #include "model/permit.h"
 #include "model/reader.h"
+#include "model/seen_scopes.h"
 
 namespace tagging {
 
 // What a caller says of the person asking.
 struct Viewpoint {
-    // The scopes seen, where an empty one stands for items with none; or just kEveryScope.
-    std::vector<std::string_view> scopes;
+    SeenScopes scopes;
     Actor viewer = {};
     std::optional<Permit> permit = {};
     std::optional<double> min_confidence = {};
 };
-
-// The scopes that a caller sees, given the arguments `scopes` and `within`.
-std::vector<std::string_view> scopes_seen(const std::optional<pg::Texts>& reachable,
-                                          const std::optional<pg::Texts>& within = {});
 
 class Visibility {
   public:
@@ -69,10 +65,15 @@ class Visibility {
 // Checks the right to read, and runs `read` on what the viewpoint shows, unless the tenant is missing.
 template <typename Read>
 void read_as(std::string_view tenant, const Viewpoint& viewpoint, Read read) {
+    bool exists = false;
     read_tenant(tenant, Right::Read, [&](Reader& reader) {
+        exists = true;
         Visibility visibility(reader, viewpoint);
         read(visibility);
     });
+    if (!exists) {
+        viewpoint.scopes.check();
+    }
 }
 
 }  // namespace tagging

@@ -66,7 +66,7 @@ Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
             insert_name(own_name);
         });
         if (created) {
-            changes_.add(list_key(ListKind::TagCreated), {0, 1});
+            changes_.add(ListKind::TagCreated, {0, 1});
             known_.prefixes = {};
             const TagId id = draft.id;
             return {known_.tags.put(id, {static_cast<TagHead&&>(draft)}).value, true};
@@ -145,7 +145,7 @@ void Writer::flush() {
     policy_.flush();
     flush_events();
     if (std::exchange(vocabulary_changed_, false)) {
-        changes_.add(list_key(ListKind::VocabularyChanged), {0, 1});
+        changes_.add(ListKind::VocabularyChanged, {0, 1});
     }
     Backlog backlog = changes_.take();
     record_changes(store_, tenant_.id, backlog);

@@ -59,6 +59,7 @@ class Writer {
 
     void emit(const Event& event);
     void emit_no_events() { silent_ = true; }
+    [[nodiscard]] bool emits_events() const { return !silent_; }
 
     // Writes the events and the changes to the index. More may follow.
     void flush();

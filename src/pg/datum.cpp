@@ -4,6 +4,7 @@ extern "C" {
 #include <utils/array.h>
 #include <utils/builtins.h>
 #include <utils/lsyscache.h>
+#include <utils/memutils.h>
 }
 
 namespace tagging::pg {
@@ -38,7 +39,13 @@ std::string copy_of(Datum datum) {
 }
 
 Datum varlena_datum(std::string_view bytes) {
-    auto* value = static_cast<varlena*>(call([&] { return palloc(VARHDRSZ + bytes.size()); }));
+    // Asked this way the server raises no error, which spares a guard for each value of each row.
+    const size_t size = VARHDRSZ + bytes.size();
+    auto* value =
+        static_cast<varlena*>(AllocSizeIsValid(size) ? palloc_extended(size, MCXT_ALLOC_NO_OOM) : nullptr);
+    if (value == nullptr) {
+        throw std::bad_alloc();
+    }
     SET_VARSIZE(value, VARHDRSZ + bytes.size());
     bytes.copy(VARDATA(value), bytes.size());
     return PointerGetDatum(value);

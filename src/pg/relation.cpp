@@ -12,6 +12,7 @@ extern "C" {
 #include <catalog/namespace.h>
 #include <commands/trigger.h>
 #include <executor/executor.h>
+#include <storage/bufmgr.h>
 #include <utils/datum.h>
 #include <utils/lsyscache.h>
 #include <utils/rel.h>
@@ -34,18 +35,16 @@ Relation open_by_name(const char* name, LOCKMODE lock) {
 constexpr int kMaxTableColumns = 32;
 using RowValues = std::array<NullableDatum, kMaxTableColumns>;
 
+// The slot must be empty.
 RowValues fill_slot(TupleTableSlot* slot, OpenRelation::Fill fill) {
     RowValues values;
     const int columns = std::min(slot->tts_tupleDescriptor->natts, kMaxTableColumns);
     fill(std::span(values).first(columns));
-    call([&] {
-        ExecClearTuple(slot);
-        for (int column = 0; column < columns; ++column) {
-            slot->tts_values[column] = values[column].value;
-            slot->tts_isnull[column] = values[column].isnull;
-        }
-        ExecStoreVirtualTuple(slot);
-    });
+    for (int column = 0; column < columns; ++column) {
+        slot->tts_values[column] = values[column].value;
+        slot->tts_isnull[column] = values[column].isnull;
+    }
+    ExecStoreVirtualTuple(slot);
     return values;
 }
 
@@ -95,9 +94,14 @@ Where& Where::add(StrategyNumber strategy, std::string_view text) {
     return *this;
 }
 
-int64_t IndexEntry::integer(int column) const {
+Datum IndexEntry::datum(int column) const {
     bool null = false;
-    return DatumGetInt64(index_getattr(scan_->xs_itup, column + 1, scan_->xs_itupdesc, &null));
+    return index_getattr(scan_->xs_itup, column + 1, scan_->xs_itupdesc, &null);
+}
+
+int32_t IndexEntry::integer_after_bytes(int column) const {
+    const char* bytes = DatumGetPointer(datum(column));
+    return *reinterpret_cast<const int32_t*>(INTALIGN(bytes + VARSIZE_ANY(bytes)));
 }
 
 OpenRelation::OpenRelation(const TableName& name, LOCKMODE lock, MemoryContext context)
@@ -176,6 +180,24 @@ void OpenRelation::scan(const Where& where, int columns, Callback<bool, const Tu
     scan.busy = false;
 }
 
+void OpenRelation::fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit) {
+    TupleTableSlot* slot = call([&] { return table_slot_create(relation_, nullptr); });
+    const bool found = call([&] {
+        // The table may have shrunk since the place was noted.
+        if (!ItemPointerIsValid(&row) ||
+            ItemPointerGetBlockNumber(&row) >= RelationGetNumberOfBlocks(relation_) ||
+            !table_tuple_fetch_row_version(relation_, &row, GetActiveSnapshot(), slot)) {
+            return false;
+        }
+        slot_getsomeattrs(slot, columns);
+        return true;
+    });
+    if (found) {
+        visit(*slot);
+    }
+    call([&] { ExecDropSingleTupleTableSlot(slot); });
+}
+
 void OpenRelation::prepare_to_write() {
     if (executor_ != nullptr) {
         return;
@@ -218,6 +240,7 @@ template <typename Write>
 ItemPointerData OpenRelation::write_new_row(Fill fill, Write body) {
     prepare_to_write();
     scratch_.run([&] {
+        call([&] { ExecClearTuple(new_row_); });
         const RowValues values = fill_slot(new_row_, fill);
         write(body);
         if (target_->ri_TrigDesc != nullptr && !was_stored_as(new_row_, values)) {
@@ -231,14 +254,13 @@ ItemPointerData OpenRelation::insert(Fill fill) {
     return write_new_row(fill, [&](EPQState*) { ExecSimpleRelationInsert(target_, executor_, new_row_); });
 }
 
-void OpenRelation::insert_many(size_t count, Fill fill) {
+void OpenRelation::insert_many(std::span<ItemPointerData> places, Fill fill) {
     prepare_to_write();
     if (target_->ri_TrigDesc != nullptr) {
-        for (; count > 0; --count) {
-            insert(fill);
-        }
+        std::ranges::generate(places, [&] { return insert(fill); });
         return;
     }
+    const size_t count = places.size();
     while (batch_.size() < count) {
         batch_.push_back(call([&] {
             MemoryContext outer = MemoryContextSwitchTo(executor_->es_query_cxt);
@@ -248,6 +270,7 @@ void OpenRelation::insert_many(size_t count, Fill fill) {
         }));
     }
     const auto slots = std::span(batch_).first(count);
+    call([&] { std::ranges::for_each(slots, ExecClearTuple); });
     scratch_.run([&] {
         for (TupleTableSlot* slot : slots) {
             fill_slot(slot, fill);
@@ -263,6 +286,42 @@ void OpenRelation::insert_many(size_t count, Fill fill) {
             }
         });
     });
+    std::ranges::transform(slots, places.begin(), &TupleTableSlot::tts_tid);
+}
+
+bool OpenRelation::postpone_index(int number) {
+    prepare_to_write();
+    const std::span indexes(target_->ri_IndexRelationDescs, target_->ri_NumIndices);
+    const auto found = std::ranges::find(indexes, index(number));
+    if (target_->ri_TrigDesc != nullptr || found == indexes.end()) {
+        return false;
+    }
+    postponed_ = static_cast<int>(found - indexes.begin());
+    target_->ri_IndexRelationInfo[postponed_]->ii_ReadyForInserts = false;
+    return true;
+}
+
+void OpenRelation::add_postponed_entry(ItemPointerData row, Fill fill) {
+    IndexInfo* description = target_->ri_IndexRelationInfo[postponed_];
+    scratch_.run([&] {
+        std::array<NullableDatum, INDEX_MAX_KEYS> entry;
+        fill(std::span(entry).first(description->ii_NumIndexAttrs));
+        call([&] {
+            CHECK_FOR_INTERRUPTS();
+            std::array<Datum, INDEX_MAX_KEYS> values;
+            std::array<bool, INDEX_MAX_KEYS> nulls;
+            for (int column = 0; column < description->ii_NumIndexAttrs; ++column) {
+                values[column] = entry[column].value;
+                nulls[column] = entry[column].isnull;
+            }
+            index_insert(target_->ri_IndexRelationDescs[postponed_], values.data(), nulls.data(), &row,
+                         relation_, UNIQUE_CHECK_YES, false, description);
+        });
+    });
+}
+
+void OpenRelation::resume_index() {
+    target_->ri_IndexRelationInfo[std::exchange(postponed_, -1)]->ii_ReadyForInserts = true;
 }
 
 ItemPointerData OpenRelation::update(ItemPointerData row, Fill fill) {

@@ -78,10 +78,15 @@ class IndexEntry {
   public:
     explicit IndexEntry(IndexScanDesc scan) : scan_(scan) {}
 
-    [[nodiscard]] int64_t integer(int column) const;
+    [[nodiscard]] int64_t integer(int column) const { return DatumGetInt64(datum(column)); }
+    [[nodiscard]] std::string_view bytes(int column) const { return bytes_of(datum(column)); }
+    // Of the column after that one. It is far quicker than integer(), which starts from the first column.
+    [[nodiscard]] int32_t integer_after_bytes(int column) const;
     [[nodiscard]] ItemPointerData row() const { return scan_->xs_heaptid; }
 
   private:
+    [[nodiscard]] Datum datum(int column) const;
+
     IndexScanDesc scan_;
 };
 
@@ -132,13 +137,23 @@ class OpenRelation {
     void scan(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit,
               Callback<Verdict, IndexEntry> screen = {});
 
+    // Visits the row at a place, if there is one that the active snapshot shows.
+    void fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit);
+
     // These do an executor's duties: constraints, indexes and triggers. They take a callback that fills
     // the values, which live no longer than the write, and return where the row went.
     using Fill = Callback<void, std::span<NullableDatum>>;
     ItemPointerData insert(Fill fill);
-    void insert_many(size_t count, Fill fill);
+    void insert_many(std::span<ItemPointerData> places, Fill fill);
     ItemPointerData update(ItemPointerData row, Fill fill);
     void erase(ItemPointerData row);
+
+    // Has inserts leave out a unique index, whose entries the caller then adds, and resumes it. An index
+    // takes them far quicker in its own order. Nobody may look for those keys meanwhile. Returns false,
+    // changing nothing, if the table has triggers, which might.
+    bool postpone_index(int number);
+    void add_postponed_entry(ItemPointerData row, Fill fill);
+    void resume_index();
 
     Version version_of(ItemPointerData row);
 
@@ -180,6 +195,7 @@ class OpenRelation {
     TupleTableSlot* new_row_ = nullptr;
     TupleTableSlot* old_row_ = nullptr;
     std::vector<TupleTableSlot*> batch_;
+    int postponed_ = -1;  // among the indexes of target_
     Scratch scratch_;
 };
 

@@ -123,15 +123,29 @@ OpenRelation& Store::relation(const TableName& name) {
     return *relations_.emplace_back(std::make_unique<OpenRelation>(name, lock, context_));
 }
 
+// The server tests every entry of an index page up to a scan's end. The last answer makes a near one.
 int64_t Store::highest_number(OpenRelation& table, int32_t tenant) {
+    constexpr size_t kHintBits = 8;
+    static std::array<int64_t, size_t{1} << kHintBits> hints;
+    const uint64_t both = uint64_t{table.oid()} << 32 | static_cast<uint32_t>(tenant);
+    int64_t& hint = hints[both * 0x9E3779B97F4A7C15 >> (64 - kHintBits)];
+
     int64_t highest = 0;
     auto take_first = [&](IndexEntry entry) {
         highest = entry.integer(1);
         return Verdict::Stop;
     };
-    table.scan(Where().is(tenant).backward().under(SnapshotAny), 0, {},
-               Callback<Verdict, IndexEntry>(take_first));
-    return highest;
+    const auto look_from = [&](int64_t lowest) {
+        table.scan(Where().is(tenant).from(lowest).backward().under(SnapshotAny), 0, {},
+                   Callback<Verdict, IndexEntry>(take_first));
+    };
+    // The hint may be another table's, and must still fit a column of 32 bits.
+    const int64_t likely = hint <= INT32_MAX ? hint : 0;
+    look_from(likely);
+    if (highest == 0 && likely > 0) {
+        look_from(0);
+    }
+    return hint = highest;
 }
 
 bool Store::lock_unless_changed(OpenRelation& table, ItemPointerData row, LockTupleMode mode) {

@@ -60,6 +60,16 @@ class Store {
         return found;
     }
 
+    // Whatever row now lies where one was found before, which may be another. It spares opening an index.
+    template <typename Row>
+    std::optional<Row> find_at(ItemPointerData place) {
+        std::optional<Row> found;
+        auto keep = [&](Row& row) { found = std::move(row); };
+        auto read = reader_for<Row>(keep);
+        relation<Row>().fetch(place, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
+        return found;
+    }
+
     template <typename Row>
     std::vector<Row> all(const Where& where) {
         std::vector<Row> found;
@@ -79,12 +89,21 @@ class Store {
         row.place = relation<Row>().insert(OpenRelation::Fill(fill));
     }
 
-    // Quicker than one at a time, but does not tell the rows their places.
+    // Quicker than one at a time. Returns the rows' places.
     template <typename Row>
-    void insert_all(std::vector<Row>& rows) {
+    std::vector<ItemPointerData> insert_all(std::vector<Row>& rows) {
+        std::vector<ItemPointerData> places(rows.size());
         auto next = rows.begin();
         auto fill = [&](std::span<NullableDatum> values) { filler_for (*next++)(values); };
-        relation<Row>().insert_many(rows.size(), OpenRelation::Fill(fill));
+        relation<Row>().insert_many(places, OpenRelation::Fill(fill));
+        return places;
+    }
+
+    // For an index that the relation has postponed. The entry ties its fields as a row does.
+    template <typename Entry>
+    void add_postponed_entry(Entry& entry) {
+        auto fill = filler_for(entry);
+        relation<Entry>().add_postponed_entry(entry.place, OpenRelation::Fill(fill));
     }
 
     // The row must be locked, or out of other writers' reach.

@@ -6,16 +6,22 @@
 
 namespace tagging {
 
-struct StoredBlock : pg::Stored {
-    static constexpr pg::TableName kTable{"postings", {"postings_pkey"}};
+inline constexpr pg::TableName kPostings{"postings", {"postings_pkey"}};
+
+template <typename Bytes>
+struct BlockRow : pg::Stored {
+    static constexpr const pg::TableName& kTable = kPostings;
+    static constexpr int kBoundInIndex = 1;
 
     TenantId tenant = 0;
     int32_t checksum = 0;
-    std::string bound;
-    std::string bytes;
+    Bytes bound;
+    Bytes bytes;
 
     auto fields() { return std::tie(tenant, checksum, bound, bytes); }
 };
+
+using StoredBlock = BlockRow<std::string>;
 
 int32_t checksum_of(std::string_view block);
 
@@ -34,6 +40,10 @@ std::vector<Entry> read_entries_before(pg::Store& store, TenantId tenant, std::s
 // Visits the groups of all lists whose keys start with a prefix.
 void read_groups(pg::Store& store, TenantId tenant, std::string_view prefix,
                  const std::function<void(const Group&)>& visit);
+
+// Visits the groups of one list that hold some of these majors, which ascend, and a few others.
+void read_groups_holding(pg::Store& store, TenantId tenant, std::string_view list,
+                         std::span<const ItemNumber> majors, const std::function<void(const Group&)>& visit);
 
 // Applies changes to the latest blocks. The caller holds the tenant's fold state locked.
 void merge_into_blocks(pg::Store& store, TenantId tenant, Backlog& changes);

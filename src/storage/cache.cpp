@@ -104,14 +104,21 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
         return cache;
     }
 
-    std::optional<Tenant> tenant = find_tenant(store, tenant_name);
+    // Any commit in the cluster leads here, and these two rows are mostly where they were.
+    std::optional<Tenant> tenant = cache ? store.find_at<Tenant>(cache->tenant.place) : std::nullopt;
+    if (!tenant || tenant->name != tenant_name) {
+        tenant = find_tenant(store, tenant_name);
+    }
     if (!tenant) {
         return nullptr;
     }
     if (tenant->presence == Presence::Away) {
         fail_on_absence(*tenant);
     }
-    const std::optional<FoldState> state = fold_state_of(store, tenant->id);
+    std::optional<FoldState> state = cache ? store.find_at<FoldState>(cache->fold_state_place) : std::nullopt;
+    if (!state || state->tenant != tenant->id) {
+        state = fold_state_of(store, tenant->id);
+    }
     if (!state) {
         fail_on_corrupt_index();
     }
@@ -134,6 +141,7 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
         cache->unfolded.reset();
     }
     cache->tenant = std::move(*tenant);
+    cache->fold_state_place = state->place;
     cache->moment = std::move(moment);
 
     read_log(store, cache->tenant.id, cache->replayed, nullptr, [&](std::string& block) {

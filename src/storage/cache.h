@@ -7,7 +7,7 @@
 #include <memory>
 #include <unordered_set>
 
-#include "core/forward_page.h"
+#include "core/forward_chunk.h"
 #include "core/item_list.h"
 #include "core/term_bucket.h"
 #include "pg/moment.h"
@@ -59,6 +59,7 @@ struct TenantCache {
     int empty_tables = 0;
     int64_t epoch = 0;
     int64_t generation = 0;
+    ItemPointerData fold_state_place = {};
     LogCursor replayed;
 
     [[nodiscard]] size_t bytes() const;

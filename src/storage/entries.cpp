@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/chunk.h"
 #include "core/name.h"
 #include "core/sorting.h"
 
@@ -10,10 +11,10 @@ namespace {
 
 void index_place(Changes& changes, const ItemHead& item) {
     const Entry entry{item.number};
-    changes.add(list_key(ListKind::All), entry);
+    changes.add(ListKind::All, entry);
     changes.add(list_key(ListKind::Scope, item.scope), entry);
     if (item.restricted) {
-        changes.add(list_key(ListKind::Restricted), entry);
+        changes.add(ListKind::Restricted, entry);
     }
     const std::string_view key = item.key;
     for (size_t colon = key.find(':'); colon != std::string_view::npos && type_has_list(key.substr(0, colon));
@@ -22,9 +23,8 @@ void index_place(Changes& changes, const ItemHead& item) {
     }
 }
 
-// `same_tag` holds all the item's applications of one tag, by time.
-void index_tagging(Changes& changes, const ItemHead& item, std::span<const Application* const> same_tag,
-                   Sign sign) {
+// `same_tag` holds all the item's applications of one tag, by time. Returns true if the item carries the tag.
+bool index_tagging(Changes& changes, const ItemHead& item, std::span<const Application* const> same_tag) {
     const TagId tag = same_tag.front()->tag;
     bool dormant = false;
     bool by_person = false;
@@ -46,18 +46,14 @@ void index_tagging(Changes& changes, const ItemHead& item, std::span<const Appli
         changes.add(ListKind::Dormant, tag, {item.number});
     }
     if (last_active == nullptr) {
-        return;
+        return false;
     }
     changes.add(ListKind::Tag, tag, {item.number});
-    changes.add(ListKind::Forward, item.number / kForwardPageItems, {item.number, tag});
+    changes.add(ListKind::Forward, chunk_of(item.number), {item.number, tag});
     if (!by_person) {
         changes.add(ListKind::Machine, tag, {confidence_bits(confidence), item.number});
     }
-    if (!item.restricted) {
-        const Entry use{tag, static_cast<int64_t>(sign)};
-        changes.add(list_key(ListKind::Usage), use);
-        changes.add(list_key(ListKind::ScopeUsage, item.scope), use);
-    }
+    return true;
 }
 
 }  // namespace
@@ -66,11 +62,11 @@ bool type_has_list(std::string_view type) {
     return type.size() <= kMaxListedTypeBytes && std::ranges::count(type, ':') < kMaxListedTypeDepth;
 }
 
-void index_item(Changes& changes, const ItemHead& item, const std::vector<Application>& applications,
-                Sign sign) {
+[[gnu::flatten]] void index_item(Changes& changes, const ItemHead& item,
+                                 const std::vector<Application>& applications, Sign sign) {
     index_place(changes, item);
     if (std::ranges::count(applications, Standing::Suggested, &Application::standing) > 0) {
-        changes.add(list_key(ListKind::Suggested), {item.number});
+        changes.add(ListKind::Suggested, {item.number});
     }
 
     // Kept between calls, because an import makes millions.
@@ -91,15 +87,20 @@ void index_item(Changes& changes, const ItemHead& item, const std::vector<Applic
     }
 
     std::ranges::sort(sorted, {}, [](const Application* one) { return std::pair(one->tag, one->added_at); });
+    const Changes::List usage_in_scope = changes.list(list_key(ListKind::ScopeUsage, item.scope));
     for (auto first = sorted.begin(); first != sorted.end();) {
         const auto end = std::find_if(first, sorted.end(),
                                       [&](const Application* one) { return one->tag != (*first)->tag; });
-        index_tagging(changes, item, {first, end}, sign);
+        if (index_tagging(changes, item, {first, end}) && !item.restricted) {
+            const Entry use{(*first)->tag, static_cast<int64_t>(sign)};
+            changes.add(ListKind::Usage, use);
+            changes.add(usage_in_scope, use);
+        }
         first = end;
     }
     sort_unique(times);
     for (const Microseconds time : times) {
-        changes.add(list_key(ListKind::Activity), {time, item.number});
+        changes.add(ListKind::Activity, {time, item.number});
     }
     sort_unique(actors);
     for (const uint64_t actor : actors) {
@@ -109,7 +110,7 @@ void index_item(Changes& changes, const ItemHead& item, const std::vector<Applic
 
 void index_tag(Changes& changes, const TagHead& tag) {
     if (tag.listed && tag.state != TagState::Deleted) {
-        changes.add(list_key(ListKind::Listed), {tag.id});
+        changes.add(ListKind::Listed, {tag.id});
     }
 }
 

@@ -34,6 +34,20 @@ struct Logged {
 
 std::map<TenantId, Logged> logged_by_tenant;
 
+// For the tenant that this connection wrote to last, the positions at which it saw that no fold would be due.
+struct Lull {
+    TenantId tenant = 0;
+    LogPosition first = 0;
+    LogPosition end = 0;
+
+    [[nodiscard]] bool covers(TenantId other, const Logged& logged) const {
+        return other == tenant && logged.last >= first && logged.last < end &&
+               logged.unfolded < kMinFoldAfter;
+    }
+};
+
+Lull lull;
+
 int64_t random_epoch() {
     int64_t epoch = 0;
     if (!pg::call([&] { return pg_strong_random(&epoch, sizeof epoch); })) {
@@ -204,6 +218,7 @@ bool sees_whole_index(pg::Store& store, TenantId tenant) {
 // Here the fold's lock is held only for the commit. And no statement follows, so the fold may take in all
 // that is committed, whatever the isolation level: whoever sees the fold sees those commits too.
 void fold_before_commit() {
+    std::erase_if(logged_by_tenant, [](const auto& entry) { return lull.covers(entry.first, entry.second); });
     if (logged_by_tenant.empty() || !OidIsValid(pg::internal_relation(FoldState::kTable.table))) {
         return;
     }
@@ -212,6 +227,8 @@ void fold_before_commit() {
         const std::optional<FoldState> state = fold_state_of(store, tenant, SnapshotSelf);
         if (state && std::max(logged.last - state->folded_through, logged.unfolded) >= state->fold_after) {
             fold(store, tenant, SnapshotSelf);
+        } else if (state) {
+            lull = {tenant, logged.last, state->folded_through + state->fold_after};
         }
     }
     store.close();

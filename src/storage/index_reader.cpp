@@ -173,17 +173,14 @@ ItemSet IndexReader::items(const std::string& list) {
     return slot->value.known_to_be_empty() ? nullptr : std::make_shared<StoredList>(*this, list, *slot);
 }
 
-IndexReader::Scopes& IndexReader::scopes(std::span<const std::string_view> names) {
-    std::string key;
-    for (const std::string_view name : names) {
-        key.append(name).push_back('\0');
-    }
+IndexReader::Scopes& IndexReader::scopes(const std::string& key,
+                                         const std::function<std::vector<std::string_view>()>& names) {
     if (Scopes* cached = cache_.scope_sets.find(key)) {
         return *cached;
     }
     make_room(cache_.scope_sets, started_at_);
     ScopeSet set;
-    for (const std::string_view name : names) {
+    for (const std::string_view name : names()) {
         set.scopes.emplace(name);
     }
     return cache_.scope_sets.put(key, std::move(set));
@@ -205,50 +202,6 @@ const std::vector<int32_t>& IndexReader::usage_in(Scopes& scopes) {
         cache_.scope_sets.change(scopes, [&](ScopeSet& set) { set.usage = std::move(usage); });
     }
     return *scopes.value.usage;
-}
-
-void IndexReader::for_tags_on(const ItemSet& set, const std::function<void(std::span<const TagId>)>& visit) {
-    constexpr size_t kTagsPerBatch = 2048;
-    constexpr size_t kPrefetchDistance = 24;
-    std::vector<ItemNumber> items;
-    std::vector<TagId> tags;
-    size_t gathered = 0;
-    ForwardPage uncached;
-    for (ChunkIndex chunk = 0; set && chunk <= chunk_of(highest_item()); ++chunk) {
-        pg::check_for_interrupts();
-        const Piece piece = set->piece(chunk);
-        if (piece.size == 0) {
-            continue;
-        }
-        piece.list(chunk, items);
-        auto* slot = cache_.forward.find(chunk);
-        slot = slot != nullptr ? slot : &cache_.forward.put(chunk, {});
-
-        for (size_t first = 0, end = 0; first < items.size(); first = end) {
-            const int32_t number = items[first] / kForwardPageItems;
-            for (; end < items.size() && items[end] / kForwardPageItems == number; ++end) {
-                const ItemNumber later = items[std::min(end + kPrefetchDistance, items.size() - 1)];
-                slot->value.page(later / kForwardPageItems).prefetch(later);
-            }
-            const ForwardPage* page = &slot->value.page(number);
-            if (!page->at_hand()) {
-                uncached = ForwardPage(entries(list_key(ListKind::Forward, number)));
-                // A large tenant's pages would push out everything else, and then each other.
-                if (cache_.forward.bytes() < cache_capacity() / 4 * 3) {
-                    cache_.forward.change(
-                        *slot, [&](ForwardChunk& pages) { pages.set_page(number, std::move(uncached)); });
-                } else {
-                    page = &uncached;
-                }
-            }
-            tags.resize(std::max(tags.size(), gathered + page->tag_count() + ForwardPage::kOverrun));
-            gathered = page->gather({&items[first], end - first}, tags.data() + gathered) - tags.data();
-            if (gathered >= kTagsPerBatch) {
-                visit({tags.data(), std::exchange(gathered, 0)});
-            }
-        }
-    }
-    visit({tags.data(), gathered});
 }
 
 std::span<const Term> IndexReader::terms_starting_with(ListKind kind, char first_byte) {

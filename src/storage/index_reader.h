@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/item_set.h"
+#include "core/tag_tally.h"
 #include "storage/cache.h"
 
 namespace tagging {
@@ -25,16 +26,16 @@ class IndexReader {
     // The last `count` entries before `end`, latest first.
     std::vector<Entry> entries_before(std::string_view list, Entry end, size_t count);
 
-    // An empty scope is that of items with none.
+    // `names` is asked only for a key that the cache lacks. An empty scope is that of items with none.
     using Scopes = Shelf<std::string, ScopeSet>::Slot;
-    Scopes& scopes(std::span<const std::string_view> names);
+    Scopes& scopes(const std::string& key, const std::function<std::vector<std::string_view>()>& names);
     ItemSet items_in(Scopes& scopes);
 
     // For each tag, how many unrestricted items in these scopes carry it. Later tags have none.
     const std::vector<int32_t>& usage_in(Scopes& scopes);
 
-    // Visits the tags that a set's items carry, in batches, merges and hiding aside.
-    void for_tags_on(const ItemSet& set, const std::function<void(std::span<const TagId>)>& visit);
+    // For each tag, how many of a set's items carry it, merges and hiding aside.
+    TagCounts count_tags_on(const ItemSet& set);
 
     std::span<const Term> terms_starting_with(ListKind kind, char first_byte);
 
@@ -71,6 +72,8 @@ class IndexReader {
     ItemSet union_of_lists(const ScopeSet& set);
     ItemSet union_of_lists(const TagUnion& set) { return union_of_lists(set.tags); }
     ItemSet union_of_lists(std::span<const TagId> tags);
+
+    const ForwardChunk& forward_chunk(ChunkIndex chunk, size_t items_wanted);
 
     Backlog& unfolded();
     std::optional<std::vector<Entry>> entries_within(size_t max_blocks, std::string_view list, Entry first,

@@ -64,10 +64,8 @@ void replay_group(const Group& group, TenantCache& cache) {
             change_scope_sets(text_in(group.list), [&](ScopeSet& set) { flip_all(set.items, changes()); });
             break;
         case ListKind::Forward:
-            cache.forward.change_if_present(
-                number_in(group.list) / ForwardChunk::kPages, [&](ForwardChunk& chunk) {
-                    chunk.set_page(number_in(group.list) & (ForwardChunk::kPages - 1), {});
-                });
+            cache.forward.change_if_present(number_in(group.list),
+                                            [&](ForwardChunk& copy) { copy.apply(changes()); });
             break;
         case ListKind::Usage:
             change_scope_sets(kEveryScope, change_usage);

@@ -32,6 +32,7 @@ struct Tenant : pg::Stored {
     Presence presence = Presence::Here;
     bool uses_scopes = false;
     bool has_rules = false;
+    bool is_new = false;  // not a column: this call has created it, so no other can reach it
 
     auto fields() { return std::tie(id, name, created_at, presence, uses_scopes, has_rules); }
 };
@@ -108,7 +109,6 @@ struct Name : pg::Stored {
 struct ItemHead : pg::Stored {
     static constexpr pg::TableName kTable{"items", {"items_pkey", "items_by_key"}};
     static constexpr int kByKey = 1;
-    static constexpr int kNumberInKeyIndex = 2;
 
     TenantId tenant = 0;
     ItemNumber number = 0;
@@ -128,6 +128,19 @@ struct Item : ItemHead {
     }
 
     auto fields() { return std::tuple_cat(ItemHead::fields(), std::tie(packed_applications)); }
+};
+
+// An entry of the index on items' keys.
+struct ItemKey : pg::Stored {
+    static constexpr const pg::TableName& kTable = ItemHead::kTable;
+
+    TenantId tenant = 0;
+    std::string_view key;
+    ItemNumber number = 0;
+
+    auto fields() { return std::tie(tenant, key, number); }
+
+    static ItemNumber number_in(pg::IndexEntry entry) { return entry.integer_after_bytes(1); }
 };
 
 struct OutboxHead : pg::Stored {

@@ -83,7 +83,8 @@ std::optional<Tenant> hold_shared(pg::Store& store, std::string_view name, Hold 
     return tenant;
 }
 
-void create_tenant(pg::Store& store, std::string_view name) {
+// Returns false if another has meanwhile.
+bool create_tenant(pg::Store& store, std::string_view name) {
     Tenant tenant{{}, 0, std::string(name), current_time()};
     const bool created = store.insert_if_absent<Tenant>(0, by_name(name), [&] {
         tenant.id = static_cast<TenantId>(pg::Sequence("tenant_ids").next());
@@ -93,6 +94,7 @@ void create_tenant(pg::Store& store, std::string_view name) {
         Backlog nothing;
         start_index(store, tenant.id, nothing);
     }
+    return created;
 }
 
 }  // namespace
@@ -110,16 +112,18 @@ void fail_on_absence(const Tenant& tenant) {
 }
 
 std::optional<Tenant> hold_tenant(pg::Store& store, std::string_view name, Hold hold, IfMissing if_missing) {
-    for (;;) {
+    for (bool created = false;; created = create_tenant(store, name)) {
         std::optional<Tenant> tenant =
             hold >= Hold::Sweep ? hold_to_sweep(store, name) : hold_shared(store, name, hold);
         if (tenant && tenant->presence != Presence::Here && hold != Hold::Move) {
             fail_on_absence(*tenant);
         }
+        if (tenant) {
+            tenant->is_new = created;
+        }
         if (tenant || if_missing == IfMissing::Skip) {
             return tenant;
         }
-        create_tenant(store, name);
     }
 }
 
@@ -127,7 +131,9 @@ void note_use_of_scopes(pg::Store& store, Tenant& tenant) {
     if (tenant.uses_scopes) {
         return;
     }
-    tenant = lock_row(store, tenant.name, LockTupleNoKeyExclusive).value();
+    if (!tenant.is_new) {
+        tenant = lock_row(store, tenant.name, LockTupleNoKeyExclusive).value();
+    }
     if (!std::exchange(tenant.uses_scopes, true)) {
         write_new_version(store, tenant);
     }

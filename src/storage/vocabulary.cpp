@@ -65,6 +65,19 @@ const TagHead* Vocabulary::find(std::string_view name) {
     return find(identity_of(slug_of(name)), name);
 }
 
+TagId Vocabulary::find_plain(std::string_view identity, std::string_view spelling) {
+    auto* known = known_.names.find(identity);
+    if (known != nullptr && known->value.plain_root != 0) {
+        return known->value.plain_root;
+    }
+    const TagHead* root = find(identity, spelling);
+    const TagId plain = root != nullptr && is_plain(*root) ? root->id : 0;
+    if (known != nullptr && known->value.pinned.empty()) {
+        known->value.plain_root = plain;
+    }
+    return plain;
+}
+
 const KnownVocabulary::Expansion& Vocabulary::expansion_of(std::string_view identity_prefix) {
     if (const auto* known = known_.prefixes.find(identity_prefix)) {
         return known->value;

@@ -15,6 +15,7 @@ struct KnownVocabulary {
     // Kept only for an identity that has a general name, so that a new tag outdates nothing.
     struct Spellings {
         TagId general = 0;
+        TagId plain_root = 0;  // that every spelling leads to, once it is known to
         std::vector<std::pair<std::string, TagId>> pinned;
 
         [[nodiscard]] size_t bytes() const { return pinned.capacity() * sizeof pinned[0]; }
@@ -77,6 +78,9 @@ class Vocabulary {
     // The root that a name leads to, through pins, synonyms and merges; or null.
     const TagHead* find(std::string_view identity, std::string_view spelling);
     const TagHead* find(std::string_view name);  // throws as slug_of does
+
+    // The same in one look-up, for a name that leads to a plain root; else 0.
+    TagId find_plain(std::string_view identity, std::string_view spelling);
 
     // The roots whose own identities start with a prefix.
     std::vector<TagId> with_prefix(std::string_view identity_prefix);

@@ -1,7 +1,10 @@
 // What we wrote ourselves, and may get back damaged: cursors, blocks, applications and events.
+#include <numeric>
+
 #include "core/changes.h"
 #include "core/cursor.h"
 #include "core/event.h"
+#include "core/tag_tally.h"
 #include "targets.h"
 
 namespace tagging::fuzz {
@@ -40,6 +43,30 @@ void check_block(std::string_view block) {
         append_postings(written.bytes, read_back);
     }
     require(read_back == settled, "entries read back");
+}
+
+// Facets read a group where it lies, without the checks of decoding.
+void count_in_place(std::string_view block) {
+    constexpr TagId kHighestTag = 1000;
+    GroupReader groups(block);
+    for (Group stored; groups.next(stored);) {
+        if (shape_of(stored.list) == Shape::Carried) {
+            const ForwardGroup group(stored.encoded);
+            std::vector<ItemNumber> items(group.last_item() - group.first_item() + 1);
+            std::iota(items.begin(), items.end(), group.first_item());
+            std::string copied;
+            put_text(copied, stored.encoded);
+            ForwardChunk copy;
+            copy.fill(copied, {});
+            TagTally in_place(kHighestTag);
+            TagTally from_copy(kHighestTag);
+            in_place.start_chunk(items, {});
+            in_place.add(group);
+            from_copy.add_chunk(items, copy);
+            require(std::move(in_place).finish().by_tag == std::move(from_copy).finish().by_tag,
+                    "a copy counts the same");
+        }
+    }
 }
 
 std::string repack_applications(std::string_view packed) {
@@ -86,6 +113,7 @@ void fuzz_block(std::string_view input) {
     if (unless_refused({sqlstate::kCorrupt}, [&] { return append_postings(input, postings), true; })) {
         check_block(input);
     }
+    unless_refused({sqlstate::kCorrupt}, [&] { return count_in_place(input), true; });
     for (const auto repack : {repack_applications, repack_events}) {
         const auto packed = unless_refused({sqlstate::kCorrupt}, [&] { return repack(input); });
         require(!packed || packed->empty() || repack(*packed) == packed,

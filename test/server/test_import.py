@@ -32,6 +32,32 @@ def test_a_long_import_reports_progress_and_can_be_cancelled(db):
     assert db.call("verify") == []
 
 
+@pytest.mark.parametrize("with_trigger", [False, True])
+def test_every_index_is_whole_after_importing_new_tenants(db, with_trigger):
+    db.execute("""
+        CREATE EXTENSION amcheck;
+        CREATE INDEX ON tagging_internal.items (scope);
+        CREATE VIEW incoming AS
+        SELECT 't' || n % 3 AS tenant, repeat('é', n % 7) || md5(n::text) AS item,
+               CASE WHEN n % 10 > 0 THEN 'x' ELSE repeat('x', 60) END AS tag
+        FROM generate_series(1, 3000) n""")
+    if with_trigger:
+        db.execute("""
+            CREATE FUNCTION find() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$ BEGIN
+                ASSERT EXISTS (SELECT FROM tagging_internal.items WHERE tenant_id = NEW.tenant_id AND key = NEW.key);
+                RETURN NULL;
+            END $$;
+            CREATE TRIGGER find AFTER INSERT ON tagging_internal.items FOR EACH ROW EXECUTE FUNCTION find()""")
+    db.call("add_tags", "t1", "kept", ["x"])
+    assert db.call("import", "incoming", skip_errors=True, columns="imported, skipped") == [(2700, 300)]
+
+    assert db.value("""SELECT count(bt_index_check(indexrelid, heapallindexed => true)) FROM pg_index
+                       WHERE indrelid = 'tagging_internal.items'::regclass""") == 3
+    keys = db.column("SELECT item FROM incoming WHERE tenant = 't2' AND tag = 'x' ORDER BY item COLLATE \"C\"")
+    assert [key for key, in db.call("search", "t2", "x", sort="key", max_rows=None, columns="item")] == keys
+    assert db.call("add_tags", "t2", keys[0], ["x"], columns="outcome") == [("present",)]
+
+
 def test_import_reads_with_the_callers_rights(database, db, make_role):
     owner = make_role()
     db.execute(f"""

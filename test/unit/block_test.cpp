@@ -47,11 +47,14 @@ class Oracle {
 std::pair<std::string, Entry> random_change(std::mt19937& random) {
     const auto list = static_cast<int32_t>(random() % 2 == 0 ? random() % 2 : random() % 300);
     const auto below = [&](uint32_t limit) { return static_cast<int64_t>(random() % limit); };
-    switch (random() % 3) {
+    switch (random() % 4) {
         case 0:
             return {list_key(ListKind::Tag, list), {below(list == 0 ? 1500 : 2'000'000'000)}};
         case 1:
             return {list_key(ListKind::Timeline, list), {(below(40) - 20) * 1'000'000'000'000, below(90)}};
+        case 2:
+            return {list_key(ListKind::Forward, list),
+                    {below(list == 0 ? 900 : 65536), below(list == 1 ? 70000 : 9)}};
         default:
             return {list_key(ListKind::ScopeUsage, std::to_string(list)), {below(900), below(2) * 2 - 1}};
     }
@@ -94,6 +97,16 @@ TEST(Backlog, AddsUpChangesInAnyOrder) {
     EXPECT_THAT(backlog.changes_to(list_key(ListKind::Tag, 301)), ElementsAre());
 }
 
+TEST(Changes, AreEncodedAsTheyPileUp) {
+    constexpr int64_t kItems = 150'000;
+    Changes changes;
+    for (int64_t item = 1; item <= kItems; ++item) {
+        changes.add(ListKind::Usage, {item % 3, 1});
+    }
+    EXPECT_EQ(changes.take().changes_to(list_key(ListKind::Usage)),
+              (std::vector<Entry>{{0, kItems / 3}, {1, kItems / 3}, {2, kItems / 3}}));
+}
+
 TEST(Changes, ThatUndoEachOtherLeaveNothing) {
     Changes changes;
     for (const int64_t sign : {1, -1}) {
@@ -122,7 +135,7 @@ TEST(BlockWriter, CutsSmallBlocksWhoseBoundsSeparateThem) {
     std::string previous_bound;
     const std::vector<Block> blocks = writer.finish();
     for (const Block& block : blocks) {
-        EXPECT_LT(block.bytes.size(), 1500U);
+        EXPECT_LT(block.bytes.size(), 3500U);
         GroupReader groups(block.bytes);
         for (Group group; groups.next(group);) {
             std::vector<Entry>& entries = decoded[std::string(group.list)];
@@ -143,24 +156,30 @@ TEST(Block, HasAPinnedFormat) {
     writer.add(list_key(ListKind::Tag, 5), std::vector<Entry>{{1}, {2}, {3}, {4}, {300}});
     writer.add(list_key(ListKind::Activity), std::vector<Entry>{{-1, 9}, {2, 8}});
     writer.add(list_key(ListKind::Usage), std::vector<Entry>{{5, 2}, {6, -1}});
+    writer.add(list_key(ListKind::Forward, 0), std::vector<Entry>{{3, 1}, {3, 258}, {5, 7}, {90, 65536}});
     using namespace std::string_literals;
     EXPECT_EQ(writer.finish().at(0).bytes,
               "\x01"
               "\x05\x01\0\0\0\x05\x05\x01\0\x03\xa8\x02"
-              "\x01\x43\x04\x01\x12\x03\x01"
-              "\x01\x81\x04\x0a\x04\x01\x01"s);
+              "\x01\x42\x04\x01\x12\x03\x01"
+              "\x01\x81\x04\x0a\x04\x01\x01"
+              "\x05\xc1\0\0\0\0\x11\x03\x03\x02\0\0\x02\0\x02\0\x03\0\x01\0\x02\x01\x07\0"
+              "\x05\xc1\0\0\0\0\x0b\x5a\x01\x04\0\0\x01\0\0\0\x01\0"s);
 }
 
 TEST(Block, RefusesWhatNoWriterMakes) {
     using namespace std::string_view_literals;
     for (const std::string_view block : {
-             "\x02"sv,                                      // another format
-             "\x01\x05\x01"sv,                              // a key cut short
-             "\x01\x01\xc0\x01\x01"sv,                      // no such shape
-             "\x01\x01\x02\x00"sv,                          // a group with no entries
-             "\x01\x01\x02\x05\xff\xff\xff\xff\x0f"sv,      // an item past the range
-             "\x01\x01\x02\x06\x01\x00\xff\xff\xff\x07"sv,  // a run of millions
-             "\x01\x01\x43\x04\x00\x00\x00\x00"sv,          // one pair twice
+             "\x02"sv,                                                // another format
+             "\x01\x05\x01"sv,                                        // a key cut short
+             "\x01\x01\xc1\x09\x01\x01\x03\0\0\x01\0\x07\0"sv,        // tags of three bytes
+             "\x01\x01\xc1\x09\x01\x01\x02\0\0\x02\0\x07\0"sv,        // fewer tags than it says
+             "\x01\x01\xc1\x0b\x01\x02\x02\0\0\x09\0\x01\0\x07\0"sv,  // an item's tags past the end
+             "\x01\x01\xc1\x0b\x01\x01\x02\0\0\x02\0\x07\0\x07\0"sv,  // one tag twice
+             "\x01\x01\x02\x00"sv,                                    // a group with no entries
+             "\x01\x01\x02\x05\xff\xff\xff\xff\x0f"sv,                // an item past the range
+             "\x01\x01\x02\x06\x01\x00\xff\xff\xff\x07"sv,            // a run of millions
+             "\x01\x01\x42\x04\x00\x00\x00\x00"sv,                    // one pair twice
          }) {
         EXPECT_THAT(refusal_of([&] {
                         Backlog backlog;

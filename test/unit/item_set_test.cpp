@@ -5,8 +5,6 @@
 #include <bitset>
 #include <random>
 
-#include "core/forward_page.h"
-
 namespace tagging {
 namespace {
 
@@ -119,15 +117,6 @@ TEST(ItemList, IgnoresFlipsInChunksThatItLacks) {
     list.flip(kChunkItems + 5);
     EXPECT_FALSE(list.piece(0));
     EXPECT_TRUE(list.piece(1).value().contains(kChunkItems + 5));
-}
-
-TEST(ForwardPage, HoldsNarrowAndWideTags) {
-    for (const TagId last : {9, 70000}) {
-        const ForwardPage page(std::vector<Entry>{{512, 1}, {512, 2}, {600, 3}, {767, last}});
-        std::vector<TagId> tags(page.tag_count() + ForwardPage::kOverrun);
-        tags.resize(page.gather(std::vector{512, 513, 767}, tags.data()) - tags.data());
-        EXPECT_EQ(tags, (std::vector{1, 2, last}));
-    }
 }
 
 }  // namespace

@@ -41,8 +41,8 @@ TEST(Events, HaveAPinnedFormat) {
                 .application = ApplicationDetail{7, "T", "", true, Source::Admin, "s", {}, 3, {}}});
     EXPECT_EQ(packer.packed(),
               "\x01"
-              "\x03k\x03i\0\0\x04{}\0"
-              "\x01\x01\x03t\x01\0\x0d\x07\x03T\x01\x03s\0\x06"s);
+              "\x81\x03\x02i\x02k\x03{}"
+              "\xde\x0e\x02t\x01\x02T\x01\0\x02s\x0d\x06\x07"s);
 
     EventPacker again;
     unpack_events(packer.packed(), [&](const Event& event) { again.add(event); });

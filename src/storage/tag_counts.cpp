@@ -1,0 +1,60 @@
+// The part of IndexReader that counts the tags on a set of items.
+
+#include "storage/blocks.h"
+#include "storage/index_reader.h"
+
+namespace tagging {
+namespace {
+
+// Costs are counted in items whose blocks a scan passes. A look-up for one item costs as much as this many.
+constexpr int64_t kLookUpCost = 800;
+
+constexpr size_t kUsualBytesPerItem = 10;
+
+}  // namespace
+
+// A copy costs about as much as a scan, so it is made once reads have cost that twice. It never pushes out
+// anything else: a large tenant's copies would only push out each other.
+const ForwardChunk& IndexReader::forward_chunk(ChunkIndex chunk, size_t items_wanted) {
+    auto* slot = cache_.forward.find(chunk);
+    slot = slot != nullptr ? slot : &cache_.forward.put(chunk, {});
+    if (slot->value.at_hand()) {
+        return slot->value;
+    }
+    const int64_t items = std::min(highest_item(), last_item_of(chunk)) - first_item_of(chunk) + 1;
+    const int64_t cost = std::min(static_cast<int64_t>(items_wanted) * kLookUpCost, items);
+    if (slot->value.note_cost(cost) >= 2 * items &&
+        cache_.bytes() + items * kUsualBytesPerItem <= cache_capacity() / 4 * 3) {
+        const std::string list = list_key(ListKind::Forward, chunk);
+        std::string groups;
+        groups.reserve(items * kUsualBytesPerItem);
+        read_groups(store_, cache_.tenant.id, list,
+                    [&](const Group& group) { put_text(groups, group.encoded); });
+        cache_.forward.change(*slot,
+                              [&](ForwardChunk& copy) { copy.fill(groups, unfolded().changes_to(list)); });
+    }
+    return slot->value;
+}
+
+TagCounts IndexReader::count_tags_on(const ItemSet& set) {
+    TagTally tally(highest_tag());
+    std::vector<ItemNumber> items;
+    for (ChunkIndex chunk = 0; set && chunk <= chunk_of(highest_item()); ++chunk) {
+        pg::check_for_interrupts();
+        set->piece(chunk).list(chunk, items);
+        if (items.empty()) {
+            continue;
+        }
+        if (const ForwardChunk& copy = forward_chunk(chunk, items.size()); copy.at_hand()) {
+            tally.add_chunk(items, copy);
+        } else {
+            const std::string list = list_key(ListKind::Forward, chunk);
+            tally.start_chunk(items, unfolded().changes_to(list));
+            read_groups_holding(store_, cache_.tenant.id, list, items,
+                                [&](const Group& group) { tally.add(ForwardGroup(group.encoded)); });
+        }
+    }
+    return std::move(tally).finish();
+}
+
+}  // namespace tagging
