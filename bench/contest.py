@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -126,11 +127,18 @@ class Bench:
         return timings
 
 
-def time_ours(session: Session, case: Case) -> tuple[Timing, Sample]:
+def time_ours(session: Session, case: Case, seconds: float = OUR_SECONDS) -> tuple[Timing, Sample]:
     session.time(case.ours, 0)
     before = session.round_trip_ms()
-    sample = session.time(case.ours, OUR_SECONDS)
+    sample = session.time(case.ours, seconds)
     return Timing(case.label, sample.ms, (before + session.round_trip_ms()) / 2), sample
+
+
+@contextmanager
+def cache_of(session: Session, megabytes: int) -> Iterator[None]:
+    session.execute(f"SET tagging.cache_size = '{megabytes}MB'")
+    yield
+    session.execute("RESET tagging.cache_size")
 
 
 def contest(data: Dataset, store: Store, case: Case) -> tuple[Timing, Sample]:

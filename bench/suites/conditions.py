@@ -10,7 +10,7 @@ from statistics import mean
 from threading import Event
 
 from clients import Session, array
-from contest import Bench, Case, time_ours
+from contest import Bench, Case, cache_of, time_ours
 from dataset import IMPORTED, OURS, SOURCE, Dataset, Store
 from generator import Shape, scope_name, tenant_name
 from peers import INTARRAY, JUNCTION
@@ -19,6 +19,7 @@ from results import Timing, geometric_mean
 from suites import search, suggest, tags_of
 
 SLACK = 2
+BUSY_SECONDS = 1  # a mean needs several folds, and several turns of the scheduler
 BASELINE = "after import"
 PAGED_KINDS = ("common tag", "AND, overlapping", "OR of three", "NOT two others")
 
@@ -156,9 +157,9 @@ def writer(bench: Bench) -> None:
     """While a writer changes the same tags"""
     cases = bench.chosen(reads(bench))
     with bench.data.scratch(IMPORTED) as dsn, Session(dsn) as session:
-        before = [time_ours(session, case) for case in cases]
+        before = [time_ours(session, case, BUSY_SECONDS) for case in cases]
         with _writing(bench, dsn):
-            during = [time_ours(session, case) for case in cases]
+            during = [time_ours(session, case, BUSY_SECONDS) for case in cases]
         # Answers move while the writer runs, and are back where they were when it stops.
         for case, (_, quiet), (timing, busy) in zip(cases, before, during):
             case.check(session.time(case.ours, 0), BASELINE, quiet)
@@ -168,18 +169,28 @@ def writer(bench: Bench) -> None:
     _judge(bench, bench.results.timings)
 
 
-def tenants(bench: Bench) -> None:
-    """Small tenants with interleaved writes"""
+def _small_tenants(bench: Bench) -> tuple[Dataset, list[Case]]:
     count = bench.shape.items // 100
     bench.results.figure("tenants", count)
-    items = _writes(bench, "items in all", 20 * count)
+    items = _writes(bench, "items in all", bench.shape.items)
     small = replace(bench, shape=replace(bench.shape, items=items, tenants=count, tags=100, scopes=5))
     asked = [tenant_name(number) for number in random.Random(bench.shape.seed).sample(range(count), min(count, 50))]
     kinds = {label: [replace(queries[turn % CHOICES], tenant=tenant) for turn, tenant in enumerate(asked)]
              for label, queries in search.usual_kinds(small).items()}
-    timings = bench.race(small.data, _written_store(0),
-                         search.cases(small.data, kinds, bench.peers(JUNCTION, INTARRAY)))
-    search.judge(bench, timings, SLACK)
+    return small.data, search.cases(small.data, kinds, bench.peers(JUNCTION, INTARRAY))
+
+
+def tenants(bench: Bench) -> None:
+    """Small tenants with interleaved writes"""
+    data, cases = _small_tenants(bench)
+    search.judge(bench, bench.race(data, _written_store(0), cases), SLACK)
+
+
+def uncached_tenants(bench: Bench) -> None:
+    """The same tenants with no cache, as when each call is for another"""
+    data, cases = _small_tenants(bench)
+    with cache_of(data.session(_written_store(0)), 0):
+        search.judge(bench, bench.race(data, _written_store(0), cases), SLACK)
 
 
 def _halfway(session: Session, query: Query) -> Query:
@@ -214,4 +225,4 @@ def many_scopes(bench: Bench) -> None:
                                    search.cases(side.data, kinds, bench.peers(JUNCTION, INTARRAY))), SLACK)
 
 
-PARTS = [written, edited, old_snapshot, writer, tenants, paging, many_scopes]
+PARTS = [written, edited, old_snapshot, writer, tenants, uncached_tenants, paging, many_scopes]
