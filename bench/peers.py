@@ -6,7 +6,7 @@ from clients import Call, Session, array
 from dataset import SOURCE, Dataset, Store
 from queries import FACET_ROWS, PAGE_ROWS, Query
 
-# Where OFFSET 0 would force a probe for each row of the rarest tag, in place of the planner's choice of join.
+# Where OFFSET 0 would overrule the planner: with a probe for each row of the rarest tag, or with GIN before a sort.
 FENCE = "/* fence */"
 
 
@@ -169,7 +169,8 @@ class _Statement:
         if operation == "page":
             newest = "id <=| 2147483647" if self.peer is RUM else "id DESC"
             order = {"newest": newest, "oldest": "id", "key": "key"}[query.sort]
-            return f"SELECT key {matches} ORDER BY {order} LIMIT {PAGE_ROWS}"
+            fence = FENCE if self.peer is not RUM else ""
+            return f"SELECT key FROM (SELECT id, key {matches} {fence}) AS matches ORDER BY {order} LIMIT {PAGE_ROWS}"
         if operation == "count":
             return f"SELECT count(*) {matches}"
         return self.top_facets(f"SELECT unnest(tags) AS tag {matches}")

@@ -101,6 +101,7 @@ CREATE TABLE tagging_internal.folds (
     epoch bigint NOT NULL,
     folded_through bigint NOT NULL,
     pruned_through bigint NOT NULL,
+    highest_item integer NOT NULL,  -- no block names a higher one
     gaps bytea NOT NULL,
     PRIMARY KEY (tenant_id, generation)
 );

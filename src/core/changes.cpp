@@ -93,7 +93,22 @@ void Backlog::for_each_list(std::string_view prefix, const Visit& visit) {
 }
 
 std::vector<Entry> Backlog::changes_to(std::string_view list) {
+    // Sorting a short log costs as much as several searches through it, and most readers make only a few.
+    constexpr size_t kMaxBlocksToSearch = 32;
+    constexpr int kMaxSearches = 8;
     std::vector<Entry> found;
+    if (sorted_blocks_ == 0 && blocks_.size() <= kMaxBlocksToSearch && ++searches_ <= kMaxSearches) {
+        for (const std::string& block : blocks_) {
+            GroupReader reader(block);
+            for (Group group; reader.next(group);) {
+                if (group.list == list) {
+                    decode(group, found);
+                }
+            }
+        }
+        settle(shape_of(list), found);
+        return found;
+    }
     for_each_list(list, [&](std::string_view, std::vector<Entry>& changes) { found.swap(changes); });
     return found;
 }
@@ -128,9 +143,9 @@ std::string Changes::key_of(const Part& part, uint32_t list) {
 // Encoding takes a tenth of the room, which is what lets a large import stay in memory. Changes to many lists
 // are left longer, so that each list has several in a group.
 void Changes::make_room(Part& part) {
-    constexpr size_t kFirstRoom = 8;
-    constexpr size_t kRoomForOneList = size_t{1} << 17;
-    constexpr size_t kRoomForMany = size_t{1} << 21;
+    constexpr size_t kFirstRoom = 4;
+    constexpr size_t kRoomForOneList = size_t{1} << 16;
+    constexpr size_t kRoomForMany = size_t{1} << 20;
     if (part.size >= (part.naming == Naming::Kind ? kRoomForOneList : kRoomForMany)) {
         encode({&part, 1});
         return;

@@ -40,6 +40,7 @@ class Backlog {
     size_t block_bytes_ = 0;
     std::vector<Sortable> groups_;
     size_t sorted_blocks_ = 0;
+    int searches_ = 0;
 };
 
 // Collects changes. What is added and then taken away again leaves nothing.

@@ -117,6 +117,13 @@ void visit_texts(const Event& event, auto visit) {
     });
 }
 
+void EventPacker::clear() {
+    std::string memory = std::move(packed_);
+    memory.clear();
+    *this = {};
+    packed_ = std::move(memory);
+}
+
 void unpack_events(std::string_view packed, const std::function<void(const Event&)>& visit) {
     ByteReader reader(packed, fail_on_corrupt_event);
     reader.require(reader.byte() == kEventsFormat);

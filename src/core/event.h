@@ -37,6 +37,9 @@ class EventPacker {
   public:
     void add(const Event& event);
 
+    // Starts anew, in the same memory.
+    void clear();
+
     [[nodiscard]] int32_t count() const { return count_; }
     [[nodiscard]] const std::string& packed() const { return packed_; }
 

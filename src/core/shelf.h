@@ -9,6 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/node_map.h"
+
 namespace tagging {
 
 // Lets a map with string keys be searched with a view.
@@ -47,23 +49,23 @@ class Shelf {
 
     template <typename Like>
     Slot* find(const Like& key) {
-        const auto found = slots_.find(key);
-        if (found == slots_.end()) {
-            return nullptr;
+        Slot* slot = slots_.find(key);
+        if (slot != nullptr) {
+            slot->use.time = next_use_time();
         }
-        found->second.use.time = next_use_time();
-        return &found->second;
+        return slot;
     }
 
     Slot& put(const Key& key, Value value) {
         erase(key);
         size_t overhead = sizeof(Key) + sizeof(Slot) + kNodeBytes;
-        if constexpr (kTextKeys) {
+        if constexpr (std::is_same_v<Key, std::string>) {
             overhead += heap_bytes(key);
         }
         const Use use{next_use_time(), overhead + value.bytes()};
+        Slot& slot = slots_.insert(key, {std::move(value), use});
         bytes_ += use.bytes;
-        return slots_.emplace(key, Slot{std::move(value), use}).first->second;
+        return slot;
     }
 
     // A change is no use: it must not keep alive what nobody reads.
@@ -78,46 +80,42 @@ class Shelf {
 
     template <typename Like, typename Change>
     void change_if_present(const Like& key, Change apply) {
-        if (const auto found = slots_.find(key); found != slots_.end()) {
-            change(found->second, apply);
+        if (Slot* slot = slots_.find(key)) {
+            change(*slot, apply);
         }
     }
 
     template <typename Change>
     void change_all(Change apply) {
-        for (auto& [key, slot] : slots_) {
-            change(slot, apply);
-        }
+        slots_.for_each([&](Slot& slot) { change(slot, apply); });
     }
 
     void erase(const Key& key) {
-        if (const auto found = slots_.find(key); found != slots_.end()) {
-            bytes_ -= found->second.use.bytes;
-            slots_.erase(found);
+        if (const Slot* slot = slots_.find(key)) {
+            bytes_ -= slot->use.bytes;
+            slots_.erase(key);
         }
     }
 
     void erase_used_until(uint64_t time) {
-        std::erase_if(slots_, [&](const auto& entry) {
-            bytes_ -= entry.second.use.time <= time ? entry.second.use.bytes : 0;
-            return entry.second.use.time <= time;
+        slots_.erase_if([&](const Slot& slot) {
+            bytes_ -= slot.use.time <= time ? slot.use.bytes : 0;
+            return slot.use.time <= time;
         });
     }
 
     void list_uses(std::vector<Use>& uses) const {
-        for (const auto& [key, slot] : slots_) {
-            uses.push_back(slot.use);
-        }
+        slots_.for_each([&](const Slot& slot) { uses.push_back(slot.use); });
     }
 
     [[nodiscard]] size_t size() const { return slots_.size(); }
     [[nodiscard]] size_t bytes() const { return bytes_; }
 
   private:
-    static constexpr bool kTextKeys = std::is_same_v<Key, std::string>;
-    static constexpr size_t kNodeBytes = 6 * sizeof(void*);  // links, bucket and the allocator's headers
+    static constexpr size_t kNodeBytes =
+        8 * sizeof(void*);  // its share of the cells, and the allocator's header
 
-    std::conditional_t<kTextKeys, TextMap<Slot>, std::unordered_map<Key, Slot>> slots_;
+    NodeMap<Key, Slot> slots_;
     size_t bytes_ = 0;
 };
 

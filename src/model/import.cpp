@@ -13,6 +13,8 @@ namespace {
 // Others wait to create items in the tenant while this many are inserted.
 constexpr size_t kItemsPerTurn = 256;
 
+constexpr size_t kItemsPerPrefetch = 16;
+
 // The second half of an import: each item gets all its rows in one edit.
 class ItemImporter {
   public:
@@ -77,8 +79,11 @@ class ItemImporter {
             std::vector<Item> rows;
             rows.reserve(items.size());
             std::vector<uint32_t> item_of_row;
-            touch_tags(items);
-            for (const uint32_t item : items) {
+
+            for (const uint32_t& item : items) {
+                if (const size_t done = &item - items.data(); done % kItemsPerPrefetch == 0) {
+                    prefetch_tags(items.subspan(done, std::min(kItemsPerPrefetch, items.size() - done)));
+                }
                 const std::string_view key = tenant_.keys[item];
                 if (!alone && store.is_taken<Item>(pg::Where(Item::kByKey).is(tenant, key))) {
                     existing.push_back(item);
@@ -102,15 +107,14 @@ class ItemImporter {
         return existing;
     }
 
-    // Reading many tags at once hides the wait for each. A hint would be dropped where it misses the page
-    // tables.
-    void touch_tags(std::span<const uint32_t> items) const {
+    // Tags lie all over memory, and asking for many at once hides the wait for each.
+    [[gnu::always_inline]] void prefetch_tags(std::span<const uint32_t> items) const {
         for (const uint32_t item : items) {
             for (uint32_t row = tenant_.items[item].first_read; row != kNone;
                  row = source_.rows[row].next_of_item) {
                 if (const uint32_t spelling = source_.rows[row].spelling; spelling != kNone) {
-                    const volatile TagHead& root = tags_[spelling].root;
-                    [[maybe_unused]] const auto ends = std::pair(+root.id, +root.archived);
+                    __builtin_prefetch(&tags_[spelling].root.id);
+                    __builtin_prefetch(&tags_[spelling].root.state);
                 }
             }
         }

@@ -112,7 +112,8 @@ std::vector<ImportedTag> import_tags(Writer& writer, const ImportSource& source,
             const Tag draft = draft_for(spelling, source.rows[spelling.first_use.row], tenant,
                                         state != states.end() ? state->second : TagState::Visible);
             const auto [root, created] =
-                writer.find_or_create_tag(by_name ? *spelling.name : spelling.tag, draft);
+                existing != nullptr ? Writer::Found{*existing, false}
+                                    : writer.create_tag(by_name ? *spelling.name : spelling.tag, draft);
             spelling.root = root.id;
             spelling.created = created;
             if (created && root.state == TagState::Pending) {

@@ -8,7 +8,7 @@ namespace tagging {
 
 // A root, or why every row with this spelling is bad. It is a copy, so that the common ones lie together in
 // memory.
-struct ImportedTag {
+struct alignas(64) ImportedTag {
     std::unique_ptr<Error> error;
     TagHead root;
 };

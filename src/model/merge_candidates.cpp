@@ -14,10 +14,13 @@ namespace {
 // Visits the distinct roots of each item that has any. This goes past the cache, which it would only flush.
 template <typename Visit>
 void for_each_item(Reader& reader, size_t tag_count, Visit visit) {
+    constexpr ItemNumber kItemsAtOnce = kChunkItems / 16;
     const KnownVocabulary::Merges& merges = reader.vocabulary.merges();
     std::vector<TagId> roots;
-    for (ChunkIndex chunk = 0; chunk <= chunk_of(reader.index.highest_item()); ++chunk) {
-        const std::vector<Entry> entries = reader.index.entries(list_key(ListKind::Forward, chunk));
+    for (ItemNumber first = 0; first <= reader.index.highest_item(); first += kItemsAtOnce) {
+        const std::vector<Entry> entries =
+            reader.index.entries(list_key(ListKind::Forward, chunk_of(first)), {first, 0},
+                                 {first + kItemsAtOnce - 1, kLastEntry.minor});
         for (auto next = entries.begin(); next != entries.end(); roots.clear()) {
             pg::check_for_interrupts();
             for (const int64_t item = next->major; next != entries.end() && next->major == item; ++next) {

@@ -12,7 +12,7 @@ struct Reader {
           tenant(cache.tenant),
           index(store, cache),
           items(store, cache.tenant.id, cache.items),
-          vocabulary(store, cache.tenant.id, cache.vocabulary) {}
+          vocabulary(store, cache.tenant.id, cache.vocabulary, Vocabulary::Snapshot::Fixed) {}
 
     pg::Store& store;
     const Tenant& tenant;

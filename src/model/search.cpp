@@ -23,6 +23,13 @@ void page_by_number(Reader& reader, const ItemSet& matches, const Paging& paging
 // gave up, with `after` moved to the last key offered.
 bool walk_keys(Reader& reader, const ItemSet& matches, int64_t budget, std::string& after, SearchPage& page) {
     Membership membership(matches);
+    const auto offer = [&](const ItemHead& item) {
+        if (item.key == after) {
+            return true;
+        }
+        after = item.key;
+        return page.offer(item);
+    };
     pg::Where keys = pg::Where(ItemHead::kByKey).is(reader.tenant.id);
     reader.store.scan<ItemHead>(
         after.empty() ? keys : keys.after(after),
@@ -30,19 +37,27 @@ bool walk_keys(Reader& reader, const ItemSet& matches, int64_t budget, std::stri
             if (--budget < 0) {
                 return pg::Verdict::Stop;
             }
-            const auto number = ItemKey::number_in(entry);
-            return membership.contains(number) ? pg::Verdict::Fetch : pg::Verdict::Skip;
+            const ItemNumber number = ItemKey::number_in(entry);
+            if (!membership.contains(number)) {
+                return pg::Verdict::Skip;
+            }
+            // Each version of a row has an entry, and one that was rolled back may have had the same number.
+            const ItemHead* known = reader.items.known(number);
+            if (known == nullptr || known->key != ItemKey::key_in(entry)) {
+                return pg::Verdict::Fetch;
+            }
+            return offer(*known) ? pg::Verdict::Skip : pg::Verdict::Stop;
         },
-        [&](ItemHead& item) {
-            after = item.key;
-            return page.offer(std::move(item));
+        [&](const ItemHead& item) {
+            reader.items.remember(item);
+            return offer(item);
         });
     return budget >= 0;
 }
 
 // Where matches are dense one chunk tells enough, and counting all would cost more than the page does.
 int64_t rough_count(IndexReader& index, const ItemSet& matches) {
-    constexpr int64_t kDense = 1024;
+    constexpr int64_t kDense = 64;
     const ChunkIndex chunks = chunk_of(index.highest_item()) + 1;
     const int64_t sample = matches->piece(chunks / 2).count();
     return sample >= kDense ? sample * chunks : index.count(matches);

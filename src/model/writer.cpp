@@ -29,7 +29,9 @@ TypedName::TypedName(std::string_view name)
     : spelling(trim_name(name)), slug(slug_of(name)), identity(identity_of(slug)) {}
 
 Writer::Writer(pg::Store& store, Tenant tenant)
-    : store_(store), tenant_(std::move(tenant)), vocabulary_(store, tenant_.id, known_) {}
+    : store_(store),
+      tenant_(std::move(tenant)),
+      vocabulary_(store, tenant_.id, known_, Vocabulary::Snapshot::Moving) {}
 
 const Settings& Writer::settings() {
     if (!settings_) {
@@ -48,10 +50,12 @@ void Writer::check_tag_length(std::string_view slug) {
 }
 
 Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
+    const TagHead* found = vocabulary_.find(name.identity, name.spelling);
+    return found != nullptr ? Found{*found, false} : create_tag(name, std::move(draft));
+}
+
+Writer::Found Writer::create_tag(const TypedName& name, Tag draft) {
     for (;;) {
-        if (const TagHead* found = vocabulary_.find(name.identity, name.spelling)) {
-            return {*found, false};
-        }
         check_tag_length(name.slug);
         policy_.check_not_blocked(name.identity, name.spelling);
         Name own_name{{}, tenant_.id, name.identity, {}, 0, std::string(name.spelling)};
@@ -67,9 +71,12 @@ Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
         });
         if (created) {
             changes_.add(ListKind::TagCreated, {0, 1});
-            known_.prefixes = {};
+            known_.note_new_tag();
             const TagId id = draft.id;
             return {known_.tags.put(id, {static_cast<TagHead&&>(draft)}).value, true};
+        }
+        if (const TagHead* found = vocabulary_.find(name.identity, name.spelling)) {
+            return {*found, false};
         }
     }
 }
@@ -138,7 +145,7 @@ void Writer::flush_events() {
         return;
     }
     append_to_outbox(store_, tenant_.name, current_time(), events_);
-    events_ = {};
+    events_.clear();
 }
 
 void Writer::flush() {

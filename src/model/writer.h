@@ -44,6 +44,8 @@ class Writer {
         bool created;
     };
     Found find_or_create_tag(const TypedName& name, Tag draft);
+    // The same for a name that led nowhere a moment ago.
+    Found create_tag(const TypedName& name, Tag draft);
 
     // Throws 22001 for a slug that the tenant does not allow a tag to have.
     void check_tag_length(std::string_view slug);

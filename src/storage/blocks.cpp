@@ -208,17 +208,25 @@ bool read_entries(pg::Store& store, TenantId tenant, std::string_view list, Entr
                   std::vector<Entry>& entries, size_t max_blocks) {
     const std::string last_position = position_of(list, last);
     bool complete = true;
-    store.scan<BlockInPlace>(pg::Where().is(tenant).from(position_of(list, first)),
-                             [&](const BlockInPlace& block) {
-                                 complete = max_blocks-- > 0;
-                                 if (complete) {
-                                     decode_list(block, list, entries);
-                                 }
-                                 return complete && block.bound < last_position;
-                             });
+    std::string groups;
+    store.scan<BlockInPlace>(
+        pg::Where().is(tenant).from(position_of(list, first)), [&](const BlockInPlace& block) {
+            complete = max_blocks-- > 0;
+            visit_groups(block, list, [&](const Group& group) { put_text(groups, group.encoded); });
+            return complete && block.bound < last_position;
+        });
+    if (!complete) {
+        return false;
+    }
+    // Fresh memory costs more than decoding does, so it is asked for once. A number mostly takes a byte or
+    // two.
+    entries.reserve(entries.size() + (shape_of(list) == Shape::Numbers ? groups.size() : 0));
+    for (ByteReader reader(groups, fail_on_corrupt_index); !reader.done();) {
+        decode({list, reader.text()}, entries);
+    }
     entries.erase(std::ranges::upper_bound(entries, last), entries.end());
     entries.erase(entries.begin(), std::ranges::lower_bound(entries, first));
-    return complete;
+    return true;
 }
 
 std::vector<Entry> read_entries_before(pg::Store& store, TenantId tenant, std::string_view list, Entry end,

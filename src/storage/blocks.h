@@ -28,7 +28,7 @@ int32_t checksum_of(std::string_view block);
 // Throws XX001 unless a block is as it was written.
 void check_block(std::string_view block, int32_t checksum);
 
-// Appends a list's stored entries from `first` through `last`. Returns false, having appended only some,
+// Appends a list's stored entries from `first` through `last`. Returns false, having appended none,
 // if they lie in more than `max_blocks`.
 bool read_entries(pg::Store& store, TenantId tenant, std::string_view list, Entry first, Entry last,
                   std::vector<Entry>& entries, size_t max_blocks = SIZE_MAX);

@@ -51,6 +51,7 @@ void for_each_shelf(auto& cache, auto visit) {
     visit(cache.vocabulary.tags);
     visit(cache.vocabulary.names);
     visit(cache.vocabulary.prefixes);
+    visit(cache.vocabulary.unknown);
 }
 
 // Drops what has gone unused longest.
@@ -134,7 +135,7 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
         cache->generation = state->generation;
         cache->replayed = cache->folded = state->folded();
         cache->unfolded.emplace();
-        cache->highest_item = static_cast<ItemNumber>(store.highest_number<Item>(tenant->id));
+        cache->highest_item = state->highest_item;
     } else if (cache->generation != state->generation) {
         cache->generation = state->generation;
         cache->folded = state->folded();

@@ -58,8 +58,10 @@ int64_t random_epoch() {
 
 void insert_next_generation(pg::Store& store, FoldState state) {
     ++state.generation;
-    state.fold_after = static_cast<int32_t>(std::clamp(
-        store.highest_number<Item>(state.tenant) / kItemsPerUnfoldedEntry, kMinFoldAfter, kMaxFoldAfter));
+    state.highest_item =
+        std::max(state.highest_item, static_cast<ItemNumber>(store.highest_number<Item>(state.tenant)));
+    state.fold_after = static_cast<int32_t>(
+        std::clamp(state.highest_item / kItemsPerUnfoldedEntry, kMinFoldAfter, kMaxFoldAfter));
     store.insert(state);
     store.advance();
 }

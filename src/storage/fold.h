@@ -16,12 +16,14 @@ struct FoldState : pg::Stored {
     int64_t epoch = 0;  // random; a new one tells caches that blocks changed without the log
     LogPosition folded_through = 0;
     LogPosition pruned_through = 0;
+    ItemNumber highest_item = 0;  // no block names a higher one
     std::string packed_gaps;
 
     [[nodiscard]] LogCursor folded() const;
 
     auto fields() {
-        return std::tie(tenant, fold_after, generation, epoch, folded_through, pruned_through, packed_gaps);
+        return std::tie(tenant, fold_after, generation, epoch, folded_through, pruned_through, highest_item,
+                        packed_gaps);
     }
 };
 

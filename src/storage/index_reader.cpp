@@ -117,6 +117,14 @@ ItemSet IndexReader::items_with_any(std::span<const TagId> tags) {
     return std::make_shared<CachedUnion<TagUnion>>(*this, cache_.tag_unions, *slot);
 }
 
+TagId IndexReader::highest_tag() {
+    std::optional<TagId>& highest = cache_.vocabulary.highest_tag;
+    if (!highest) {
+        highest = static_cast<TagId>(store_.highest_number<Tag>(cache_.tenant.id));
+    }
+    return *highest;
+}
+
 Backlog& IndexReader::unfolded() {
     if (!cache_.unfolded) {
         LogCursor cursor = cache_.folded;
@@ -137,6 +145,16 @@ std::optional<std::vector<Entry>> IndexReader::entries_within(size_t max_blocks,
     apply_changes(shape_of(list), entries,
                   {std::ranges::lower_bound(changes, first), std::ranges::upper_bound(changes, last)});
     return entries;
+}
+
+void IndexReader::for_each_stretch(std::string_view prefix, const Backlog::Visit& visit) {
+    std::vector<Entry> decoded;
+    read_groups(store_, cache_.tenant.id, prefix, [&](const Group& group) {
+        decoded.clear();
+        decode(group, decoded);
+        visit(group.list, decoded);
+    });
+    unfolded().for_each_list(prefix, visit);
 }
 
 std::vector<Entry> IndexReader::entries(std::string_view list, Entry first, Entry last) {
@@ -196,9 +214,11 @@ const std::vector<int32_t>& IndexReader::usage_in(Scopes& scopes) {
     if (!scopes.value.usage) {
         std::vector<int32_t> usage;
         for (const std::string& scope : scopes.value.scopes) {
-            add_usage(usage, entries(scope == kEveryScope ? list_key(ListKind::Usage)
-                                                          : list_key(ListKind::ScopeUsage, scope)));
+            for_each_stretch(
+                scope == kEveryScope ? list_key(ListKind::Usage) : list_key(ListKind::ScopeUsage, scope),
+                [&](std::string_view, const std::vector<Entry>& uses) { add_usage(usage, uses); });
         }
+        usage.shrink_to_fit();
         cache_.scope_sets.change(scopes, [&](ScopeSet& set) { set.usage = std::move(usage); });
     }
     return *scopes.value.usage;
@@ -210,19 +230,11 @@ std::span<const Term> IndexReader::terms_starting_with(ListKind kind, char first
         return cached->value.terms;
     }
     TermBucket bucket;
-    const auto add = [&](std::string_view list, const std::vector<Entry>& changes) {
+    for_each_stretch(prefix, [&](std::string_view list, const std::vector<Entry>& changes) {
         for (const Entry change : changes) {
             bucket.add(list, change);
         }
-    };
-
-    std::vector<Entry> decoded;
-    read_groups(store_, cache_.tenant.id, prefix, [&](const Group& group) {
-        decoded.clear();
-        decode(group, decoded);
-        add(group.list, decoded);
     });
-    unfolded().for_each_list(prefix, add);
     bucket.terms.shrink_to_fit();
     return cache_.term_buckets.put(prefix, std::move(bucket)).value.terms;
 }

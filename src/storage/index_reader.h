@@ -13,7 +13,7 @@ class IndexReader {
     IndexReader(pg::Store& store, TenantCache& cache) : store_(store), cache_(cache) {}
 
     [[nodiscard]] ItemNumber highest_item() const { return cache_.highest_item; }
-    TagId highest_tag() { return static_cast<TagId>(store_.highest_number<Tag>(cache_.tenant.id)); }
+    TagId highest_tag();
 
     // A list of the shape Numbers.
     ItemSet items(const std::string& list);
@@ -76,6 +76,9 @@ class IndexReader {
     const ForwardChunk& forward_chunk(ChunkIndex chunk, size_t items_wanted);
 
     Backlog& unfolded();
+    // For lists of counts, which add up: visits what each block holds of those with a prefix, and then their
+    // changes.
+    void for_each_stretch(std::string_view prefix, const Backlog::Visit& visit);
     std::optional<std::vector<Entry>> entries_within(size_t max_blocks, std::string_view list, Entry first,
                                                      Entry last);
 

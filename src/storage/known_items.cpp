@@ -34,26 +34,37 @@ bool was_read_lately(const ItemHead& item) {
 
 }  // namespace
 
-bool ItemReader::remember(const Item& item, bool has_applications) {
+bool ItemReader::keep(const ItemHead& item, const std::string* applications) {
     if (remembered_ == kMaxRememberedPerRead ||
-        item.packed_applications.size() > kMaxRememberedApplicationBytes || !was_read_lately(item)) {
+        (applications != nullptr && applications->size() > kMaxRememberedApplicationBytes) ||
+        !was_read_lately(item)) {
         return false;
     }
     ++remembered_;
     if (known_.by_number.bytes() + known_.by_key.bytes() > cache_capacity() / kSharesOfCache) {
         known_ = {};
     }
-    known_.by_number.put(item.number, {item, has_applications});
+    known_.by_number.put(item.number,
+                         {{item, applications != nullptr ? *applications : ""}, applications != nullptr});
     return true;
 }
 
+void ItemReader::remember(const ItemHead& item) {
+    keep(item, nullptr);
+}
+
+const ItemHead* ItemReader::known(ItemNumber number) {
+    const auto* slot = known_.by_number.find(number);
+    return slot != nullptr ? &slot->value : nullptr;
+}
+
 ItemHead ItemReader::head(ItemNumber number) {
-    if (const auto* known = known_.by_number.find(number)) {
-        return static_cast<const ItemHead&>(known->value);
+    if (const ItemHead* item = known(number)) {
+        return *item;
     }
-    Item item{item_by_number<ItemHead>(store_, tenant_, number), {}};
-    remember(item, false);
-    return static_cast<ItemHead&&>(item);
+    auto item = item_by_number<ItemHead>(store_, tenant_, number);
+    remember(item);
+    return item;
 }
 
 Item ItemReader::item(ItemNumber number) {
@@ -62,7 +73,7 @@ Item ItemReader::item(ItemNumber number) {
         return static_cast<const Item&>(known->value);
     }
     Item item = item_by_number<Item>(store_, tenant_, number);
-    remember(item, true);
+    keep(item, &item.packed_applications);
     return item;
 }
 
@@ -74,7 +85,7 @@ std::optional<Item> ItemReader::find(std::string_view key) {
         }
     }
     std::optional<Item> item = store_.find<Item>(pg::Where(Item::kByKey).is(tenant_, key));
-    if (item && remember(*item, true)) {
+    if (item && keep(*item, &item->packed_applications)) {
         known_.by_key.put(item->key, {item->number});
     }
     return item;

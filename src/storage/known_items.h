@@ -37,8 +37,12 @@ class ItemReader {
 
     std::optional<Item> find(std::string_view key);
 
+    // For a caller that reads rows itself. What known() returns is valid until another item is read.
+    const ItemHead* known(ItemNumber number);
+    void remember(const ItemHead& item);
+
   private:
-    bool remember(const Item& item, bool has_applications);
+    bool keep(const ItemHead& item, const std::string* applications);
 
     pg::Store& store_;
     TenantId tenant_;

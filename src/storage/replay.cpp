@@ -87,7 +87,7 @@ void replay_group(const Group& group, TenantCache& cache) {
             }
             break;
         case ListKind::TagCreated:
-            cache.vocabulary.prefixes = {};
+            cache.vocabulary.note_new_tag();
             break;
         case ListKind::VocabularyChanged:
             cache.vocabulary = {};

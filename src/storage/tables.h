@@ -140,6 +140,7 @@ struct ItemKey : pg::Stored {
 
     auto fields() { return std::tie(tenant, key, number); }
 
+    static std::string_view key_in(pg::IndexEntry entry) { return entry.bytes(1); }
     static ItemNumber number_in(pg::IndexEntry entry) { return entry.integer_after_bytes(1); }
 };
 

@@ -11,6 +11,9 @@ constexpr int64_t kLookUpCost = 800;
 
 constexpr size_t kUsualBytesPerItem = 10;
 
+// After a chunk has turned out too large to copy.
+constexpr int64_t kScansBeforeNextTry = 64;
+
 }  // namespace
 
 // A copy costs about as much as a scan, so it is made once reads have cost that twice. It never pushes out
@@ -23,13 +26,25 @@ const ForwardChunk& IndexReader::forward_chunk(ChunkIndex chunk, size_t items_wa
     }
     const int64_t items = std::min(highest_item(), last_item_of(chunk)) - first_item_of(chunk) + 1;
     const int64_t cost = std::min(static_cast<int64_t>(items_wanted) * kLookUpCost, items);
-    if (slot->value.note_cost(cost) >= 2 * items &&
-        cache_.bytes() + items * kUsualBytesPerItem <= cache_capacity() / 4 * 3) {
-        const std::string list = list_key(ListKind::Forward, chunk);
-        std::string groups;
-        groups.reserve(items * kUsualBytesPerItem);
-        read_groups(store_, cache_.tenant.id, list,
-                    [&](const Group& group) { put_text(groups, group.encoded); });
+    if (slot->value.note_cost(cost) < 2 * items) {
+        return slot->value;
+    }
+    const size_t share = cache_capacity() / 4 * 3;
+    const size_t room = share - std::min(share, cache_.bytes());
+    if (items * kUsualBytesPerItem > room) {
+        return slot->value;
+    }
+    const std::string list = list_key(ListKind::Forward, chunk);
+    std::string groups;
+    groups.reserve(items * kUsualBytesPerItem);
+    read_groups(store_, cache_.tenant.id, list, [&](const Group& group) {
+        if (groups.size() <= room) {
+            put_text(groups, group.encoded);
+        }
+    });
+    if (groups.size() > room) {
+        slot->value.note_cost(-kScansBeforeNextTry * items);
+    } else {
         cache_.forward.change(*slot,
                               [&](ForwardChunk& copy) { copy.fill(groups, unfolded().changes_to(list)); });
     }

@@ -56,13 +56,14 @@ class Verifier {
     }
 
     // Reads find a block by its bound, so its entries must lie between that and the bound before.
-    static void check_layout(const StoredBlock& block, std::string reached) {
+    static void check_layout(const StoredBlock& block, std::string reached, ItemNumber highest_item) {
         check_block(block.bytes, block.checksum);
         GroupReader groups(block.bytes);
         std::vector<Entry> entries;
         for (Group group; groups.next(group); entries.clear()) {
             decode(group, entries);
-            if (position_of(group.list, entries.front()) <= reached) {
+            if (position_of(group.list, entries.front()) <= reached ||
+                (kind_of(group.list) == ListKind::All && entries.back().major > highest_item)) {
                 fail_on_corrupt_index();
             }
             reached = position_of(group.list, entries.back());
@@ -91,7 +92,9 @@ class Verifier {
         Backlog difference = derive_entries(store_, tenant_.id, Sign::Remove);
         std::string previous_bound;
         store_.scan<StoredBlock>(pg::Where().is(tenant_.id), [&](StoredBlock& block) {
-            if (!is_sound([&] { check_layout(block, std::exchange(previous_bound, block.bound)); })) {
+            if (!is_sound([&] {
+                    check_layout(block, std::exchange(previous_bound, block.bound), state->highest_item);
+                })) {
                 report("a block of the posting index is corrupt");
             }
             difference.add(std::move(block.bytes));

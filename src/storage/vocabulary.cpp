@@ -44,7 +44,7 @@ const TagHead* Vocabulary::find(std::string_view identity, std::string_view spel
     std::optional<TagId> id;
     if (const auto* known = known_.names.find(identity)) {
         id = tag_of(known->value, spelling);
-    } else {
+    } else if (known_.unknown.find(identity) == nullptr) {
         KnownVocabulary::Spellings spellings;
         store_.scan<Name>(pg::Where().is(tenant_, identity), [&](Name& name) {
             if (name.pin.empty()) {
@@ -56,6 +56,8 @@ const TagHead* Vocabulary::find(std::string_view identity, std::string_view spel
         id = tag_of(spellings, spelling);
         if (spellings.general != 0) {
             known_.names.put(std::string(identity), std::move(spellings));
+        } else if (spellings.pinned.empty() && snapshot_ == Snapshot::Fixed) {
+            known_.unknown.put(std::string(identity), {});
         }
     }
     return id ? &root_of(*id) : nullptr;

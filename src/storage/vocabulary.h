@@ -44,10 +44,22 @@ struct KnownVocabulary {
         [[nodiscard]] size_t bytes() const { return (plain.capacity() + others.capacity()) * sizeof(TagId); }
     };
 
+    struct Unknown {
+        [[nodiscard]] static size_t bytes() { return 0; }
+    };
+
+    void note_new_tag() {
+        prefixes = {};
+        unknown = {};
+        highest_tag.reset();
+    }
+
     Shelf<TagId, KnownTag> tags;
     Shelf<std::string, Expansion> prefixes;
     Shelf<std::string, Spellings> names;
+    Shelf<std::string, Unknown> unknown;  // identities with no name at all
     std::optional<Merges> merges;
+    std::optional<TagId> highest_tag;
 };
 
 // Adds up the counts, by tag, of a root's group. An item that carries two of them counts twice.
@@ -69,8 +81,11 @@ inline int64_t sum_over_group(const KnownVocabulary::Merges& merges, TagId root,
 // A tag that has not been merged is a root, and stands for a group: itself and all merged into it.
 class Vocabulary {
   public:
-    Vocabulary(pg::Store& store, TenantId tenant, KnownVocabulary& known)
-        : store_(store), tenant_(tenant), known_(known) {}
+    // A writer's snapshot moves on, and may come to show a name that it did not.
+    enum class Snapshot : uint8_t { Fixed, Moving };
+
+    Vocabulary(pg::Store& store, TenantId tenant, KnownVocabulary& known, Snapshot snapshot)
+        : store_(store), tenant_(tenant), known_(known), snapshot_(snapshot) {}
 
     const TagHead& tag(TagId id);
     const TagHead& root_of(TagId id);
@@ -98,6 +113,7 @@ class Vocabulary {
     pg::Store& store_;
     TenantId tenant_;
     KnownVocabulary& known_;
+    Snapshot snapshot_;
 };
 
 }  // namespace tagging

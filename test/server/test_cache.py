@@ -43,3 +43,34 @@ def test_a_bad_scope_is_refused_each_time(db, tenant):
     for _ in range(2):
         with pytest.raises(psycopg.errors.StringDataRightTruncation):
             items(db, tenant, scopes=["s" * 256])
+
+
+def test_a_name_that_was_unknown_is_found_once_it_exists(database, db):
+    db.call("add_tags", "t", "one", ["old"])
+    reader = database.connect()
+    steps = [("new", "add_tags", "one", ["new"]), ("alias", "add_synonym", "alias", "old"),
+             ("renamed", "rename_tag", "old", "renamed")]
+    for name, function, *arguments in steps:
+        for _ in range(2):
+            assert reader.call("count_items", "t", name) == [(0,)]
+            assert reader.call("count_items", "t", f"!{name}") == [(1,)]
+            assert reader.call("facets", "t", "*") != []
+        db.call(function, "t", *arguments)
+        assert reader.call("count_items", "t", name) == [(1,)]
+        assert reader.call("count_items", "t", f"!{name}") == [(0,)]
+    assert reader.call("facets", "t", "*", columns="tag") == [("new",), ("renamed",)]
+
+
+def test_a_page_by_key_shows_a_known_item_once_however_many_versions_it_has(database, db):
+    keys = [f"item:{number:02}" for number in range(30)]
+    for key in keys:
+        db.call("add_tags", "t", key, ["x"])
+    old = database.connect()
+    old.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    # The versions fill page after page, and each page has its own entries in the indexes.
+    for actor in range(30):
+        db.call("add_tags", "t", keys[1], ["x"], actor=f"{actor:0200}")
+    db.call("delete_item", "t", keys[2])
+    db.call("add_tags", "t", keys[2], ["x"])
+    for _ in range(4):
+        assert items(db, "t", sort="key", max_rows=10) == keys[:10]

@@ -53,11 +53,12 @@ def test_a_fold_does_not_hide_damage(db):
     assert db.call("verify") == []
 
 
-@pytest.mark.parametrize("table", ["postings", "log"])
-def test_verify_finds_a_missing_row(db, table):
+@pytest.mark.parametrize("damage", ["DELETE FROM tagging_internal.postings", "DELETE FROM tagging_internal.log",
+                                    "UPDATE tagging_internal.folds SET highest_item = 1"])
+def test_verify_finds_what_no_checksum_can(db, damage):
     db.execute("SELECT tagging.add_tags('acme', 'post:' || n, '{a}') FROM generate_series(1, 100) n")
     db.call("add_tags", "acme", "post:0", ["a"])
-    db.execute(f"DELETE FROM tagging_internal.{table}")
+    db.execute(damage)
     assert db.call("verify") != []
     db.call("rebuild", "acme")
     assert db.call("count_items", "acme", "a") == [(101,)]

@@ -26,7 +26,7 @@ def test_counts_hold_over_chunks_gaps_and_items_that_span_blocks(database, db):
             ORDER BY n;
         ANALYZE taggings""")
     db.call("import", "incoming", events=False)
-    readers = [database.connect(), database.connect(settings={"tagging.cache_size": "0"})]
+    readers = [database.connect(settings={"tagging.cache_size": size}) for size in ("32MB", "128kB", "0")]
     chance = random.Random(1)
 
     # The second round leaves its changes in the log, and the third has them folded.
@@ -37,6 +37,16 @@ def test_counts_hold_over_chunks_gaps_and_items_that_span_blocks(database, db):
             for reader in readers:
                 assert dict(reader.call("facets", "t", query, max_rows=None, columns="name, items")) == expected
     assert db.call("verify") == []
+
+
+def test_a_chunk_that_turns_out_too_large_for_the_cache_is_still_counted(db):
+    db.execute("""
+        CREATE VIEW incoming AS SELECT 't' AS tenant, n AS item, 'tag' || k AS tag
+                                FROM generate_series(1, 2000) n, generate_series(1, 40) k;
+        SET tagging.cache_size = '128kB'""")
+    db.call("import", "incoming", events=False)
+    for _ in range(4):
+        assert db.call("facets", "t", "tag1", max_rows=None, columns="count(*), sum(items)") == [(39, 39 * 2000)]
 
 
 def edit(db, chance, count):
