@@ -35,7 +35,7 @@ class ItemImporter {
             std::ranges::sort(order, {}, arrival);
         }
         pg::OpenRelation& table = writer_.store().relation<Item>();
-        const bool keys_come_last = writer_.tenant().is_new && table.postpone_index(Item::kByKey);
+        const bool keys_come_last = nobody_looks_for_keys() && table.postpone_index(Item::kByKey);
         inserted_rows_.resize(keys_come_last ? order.size() : 0);
         for (std::span<const uint32_t> rest = order; !rest.empty();) {
             const size_t count = std::min(rest.size(), kItemsPerTurn);
@@ -58,6 +58,14 @@ class ItemImporter {
         ItemPointerData place = {};
     };
 
+    // No other session reaches a new tenant. But a trigger may have given it items while its tags were made,
+    // and one on the outbox would run between the inserts.
+    bool nobody_looks_for_keys() {
+        pg::Store& store = writer_.store();
+        return writer_.tenant().is_new && store.highest_number<Item>(writer_.tenant().id) == 0 &&
+               !store.relation<OutboxRow>().has_triggers();
+    }
+
     void index_keys() {
         for (const uint32_t item : in_byte_order(tenant_.keys, [] { pg::check_for_interrupts(); })) {
             if (const auto [number, place] = inserted_rows_[item]; number != 0) {
@@ -73,7 +81,7 @@ class ItemImporter {
         const TenantId tenant = writer_.tenant().id;
         std::vector<uint32_t> existing;
         store.in_turn<Item>(tenant, [&] {
-            ItemNumber number = writer_.tenant().is_new ? inserted_ + 1 : next_number<Item>(store, tenant);
+            ItemNumber number = next_number<Item>(store, tenant);
             // Numbers are dense, so this tells that the tenant has no items but ours.
             const bool alone = number == inserted_ + 1;
             std::vector<Item> rows;

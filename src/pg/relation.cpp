@@ -289,11 +289,15 @@ void OpenRelation::insert_many(std::span<ItemPointerData> places, Fill fill) {
     std::ranges::transform(slots, places.begin(), &TupleTableSlot::tts_tid);
 }
 
+bool OpenRelation::has_triggers() const {
+    return relation_->trigdesc != nullptr;
+}
+
 bool OpenRelation::postpone_index(int number) {
     prepare_to_write();
     const std::span indexes(target_->ri_IndexRelationDescs, target_->ri_NumIndices);
     const auto found = std::ranges::find(indexes, index(number));
-    if (target_->ri_TrigDesc != nullptr || found == indexes.end()) {
+    if (has_triggers() || found == indexes.end()) {
         return false;
     }
     postponed_ = static_cast<int>(found - indexes.begin());

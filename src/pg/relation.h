@@ -148,6 +148,8 @@ class OpenRelation {
     ItemPointerData update(ItemPointerData row, Fill fill);
     void erase(ItemPointerData row);
 
+    [[nodiscard]] bool has_triggers() const;
+
     // Has inserts leave out a unique index, whose entries the caller then adds, and resumes it. An index
     // takes them far quicker in its own order. Nobody may look for those keys meanwhile. Returns false,
     // changing nothing, if the table has triggers, which might.

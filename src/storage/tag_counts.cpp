@@ -16,8 +16,8 @@ constexpr int64_t kScansBeforeNextTry = 64;
 
 }  // namespace
 
-// A copy costs about as much as a scan, so it is made once reads have cost that twice. It never pushes out
-// anything else: a large tenant's copies would only push out each other.
+// A copy costs about as much as a scan, so it is made once reads have cost that twice. It pushes out nothing
+// of its own tenant's: a large tenant's copies would only push out each other.
 const ForwardChunk& IndexReader::forward_chunk(ChunkIndex chunk, size_t items_wanted) {
     auto* slot = cache_.forward.find(chunk);
     slot = slot != nullptr ? slot : &cache_.forward.put(chunk, {});

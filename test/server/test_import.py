@@ -58,6 +58,35 @@ def test_every_index_is_whole_after_importing_new_tenants(db, with_trigger):
     assert db.call("add_tags", "t2", keys[0], ["x"], columns="outcome") == [("present",)]
 
 
+def test_a_trigger_may_add_items_to_a_tenant_that_an_import_has_just_created(db):
+    db.execute("""
+        CREATE FUNCTION describe() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            PERFORM tagging.add_tags('t', 'wiki:' || NEW.slug, '{wiki}');
+            RETURN NULL;
+        END $$;
+        CREATE TRIGGER describe AFTER INSERT ON tagging_internal.tags
+        FOR EACH ROW WHEN (NEW.slug <> 'wiki') EXECUTE FUNCTION describe();
+        CREATE VIEW incoming AS SELECT 't' AS tenant, unnest('{post:1,wiki:x}'::text[]) AS item, 'x' AS tag""")
+    db.call("import", "incoming")
+    assert db.call("search", "t", "x", sort="key", columns="item") == [("post:1",), ("wiki:x",)]
+    assert db.call("search", "t", "wiki", columns="item") == [("wiki:x",)]
+    assert db.call("verify") == []
+
+
+def test_a_trigger_on_the_outbox_finds_the_items_imported_so_far(db):
+    db.execute("""
+        CREATE TABLE looks (number serial, tags bigint);
+        CREATE FUNCTION look() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            INSERT INTO public.looks (tags) SELECT count(*) FROM tagging.tags_of('t', '{post:1}');
+            RETURN NULL;
+        END $$;
+        CREATE TRIGGER look AFTER INSERT ON tagging_internal.outbox FOR EACH ROW EXECUTE FUNCTION look();
+        CREATE VIEW incoming AS SELECT 't' AS tenant, 'post:' || n AS item, 'x' AS tag
+                                FROM generate_series(1, 5000) n""")
+    db.call("import", "incoming")
+    assert db.column("SELECT tags FROM looks ORDER BY number DESC LIMIT 3") == [1, 1, 1]
+
+
 def test_import_reads_with_the_callers_rights(database, db, make_role):
     owner = make_role()
     db.execute(f"""
