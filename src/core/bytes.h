@@ -100,6 +100,11 @@ inline int64_t wrapping_subtract(int64_t left, int64_t right) {
     return static_cast<int64_t>(static_cast<uint64_t>(left) - static_cast<uint64_t>(right));
 }
 
+// Spreads a number over that many bits, for a place in a table in memory.
+inline size_t mixed(uint64_t number, int bits) {
+    return number * 0x9E3779B97F4A7C15 >> (64 - bits);
+}
+
 // FNV-1a. Its values are stored, so it must be the same on every machine.
 inline uint64_t stable_hash(std::string_view bytes) {
     uint64_t hash = 0xcbf29ce484222325;

@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/bytes.h"
+
 namespace tagging {
 
 // Keys are integers or strings.
@@ -79,9 +81,7 @@ class NodeMap {
     };
 
     static size_t hash_of(std::string_view key) { return std::hash<std::string_view>{}(key); }
-    static size_t hash_of(std::integral auto key) {
-        return static_cast<uint64_t>(key) * 0x9E3779B97F4A7C15 >> 32;
-    }
+    static size_t hash_of(std::integral auto key) { return mixed(key, 32); }
 
     [[nodiscard]] size_t wrapped(size_t place) const { return place & (cells_.size() - 1); }
 

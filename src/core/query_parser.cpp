@@ -59,7 +59,7 @@ class Parser {
             }
             parse_operand(operands.emplace_back());
         }
-        query = {kind, {}, {}, {}, std::move(operands)};
+        query = list_of(kind, std::move(operands));
     }
 
     void parse_term(size_t depth, Query& query) {

@@ -68,6 +68,11 @@ class Shelf {
         return slot;
     }
 
+    Slot& find_or_add(const Key& key) {
+        Slot* slot = find(key);
+        return slot != nullptr ? *slot : put(key, {});
+    }
+
     // A change is no use: it must not keep alive what nobody reads.
     template <typename Change>
     void change(Slot& slot, Change apply) {

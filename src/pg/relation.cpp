@@ -181,21 +181,25 @@ void OpenRelation::scan(const Where& where, int columns, Callback<bool, const Tu
 }
 
 void OpenRelation::fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit) {
-    TupleTableSlot* slot = call([&] { return table_slot_create(relation_, nullptr); });
     const bool found = call([&] {
-        // The table may have shrunk since the place was noted.
-        if (!ItemPointerIsValid(&row) ||
-            ItemPointerGetBlockNumber(&row) >= RelationGetNumberOfBlocks(relation_) ||
-            !table_tuple_fetch_row_version(relation_, &row, GetActiveSnapshot(), slot)) {
+        CHECK_FOR_INTERRUPTS();
+        if (fetched_ == nullptr) {
+            MemoryContext outer = MemoryContextSwitchTo(context_);
+            fetched_ = table_slot_create(relation_, nullptr);
+            MemoryContextSwitchTo(outer);
+            // The table may have shrunk since a place was noted, but cannot while it is open.
+            pages_ = RelationGetNumberOfBlocks(relation_);
+        }
+        if (!ItemPointerIsValid(&row) || ItemPointerGetBlockNumber(&row) >= pages_ ||
+            !table_tuple_fetch_row_version(relation_, &row, GetActiveSnapshot(), fetched_)) {
             return false;
         }
-        slot_getsomeattrs(slot, columns);
+        slot_getsomeattrs(fetched_, columns);
         return true;
     });
     if (found) {
-        visit(*slot);
+        visit(*fetched_);
     }
-    call([&] { ExecDropSingleTupleTableSlot(slot); });
 }
 
 void OpenRelation::prepare_to_write() {
@@ -393,6 +397,9 @@ void OpenRelation::close() {
         for (const std::unique_ptr<Scan>& scan : scans_) {
             index_endscan(scan->description);
             ExecDropSingleTupleTableSlot(scan->slot);
+        }
+        if (fetched_ != nullptr) {
+            ExecDropSingleTupleTableSlot(fetched_);
         }
         if (executor_ != nullptr) {
             ExecCloseIndices(target_);

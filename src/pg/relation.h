@@ -137,7 +137,7 @@ class OpenRelation {
     void scan(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit,
               Callback<Verdict, IndexEntry> screen = {});
 
-    // Visits the row at a place, if there is one that the active snapshot shows.
+    // Visits the row at a place, if there is one that the active snapshot shows. `visit` must not fetch.
     void fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit);
 
     // These do an executor's duties: constraints, indexes and triggers. They take a callback that fills
@@ -191,6 +191,8 @@ class OpenRelation {
     Relation relation_;
     std::array<Relation, 3> indexes_ = {};
     std::vector<std::unique_ptr<Scan>> scans_;
+    TupleTableSlot* fetched_ = nullptr;
+    BlockNumber pages_ = 0;
 
     EState* executor_ = nullptr;
     ResultRelInfo* target_ = nullptr;

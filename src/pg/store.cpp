@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/bytes.h"
 #include "pg/lock.h"
 
 extern "C" {
@@ -125,10 +126,10 @@ OpenRelation& Store::relation(const TableName& name) {
 
 // The server tests every entry of an index page up to a scan's end. The last answer makes a near one.
 int64_t Store::highest_number(OpenRelation& table, int32_t tenant) {
-    constexpr size_t kHintBits = 8;
+    constexpr int kHintBits = 8;
     static std::array<int64_t, size_t{1} << kHintBits> hints;
     const uint64_t both = uint64_t{table.oid()} << 32 | static_cast<uint32_t>(tenant);
-    int64_t& hint = hints[both * 0x9E3779B97F4A7C15 >> (64 - kHintBits)];
+    int64_t& hint = hints[mixed(both, kHintBits)];
 
     int64_t highest = 0;
     auto take_first = [&](IndexEntry entry) {

@@ -61,12 +61,16 @@ class Store {
     }
 
     // Whatever row now lies where one was found before, which may be another. It spares opening an index.
+    template <typename Row, typename Visit>
+    void visit_at(ItemPointerData place, Visit visit) {
+        auto read = reader_for<Row>(visit);
+        relation<Row>().fetch(place, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
+    }
+
     template <typename Row>
     std::optional<Row> find_at(ItemPointerData place) {
         std::optional<Row> found;
-        auto keep = [&](Row& row) { found = std::move(row); };
-        auto read = reader_for<Row>(keep);
-        relation<Row>().fetch(place, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
+        visit_at<Row>(place, [&](Row& row) { found = std::move(row); });
         return found;
     }
 

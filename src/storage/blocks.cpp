@@ -12,84 +12,9 @@ namespace {
 
 constexpr size_t kCacheLineBytes = 64;
 
-// It points into the server's buffer, and is valid only while a scan visits it.
-using BlockInPlace = BlockRow<std::string_view>;
-
-template <typename Visit>
-void visit_groups(const BlockInPlace& block, std::string_view prefix, Visit visit) {
-    check_block(block.bytes, block.checksum);
-    GroupReader groups(block.bytes);
-    for (Group group; groups.next(group);) {
-        if (group.list.starts_with(prefix)) {
-            visit(group);
-        }
-    }
-}
-
 void decode_list(const BlockInPlace& block, std::string_view list, std::vector<Entry>& entries) {
     visit_groups(block, list, [&](const Group& group) { decode(group, entries); });
 }
-
-// Reads the blocks of one list that hold some majors.
-class BlockPicker {
-  public:
-    BlockPicker(pg::Store& store, TenantId tenant, std::string_view list, std::span<const ItemNumber> majors,
-                const std::function<void(const Group&)>& visit)
-        : store_(store), tenant_(tenant), list_(list), majors_(majors), visit_(visit) {}
-
-    void run() {
-        // Passing the blocks of this many majors costs as much as a new look-up.
-        constexpr ItemNumber kMaxGap = 4096;
-        constexpr int64_t kUsualMajorsPerBlock = 400;
-        while (!majors_.empty()) {
-            const auto gap = std::ranges::adjacent_find(
-                majors_, [](auto left, auto right) { return right - left > kMaxGap; });
-            last_ = gap != majors_.end() ? *gap : majors_.back();
-            // The server tests every entry of an index page up to a scan's end. So the scan is first given an
-            // end that the last block's bound probably lies before.
-            const std::string likely_end = position_of(list_, {last_ + kUsualMajorsPerBlock, 0});
-            const std::string start = position_of(list_, {majors_.front(), kFirstEntry.minor});
-            if (!scan(pg::Where().is(tenant_).from(start).through(likely_end)) &&
-                !scan(pg::Where().is(tenant_).after(likely_end))) {
-                return;
-            }
-        }
-    }
-
-  private:
-    [[nodiscard]] int64_t major_of(std::string_view bound) const {
-        return bound.starts_with(list_) ? major_in(bound, list_) : kLastEntry.major;
-    }
-
-    // Returns true if it has got past last_. An entry that is passed over moves nothing on, since the index
-    // also has those of blocks that the snapshot does not show.
-    bool scan(const pg::Where& where) {
-        int64_t reached = 0;
-        store_.scan<BlockInPlace>(
-            where,
-            [&](pg::IndexEntry entry) {
-                const bool wanted = major_of(entry.bytes(BlockInPlace::kBoundInIndex)) >= majors_.front();
-                return wanted ? pg::Verdict::Fetch : pg::Verdict::Skip;
-            },
-            [&](const BlockInPlace& block) {
-                visit_groups(block, list_, std::cref(visit_));
-                reached = major_of(block.bound);
-                majors_ = {std::ranges::find_if(majors_, [&](ItemNumber major) { return major >= reached; }),
-                           majors_.end()};
-                // The next block may hold more of the very major that this one ends in.
-                last_ = !majors_.empty() && majors_.front() == reached ? std::max(last_, reached) : last_;
-                return reached <= last_;
-            });
-        return reached > last_;
-    }
-
-    pg::Store& store_;
-    TenantId tenant_;
-    std::string_view list_;
-    std::span<const ItemNumber> majors_;  // those still wanted
-    int64_t last_ = 0;                    // of the stretch being scanned
-    const std::function<void(const Group&)>& visit_;
-};
 
 // Rewrites each block that changes fall into, given the changes in order.
 class BlockMerger {
@@ -259,11 +184,6 @@ void read_groups(pg::Store& store, TenantId tenant, std::string_view prefix,
         visit_groups(block, prefix, std::cref(visit));
         return block.bound.starts_with(prefix);
     });
-}
-
-void read_groups_holding(pg::Store& store, TenantId tenant, std::string_view list,
-                         std::span<const ItemNumber> majors, const std::function<void(const Group&)>& visit) {
-    BlockPicker(store, tenant, list, majors, visit).run();
 }
 
 void merge_into_blocks(pg::Store& store, TenantId tenant, Backlog& changes) {

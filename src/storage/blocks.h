@@ -23,10 +23,25 @@ struct BlockRow : pg::Stored {
 
 using StoredBlock = BlockRow<std::string>;
 
+// It points into the server's buffer, and is valid only while it is being visited.
+using BlockInPlace = BlockRow<std::string_view>;
+
 int32_t checksum_of(std::string_view block);
 
 // Throws XX001 unless a block is as it was written.
 void check_block(std::string_view block, int32_t checksum);
+
+// Checks a block, and visits the groups of the lists whose keys start with a prefix.
+template <typename Visit>
+void visit_groups(const BlockInPlace& block, std::string_view prefix, Visit visit) {
+    check_block(block.bytes, block.checksum);
+    GroupReader groups(block.bytes);
+    for (Group group; groups.next(group);) {
+        if (group.list.starts_with(prefix)) {
+            visit(group);
+        }
+    }
+}
 
 // Appends a list's stored entries from `first` through `last`. Returns false, having appended none,
 // if they lie in more than `max_blocks`.
@@ -40,10 +55,6 @@ std::vector<Entry> read_entries_before(pg::Store& store, TenantId tenant, std::s
 // Visits the groups of all lists whose keys start with a prefix.
 void read_groups(pg::Store& store, TenantId tenant, std::string_view prefix,
                  const std::function<void(const Group&)>& visit);
-
-// Visits the groups of one list that hold some of these majors, which ascend, and a few others.
-void read_groups_holding(pg::Store& store, TenantId tenant, std::string_view list,
-                         std::span<const ItemNumber> majors, const std::function<void(const Group&)>& visit);
 
 // Applies changes to the latest blocks. The caller holds the tenant's fold state locked.
 void merge_into_blocks(pg::Store& store, TenantId tenant, Backlog& changes);

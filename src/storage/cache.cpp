@@ -45,6 +45,7 @@ void for_each_shelf(auto& cache, auto visit) {
     visit(cache.scope_sets);
     visit(cache.tag_unions);
     visit(cache.forward);
+    visit(cache.forward_places);
     visit(cache.items.by_number);
     visit(cache.items.by_key);
     visit(cache.term_buckets);

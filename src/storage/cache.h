@@ -11,6 +11,7 @@
 #include "core/item_list.h"
 #include "core/term_bucket.h"
 #include "pg/moment.h"
+#include "storage/forward_blocks.h"
 #include "storage/known_items.h"
 #include "storage/log.h"
 #include "storage/vocabulary.h"
@@ -45,6 +46,7 @@ struct TenantCache {
     Shelf<std::string, ScopeSet> scope_sets;
     Shelf<std::string, TagUnion> tag_unions;
     Shelf<ChunkIndex, ForwardChunk> forward;
+    Shelf<ChunkIndex, ForwardPlaces> forward_places;
     Shelf<std::string, TermBucket> term_buckets;
     KnownItems items;
     KnownVocabulary vocabulary;

@@ -68,8 +68,7 @@ void insert_next_generation(pg::Store& store, FoldState state) {
 
 void prune_log(pg::Store& store, FoldState& state, Snapshot snapshot) {
     // The newest entry always stays, since the next position is counted from it.
-    const int64_t kept = std::clamp<int64_t>(store.highest_number<Item>(state.tenant) / kItemsPerKeptEntry, 1,
-                                             kMaxKeptEntries);
+    const int64_t kept = std::clamp<int64_t>(state.highest_item / kItemsPerKeptEntry, 1, kMaxKeptEntries);
     const LogPosition through = std::min(state.folded_through - kept, state.folded().first_unread() - 1);
     if (through > state.pruned_through) {
         store.erase_all<LogEntry>(

@@ -21,7 +21,7 @@ bool was_read_lately(const ItemHead& item) {
     static std::bitset<size_t{1} << kHashBits> noted;
     static size_t count = 0;
     const uint64_t both = static_cast<uint64_t>(item.tenant) << 32 | static_cast<uint32_t>(item.number);
-    const size_t place = both * 0x9E3779B97F4A7C15 >> (64 - kHashBits);
+    const size_t place = mixed(both, kHashBits);
     if (noted[place]) {
         return true;
     }

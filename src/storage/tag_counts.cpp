@@ -19,20 +19,19 @@ constexpr int64_t kScansBeforeNextTry = 64;
 // A copy costs about as much as a scan, so it is made once reads have cost that twice. It pushes out nothing
 // of its own tenant's: a large tenant's copies would only push out each other.
 const ForwardChunk& IndexReader::forward_chunk(ChunkIndex chunk, size_t items_wanted) {
-    auto* slot = cache_.forward.find(chunk);
-    slot = slot != nullptr ? slot : &cache_.forward.put(chunk, {});
-    if (slot->value.at_hand()) {
-        return slot->value;
+    auto& slot = cache_.forward.find_or_add(chunk);
+    if (slot.value.at_hand()) {
+        return slot.value;
     }
     const int64_t items = std::min(highest_item(), last_item_of(chunk)) - first_item_of(chunk) + 1;
     const int64_t cost = std::min(static_cast<int64_t>(items_wanted) * kLookUpCost, items);
-    if (slot->value.note_cost(cost) < 2 * items) {
-        return slot->value;
+    if (slot.value.note_cost(cost) < 2 * items) {
+        return slot.value;
     }
     const size_t share = cache_capacity() / 4 * 3;
     const size_t room = share - std::min(share, cache_.bytes());
     if (items * kUsualBytesPerItem > room) {
-        return slot->value;
+        return slot.value;
     }
     const std::string list = list_key(ListKind::Forward, chunk);
     std::string groups;
@@ -43,12 +42,12 @@ const ForwardChunk& IndexReader::forward_chunk(ChunkIndex chunk, size_t items_wa
         }
     });
     if (groups.size() > room) {
-        slot->value.note_cost(-kScansBeforeNextTry * items);
+        slot.value.note_cost(-kScansBeforeNextTry * items);
     } else {
-        cache_.forward.change(*slot,
+        cache_.forward.change(slot,
                               [&](ForwardChunk& copy) { copy.fill(groups, unfolded().changes_to(list)); });
     }
-    return slot->value;
+    return slot.value;
 }
 
 TagCounts IndexReader::count_tags_on(const ItemSet& set) {
@@ -63,10 +62,11 @@ TagCounts IndexReader::count_tags_on(const ItemSet& set) {
         if (const ForwardChunk& copy = forward_chunk(chunk, items.size()); copy.at_hand()) {
             tally.add_chunk(items, copy);
         } else {
-            const std::string list = list_key(ListKind::Forward, chunk);
-            tally.start_chunk(items, unfolded().changes_to(list));
-            read_groups_holding(store_, cache_.tenant.id, list, items,
-                                [&](const Group& group) { tally.add(ForwardGroup(group.encoded)); });
+            tally.start_chunk(items, unfolded().changes_to(list_key(ListKind::Forward, chunk)));
+            cache_.forward_places.change(cache_.forward_places.find_or_add(chunk), [&](ForwardPlaces& known) {
+                read_forward_groups(store_, cache_.tenant.id, items, known,
+                                    [&](const ForwardGroup& group) { tally.add(group); });
+            });
         }
     }
     return std::move(tally).finish();

@@ -29,9 +29,10 @@ def test_counts_hold_over_chunks_gaps_and_items_that_span_blocks(database, db):
     readers = [database.connect(settings={"tagging.cache_size": size}) for size in ("32MB", "128kB", "0")]
     chance = random.Random(1)
 
-    # The second round leaves its changes in the log, and the third has them folded.
+    # The second round leaves its changes in the log and moves the blocks, and the third has them folded.
     for edits in 0, 60, 1100:
         edit(db, chance, edits)
+        db.execute("VACUUM FULL tagging_internal.postings" if edits == 60 else "VACUUM tagging_internal.postings")
         for query in QUERIES:
             expected = dict(db.rows(ORACLE, {"query": query}))
             for reader in readers:
