@@ -5,6 +5,7 @@
 #include <bit>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -98,6 +99,23 @@ inline int64_t wrapping_add(int64_t left, int64_t right) {
 
 inline int64_t wrapping_subtract(int64_t left, int64_t right) {
     return static_cast<int64_t>(static_cast<uint64_t>(left) - static_cast<uint64_t>(right));
+}
+
+template <typename Word>
+bool same_at_both_ends(std::string_view left, std::string_view right) {
+    const size_t last = left.size() - sizeof(Word);
+    return std::memcmp(left.data(), right.data(), sizeof(Word)) == 0 &&
+           std::memcmp(left.data() + last, right.data() + last, sizeof(Word)) == 0;
+}
+
+// For short texts, where a call to memcmp costs several times what the comparison does.
+inline bool same_text(std::string_view left, std::string_view right) {
+    const size_t size = left.size();
+    if (size != right.size() || size < sizeof(uint32_t) || size > 2 * sizeof(uint64_t)) {
+        return left == right;
+    }
+    return size < sizeof(uint64_t) ? same_at_both_ends<uint32_t>(left, right)
+                                   : same_at_both_ends<uint64_t>(left, right);
 }
 
 // Spreads a number over that many bits, for a place in a table in memory.

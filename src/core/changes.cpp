@@ -128,8 +128,12 @@ uint32_t Changes::find_part(ListKind kind, Naming naming) {
 }
 
 Changes::List Changes::list(std::string_view key) {
-    const uint32_t part = part_for(kind_of(key), Naming::Key);
-    return {part, parts_[part].keys.intern(key).number};
+    const uint32_t place = part_for(kind_of(key), Naming::Key);
+    Part& part = parts_[place];
+    if (part.keys.size() == 0 || !same_text(part.keys[part.latest_key], key)) {
+        part.latest_key = part.keys.intern(key).number;
+    }
+    return {place, part.latest_key};
 }
 
 std::string Changes::key_of(const Part& part, uint32_t list) {

@@ -86,6 +86,7 @@ class Changes {
         std::vector<uint32_t> lists = {};  // of each change
         std::vector<Entry> changes = {};
         Interner keys = {};
+        uint32_t latest_key = 0;
     };
 
     uint32_t part_for(ListKind kind, Naming naming) {

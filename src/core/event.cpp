@@ -54,7 +54,7 @@ void visit_texts(const Event& event, auto visit) {
     visit(kTag, event.tag);
     if (detail != nullptr) {
         visit(kScope, Text(detail->scope));
-        visit(kName, detail->name != event.tag ? Text(detail->name) : Text());
+        visit(kName, event.tag && same_text(detail->name, *event.tag) ? Text() : Text(detail->name));
     }
     visit(kActor, event.actor);
     if (detail != nullptr) {
@@ -79,8 +79,7 @@ void visit_texts(const Event& event, auto visit) {
     size_t most = 5 * kMaxVarintBytes;
     visit_texts(event, [&](EventPart part, const std::optional<std::string_view>& text) {
         const std::optional<Place>& before = previous_texts_[part];
-        if (text && before ? *text != std::string_view(&packed_[before->offset], before->size)
-                           : text || before) {
+        if (text && before ? !same_text(*text, {&packed_[before->offset], before->size}) : text || before) {
             changed |= bit_for(part);
             most += kMaxVarintBytes + (text ? text->size() : 0);
         }

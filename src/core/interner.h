@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/bytes.h"
 
 namespace tagging {
 
@@ -18,19 +19,34 @@ class Interner {
         bool is_new;
     };
 
-    Result intern(std::string_view text) {
+    // A text with its hash. Making one starts to bring its slot into the processor's cache.
+    struct Prepared {
+        std::string_view text;
+        uint32_t hash = 0;
+    };
+
+    [[nodiscard, gnu::always_inline]] Prepared prepare(std::string_view text) const {
+        const auto hash = static_cast<uint32_t>(std::hash<std::string_view>{}(text));
+        __builtin_prefetch(slots_.data() + (hash & (std::max<size_t>(slots_.size(), 1) - 1)));
+        return {text, hash};
+    }
+
+    Result intern(std::string_view text) { return intern(prepare(text)); }
+
+    Result intern(Prepared prepared) {
+        const auto [text, hash] = prepared;
         if (size() * 2 >= slots_.size()) {
             grow();
         }
-        const auto hash = static_cast<uint32_t>(std::hash<std::string_view>{}(text));
         size_t place = hash & (slots_.size() - 1);
         for (; slots_[place].number != kEmpty; place = (place + 1) & (slots_.size() - 1)) {
-            if (slots_[place].hash == hash && (*this)[slots_[place].number] == text) {
+            if (slots_[place].hash == hash && same_text((*this)[slots_[place].number], text)) {
                 return {slots_[place].number, false};
             }
         }
         slots_[place] = {hash, static_cast<uint32_t>(size())};
-        ends_.push_back(texts_.append(text).size());
+        texts_.insert(texts_.end(), text.begin(), text.end());
+        ends_.push_back(texts_.size());
         return {slots_[place].number, true};
     }
 
@@ -62,7 +78,7 @@ class Interner {
         slots_ = std::move(larger);
     }
 
-    std::string texts_;
+    std::vector<char> texts_;
     std::vector<size_t> ends_;
     std::vector<Slot> slots_;
 };

@@ -362,7 +362,8 @@ std::string identity_prefix_of(std::string_view prefix) {
 }
 
 bool is_blank(std::string_view name) {
-    return trim_name(name).empty();
+    const bool starts_visibly = !name.empty() && name.front() > ' ' && name.front() <= '~';
+    return !starts_visibly && trim_name(name).empty();
 }
 
 std::string_view trim_name(std::string_view name) {

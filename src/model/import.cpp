@@ -35,8 +35,8 @@ class ItemImporter {
             std::ranges::sort(order, {}, arrival);
         }
         pg::OpenRelation& table = writer_.store().relation<Item>();
-        const bool keys_come_last = nobody_looks_for_keys() && table.postpone_index(Item::kByKey);
-        inserted_rows_.resize(keys_come_last ? order.size() : 0);
+        keys_come_last_ = nobody_looks_for_keys() && table.postpone_index(Item::kByKey);
+        inserted_rows_.resize(keys_come_last_ ? order.size() : 0);
         for (std::span<const uint32_t> rest = order; !rest.empty();) {
             const size_t count = std::min(rest.size(), kItemsPerTurn);
             for (const uint32_t item : insert_new(rest.first(count))) {
@@ -46,7 +46,7 @@ class ItemImporter {
             rest = rest.subspan(count);
             report_.note_written(rows_written_, source_.rows_read);
         }
-        if (keys_come_last) {
+        if (keys_come_last_) {
             index_keys();
             table.resume_index();
         }
@@ -81,7 +81,7 @@ class ItemImporter {
         const TenantId tenant = writer_.tenant().id;
         std::vector<uint32_t> existing;
         store.in_turn<Item>(tenant, [&] {
-            ItemNumber number = next_number<Item>(store, tenant);
+            ItemNumber number = keys_come_last_ ? inserted_ + 1 : next_number<Item>(store, tenant);
             // Numbers are dense, so this tells that the tenant has no items but ours.
             const bool alone = number == inserted_ + 1;
             std::vector<Item> rows;
@@ -106,7 +106,7 @@ class ItemImporter {
                 }
             }
             const std::vector<ItemPointerData> places = store.insert_all(rows);
-            for (size_t row = 0; row < rows.size() && !inserted_rows_.empty(); ++row) {
+            for (size_t row = 0; row < rows.size() && keys_come_last_; ++row) {
                 inserted_rows_[item_of_row[row]] = {rows[row].number, places[row]};
             }
             inserted_ += static_cast<ItemNumber>(rows.size());
@@ -193,7 +193,8 @@ class ItemImporter {
     std::vector<ImportedTag> tags_;
     std::vector<const ImportRow*> rows_;
     ItemNumber inserted_ = 0;
-    std::vector<InsertedRow> inserted_rows_;  // by item, while the index on keys is postponed
+    bool keys_come_last_ = false;
+    std::vector<InsertedRow> inserted_rows_;  // by item, if so
 };
 
 bool names_a_scope(const ImportTenant& tenant) {

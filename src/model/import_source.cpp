@@ -183,12 +183,13 @@ class SourceReader {
                     error);
             }
         });
+        end_run();
         return std::move(source_);
     }
 
   private:
     ImportTenant& tenant_named(std::string_view name) {
-        if (last_tenant_ == nullptr || last_tenant_->first != name) {
+        if (last_tenant_ == nullptr || !same_text(last_tenant_->first, name)) {
             last_tenant_ = &*source_.tenants.try_emplace(std::string(check_tenant(name))).first;
         }
         return last_tenant_->second;
@@ -229,20 +230,42 @@ class SourceReader {
         return spelling;
     }
 
+    // An item's rows mostly come together. Its key is looked up only after them, when the wait for memory is
+    // over.
     void note_item(ImportTenant& tenant, std::string_view key, Arrival arrival) {
-        // An item's rows mostly come together.
-        const bool as_before = !tenant.items.empty() && tenant.keys[tenant.items.size() - 1] == key;
-        const uint32_t number = as_before ? tenant.items.size() - 1 : tenant.keys.intern(key).number;
-        if (number == tenant.items.size()) {
-            tenant.items.push_back({arrival, arrival.row, arrival.row});
+        if (run_.tenant == &tenant && same_text(run_.key, key)) {
+            append(run_.rows, {arrival, arrival.row, arrival.row});
             return;
         }
-        ImportItem& item = tenant.items[number];
-        source_.rows[std::exchange(item.last_read, arrival.row)].next_of_item = arrival.row;
-        item.first = std::min(item.first, arrival);
+        end_run();
+        run_.tenant = &tenant;
+        run_.key = key;
+        run_.prepared = tenant.keys.prepare(run_.key);
+        run_.rows = {arrival, arrival.row, arrival.row};
     }
 
-    void take_row() {
+    void end_run() {
+        if (run_.tenant == nullptr) {
+            return;
+        }
+        if (const auto [number, is_new] = run_.tenant->keys.intern(run_.prepared); is_new) {
+            run_.tenant->items.push_back(run_.rows);
+        } else {
+            append(run_.tenant->items[number], run_.rows);
+        }
+    }
+
+    void append(ImportItem& item, const ImportItem& more) {
+        source_.rows[std::exchange(item.last_read, more.last_read)].next_of_item = more.first_read;
+        item.first = std::min(item.first, more.first);
+    }
+
+    // Rows that follow each other mostly have the same actor and scope.
+    static uint32_t number_of(std::string_view text, Interner& texts, uint32_t likely) {
+        return likely < texts.size() && same_text(texts[likely], text) ? likely : texts.intern(text).number;
+    }
+
+    [[gnu::flatten]] void take_row() {
         const std::string_view tenant_name = required(fields_.text(kTenant), "tenant");
         const std::string_view key = check_item_key(required(fields_.text(kItem), "item"));
         const std::optional<std::string_view> tag = fields_.unless_blank(kTag);
@@ -263,14 +286,24 @@ class SourceReader {
         ImportTenant& tenant = tenant_named(tenant_name);
         const auto place = static_cast<uint32_t>(source_.rows.size());
         row.spelling = tag ? note_spelling(tenant, *tag, {row.added_at, place}) : kNone;
-        row.actor = actor ? tenant.actors.intern(*actor).number : kNone;
-        row.scope = fields_.has(kScope) ? tenant.scopes.intern(scope).number : kNone;
+        const ImportRow& previous = place > 0 ? source_.rows.back() : row;
+        row.actor = actor ? number_of(*actor, tenant.actors, previous.actor) : kNone;
+        row.scope = fields_.has(kScope) ? number_of(scope, tenant.scopes, previous.scope) : kNone;
         tenant.moderates =
             tenant.moderates || row.state == GivenState::Hidden || row.state == GivenState::Pending;
         source_.rows.push_back(row);
         note_item(tenant, key, {created_at.value_or(row.added_at), place});
     }
 
+    // The latest rows, which are of one item.
+    struct Run {
+        ImportTenant* tenant = nullptr;
+        std::string key;
+        Interner::Prepared prepared;
+        ImportItem rows = {};
+    };
+
+    Run run_;
     Fields fields_;
     ImportReport& report_;
     ImportSource source_;

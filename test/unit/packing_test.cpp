@@ -69,6 +69,16 @@ TEST(Cursor, RefusesOneThatIsCutShortAlteredOrOfAnotherSort) {
                 StartsWith("22023 cursor belongs to another sort order"));
 }
 
+TEST(SameText, SeesADifferenceAnywhereAtAnyLength) {
+    for (std::string text; text.size() < 20; text.push_back('a')) {
+        EXPECT_TRUE(same_text(text, std::string(text)));
+        EXPECT_FALSE(same_text(text, text + 'a'));
+        for (size_t place = 0; place < text.size(); ++place) {
+            EXPECT_FALSE(same_text(text, std::string(text).replace(place, 1, "b")));
+        }
+    }
+}
+
 TEST(Json, KeepsTextAsText) {
     EXPECT_EQ(JsonObject()
                   .add("a", "\"\\\né")
