@@ -114,6 +114,7 @@ void visit_texts(const Event& event, auto visit) {
             }
         }
     });
+    largest_ = std::max(largest_, packed_.size() - start);
 }
 
 void EventPacker::clear() {

@@ -41,6 +41,7 @@ class EventPacker {
     void clear();
 
     [[nodiscard]] int32_t count() const { return count_; }
+    [[nodiscard]] size_t largest() const { return largest_; }  // the bytes of one event
     [[nodiscard]] const std::string& packed() const { return packed_; }
 
   private:
@@ -53,6 +54,7 @@ class EventPacker {
 
     std::string packed_;
     int32_t count_ = 0;
+    size_t largest_ = 0;
     std::array<std::optional<Place>, kParts> previous_texts_;  // in packed_
     uint8_t previous_flags_ = 0;
     Microseconds previous_time_ = 0;

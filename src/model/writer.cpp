@@ -13,8 +13,9 @@ extern "C" {
 namespace tagging {
 namespace {
 
-// A row this size fills a page without being compressed or moved out of line.
-constexpr size_t kMaxOutboxRowBytes = 7700;
+// For the tenant and the events of a row that fills a page. More would be compressed. Less would leave gaps,
+// and each later write that went into one would log the whole page.
+constexpr size_t kOutboxRowRoom = 8104;
 
 // With the longest identity, this still fits in an index entry.
 constexpr size_t kMaxPinBytes = 1500;
@@ -134,7 +135,7 @@ void Writer::emit(const Event& event) {
         return;
     }
     events_.add(event);
-    if (events_.packed().size() >= kMaxOutboxRowBytes) {
+    if (tenant_.name.size() + events_.packed().size() + events_.largest() > kOutboxRowRoom) {
         flush_events();
     }
 }

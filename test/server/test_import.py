@@ -87,6 +87,17 @@ def test_a_trigger_on_the_outbox_finds_the_items_imported_so_far(db):
     assert db.column("SELECT tags FROM looks ORDER BY number DESC LIMIT 3") == [1, 1, 1]
 
 
+@pytest.mark.parametrize("tenant", ["t", "t" * 255])
+def test_imported_events_fill_their_pages_uncompressed(db, tenant):
+    db.execute(f"""CREATE VIEW incoming AS SELECT '{tenant}' AS tenant, n AS item, 'tag' || n % 50 AS tag
+                   FROM generate_series(1, 5000) n""")
+    db.call("import", "incoming")
+    rows = db.rows("""SELECT length(tenant) + length(events), pg_column_compression(events)
+                      FROM tagging_internal.outbox ORDER BY id""")[:-1]
+    assert len(rows) > 5
+    assert all(size > 8040 and compression is None for size, compression in rows)
+
+
 def test_import_reads_with_the_callers_rights(database, db, make_role):
     owner = make_role()
     db.execute(f"""
