@@ -10,7 +10,7 @@ from statistics import mean
 from threading import Event
 
 from clients import Session, array
-from contest import OUR_SECONDS, Bench, Case, cache_of, time_ours
+from contest import GENERIC, Bench, Case, cache_of, time_ours
 from dataset import IMPORTED, OURS, SOURCE, Dataset, Store
 from generator import Shape, scope_name, tenant_name
 from peers import INTARRAY, JUNCTION
@@ -221,10 +221,10 @@ def many_scopes(bench: Bench) -> None:
     side = bench.side
     scopes = tuple(scope_name(rank) for rank in range(0, side.shape.scopes, 2))
     kinds = varied(kinds_of(side.shape.names), *PAGED_KINDS, "rare tag", scopes=scopes)
-    session = side.data.session(IMPORTED)
-    only_parsed = session.time([("SELECT cardinality($1::text[])", array(scopes))], OUR_SECONDS)
-    bench.results.figure("a statement that only takes the array", only_parsed.ms / session.round_trip_ms(),
-                         "round trips")
+    with side.data.connect(IMPORTED) as session:
+        session.execute(GENERIC)
+        only_parsed, _ = time_ours(session, Case("", [("SELECT cardinality($1::text[])", array(scopes))]))
+    bench.results.figure("a statement that only takes the array", only_parsed.round_trips, "round trips")
     search.judge(bench, bench.race(side.data, IMPORTED,
                                    search.cases(side.data, kinds, bench.peers(JUNCTION, INTARRAY))), SLACK)
 
