@@ -6,44 +6,54 @@
 namespace tagging {
 namespace {
 
-// Visits each list with its changes, in the order given. `spare` is only room to work in.
+// These three visit each list with its changes, in the order given. `spare` is only room to work in.
 template <typename Visit>
-void group_by_list(std::span<uint32_t> lists, std::span<Entry> changes, std::vector<Entry>& spare,
-                   Visit visit) {
-    constexpr size_t kMaxListsPerChange = 8;
-    if (!std::ranges::is_sorted(lists)) {
-        spare.resize(std::max(spare.size(), changes.size()));
-        if (const uint32_t highest = std::ranges::max(lists); highest / kMaxListsPerChange < changes.size()) {
-            std::vector<uint32_t> ends(highest + 1);
-            for (const uint32_t list : lists) {
-                ++ends[list];
-            }
-            std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
-            for (size_t i = 0; i < lists.size(); ++i) {
-                spare[ends[lists[i]]++] = changes[i];
-            }
-            for (uint32_t list = 0, first = 0; list <= highest; first = ends[list++]) {
-                if (first < ends[list]) {
-                    visit(list, std::span(spare).subspan(first, ends[list] - first));
-                }
-            }
-            return;
-        }
-        std::vector<std::pair<uint32_t, uint32_t>> order(lists.size());
-        for (uint32_t i = 0; i < lists.size(); ++i) {
-            order[i] = {lists[i], i};
-        }
-        std::ranges::sort(order);
-        for (size_t i = 0; i < order.size(); ++i) {
-            lists[i] = order[i].first;
-            spare[i] = changes[order[i].second];
-        }
-        changes = spare;
-    }
+void group_sorted(std::span<const uint32_t> lists, std::span<Entry> changes, Visit visit) {
     for (auto first = lists.begin(), end = first; first != lists.end(); first = end) {
         end = std::upper_bound(first, lists.end(), *first);
         visit(*first, changes.subspan(first - lists.begin(), end - first));
     }
+}
+
+template <typename Visit>
+void group_by_counting(std::span<const uint32_t> lists, uint32_t highest, std::span<const Entry> changes,
+                       std::span<Entry> spare, Visit visit) {
+    std::vector<uint32_t> ends(highest + 1);
+    for (const uint32_t list : lists) {
+        ++ends[list];
+    }
+    std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
+    for (size_t i = 0; i < lists.size(); ++i) {
+        spare[ends[lists[i]]++] = changes[i];
+    }
+    for (uint32_t list = 0, first = 0; list <= highest; first = ends[list++]) {
+        if (first < ends[list]) {
+            visit(list, spare.subspan(first, ends[list] - first));
+        }
+    }
+}
+
+template <typename Visit>
+void group_by_list(std::span<uint32_t> lists, std::span<Entry> changes, std::vector<Entry>& spare,
+                   Visit visit) {
+    constexpr size_t kMaxListsPerChange = 8;
+    if (std::ranges::is_sorted(lists)) {
+        return group_sorted(lists, changes, visit);
+    }
+    spare.resize(std::max(spare.size(), changes.size()));
+    if (const uint32_t highest = std::ranges::max(lists); highest / kMaxListsPerChange < changes.size()) {
+        return group_by_counting(lists, highest, changes, spare, visit);
+    }
+    std::vector<std::pair<uint32_t, uint32_t>> order(lists.size());
+    for (uint32_t i = 0; i < lists.size(); ++i) {
+        order[i] = {lists[i], i};
+    }
+    std::ranges::sort(order);
+    for (size_t i = 0; i < order.size(); ++i) {
+        lists[i] = order[i].first;
+        spare[i] = changes[order[i].second];
+    }
+    group_sorted(lists, spare, visit);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -45,8 +46,7 @@ class Interner {
             }
         }
         slots_[place] = {hash, static_cast<uint32_t>(size())};
-        texts_.insert(texts_.end(), text.begin(), text.end());
-        ends_.push_back(texts_.size());
+        ends_.push_back(texts_.append(text).size());
         return {slots_[place].number, true};
     }
 
@@ -78,7 +78,7 @@ class Interner {
         slots_ = std::move(larger);
     }
 
-    std::vector<char> texts_;
+    std::string texts_;
     std::vector<size_t> ends_;
     std::vector<Slot> slots_;
 };

@@ -46,7 +46,7 @@ Datum varlena_datum(std::string_view bytes) {
     if (value == nullptr) {
         throw std::bad_alloc();
     }
-    SET_VARSIZE(value, VARHDRSZ + bytes.size());
+    SET_VARSIZE(value, size);
     bytes.copy(VARDATA(value), bytes.size());
     return PointerGetDatum(value);
 }

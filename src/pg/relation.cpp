@@ -224,7 +224,7 @@ void OpenRelation::write(Write body) {
     call([&] {
         executor_->es_output_cid = GetCurrentCommandId(true);
         executor_->es_snapshot = GetActiveSnapshot();
-        if (target_->ri_TrigDesc == nullptr) {
+        if (!has_triggers()) {
             body(nullptr);
         } else {
             MemoryContext outer = MemoryContextSwitchTo(executor_->es_query_cxt);
@@ -247,7 +247,7 @@ ItemPointerData OpenRelation::write_new_row(Fill fill, Write body) {
         call([&] { ExecClearTuple(new_row_); });
         const RowValues values = fill_slot(new_row_, fill);
         write(body);
-        if (target_->ri_TrigDesc != nullptr && !was_stored_as(new_row_, values)) {
+        if (has_triggers() && !was_stored_as(new_row_, values)) {
             fail_on_meddling_trigger(name_.table);
         }
     });
@@ -260,7 +260,7 @@ ItemPointerData OpenRelation::insert(Fill fill) {
 
 void OpenRelation::insert_many(std::span<ItemPointerData> places, Fill fill) {
     prepare_to_write();
-    if (target_->ri_TrigDesc != nullptr) {
+    if (has_triggers()) {
         std::ranges::generate(places, [&] { return insert(fill); });
         return;
     }
@@ -343,7 +343,7 @@ void OpenRelation::erase(ItemPointerData row) {
     prepare_to_write();
     old_row_->tts_tid = row;
     write([&](EPQState* recheck) { ExecSimpleRelationDelete(target_, executor_, recheck, old_row_); });
-    if (target_->ri_TrigDesc != nullptr && version_of(row) != Version::Changed) {
+    if (has_triggers() && version_of(row) != Version::Changed) {
         fail_on_meddling_trigger(name_.table);
     }
 }
