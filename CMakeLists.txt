@@ -25,14 +25,14 @@ endif()
 find_package(ICU REQUIRED COMPONENTS uc)
 
 # The core is not shown the server's headers, so it cannot come to depend on them.
-file(GLOB core_sources CONFIGURE_DEPENDS src/core/*.cpp)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/core/*.cpp)
 add_library(tagging_core STATIC ${core_sources})
 target_include_directories(tagging_core PUBLIC src)
 target_link_libraries(tagging_core PUBLIC ICU::uc)
 
 execute_process(COMMAND ${PG_CONFIG} --includedir-server OUTPUT_VARIABLE server_headers
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-file(GLOB server_sources CONFIGURE_DEPENDS src/*/*.cpp)
+file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS src/*.cpp)
 list(REMOVE_ITEM server_sources ${core_sources})
 add_library(tagging MODULE ${server_sources})
 set_target_properties(tagging PROPERTIES PREFIX "")

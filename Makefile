@@ -8,11 +8,11 @@ SERVER_ID := $(firstword $(shell $(PG_CONFIG) --includedir-server 2>/dev/null | 
 BUILD = build/pg$(MAJORVERSION)-$(SERVER_ID)
 MODULES = $(BUILD)/tagging
 
-# A folder is compiled as one unit. That takes a quarter of the time, and lets calls within it be inlined.
+# Each folder of src/ is compiled as one unit. That takes a quarter of the time, and lets calls within it be inlined.
 # "SEPARATELY = yes", here or in an untracked local.mk, compiles file by file, which suits small edits.
 -include local.mk
-SOURCES = $(sort $(wildcard src/*/*.cpp))
-UNITS = $(patsubst src/%/,build/units/%.cpp,$(sort $(dir $(SOURCES))))
+SOURCES = $(sort $(wildcard src/*/*.cpp src/*/*/*.cpp))
+UNITS = $(patsubst src/%/,build/units/%.cpp,$(sort $(wildcard src/*/)))
 OBJS = $(if $(SEPARATELY),$(SOURCES:src/%.cpp=$(BUILD)/%.o),$(UNITS:build/units/%.cpp=$(BUILD)/%.o))
 
 DATA_built = $(EXTENSION:%=%--$(EXTVERSION).sql)
@@ -55,7 +55,8 @@ tagging_proxy--$(EXTVERSION).sql: $(call parts,install/[01]) $(call parts,proxy/
 
 # A folder's time changes when it gains or loses a file.
 .PRECIOUS: $(UNITS)
-build/units/%.cpp: src/%
+.SECONDEXPANSION:
+build/units/%.cpp: src/% $$(wildcard src/$$*/*/)
 	@mkdir -p $(@D)
 	@printf '#include "%s"\n' $(patsubst src/%,%,$(filter src/$*/%,$(SOURCES))) > $@
 

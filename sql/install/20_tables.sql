@@ -1,5 +1,5 @@
 -- pg_restore loads these tables in any order and fires triggers as it does, so they have no foreign
--- keys, triggers or seed rows. src/storage/tables.h mirrors their columns and names their indexes.
+-- keys, triggers or seed rows. src/storage/tables/tables.h mirrors their columns and names their indexes.
 
 CREATE SEQUENCE tagging_internal.tenant_ids AS integer;
 COMMENT ON SEQUENCE tagging_internal.tenant_ids IS 'Numbers tenants.';

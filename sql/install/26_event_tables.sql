@@ -1,4 +1,4 @@
--- src/storage/outbox.h explains how these work together.
+-- src/storage/outbox/outbox.h explains how these work together.
 
 CREATE SEQUENCE tagging_internal.event_seqs;
 COMMENT ON SEQUENCE tagging_internal.event_seqs IS 'Numbers events, after they have committed.';

@@ -1,5 +1,5 @@
 -- A grant is the right to execute one of these markers. Being a real privilege, it follows role membership,
--- is dumped, and cannot pass to a new role of the same name. src/model/rights.cpp reads their ACLs.
+-- is dumped, and cannot pass to a new role of the same name. src/service/access/rights.cpp reads their ACLs.
 CREATE FUNCTION tagging_internal.granted_read() RETURNS boolean RETURN true;
 COMMENT ON FUNCTION tagging_internal.granted_read IS 'Marks the roles granted read on every tenant.';
 

@@ -1,6 +1,6 @@
 #include "api/arguments.h"
 
-#include "core/name.h"
+#include "core/names/name.h"
 
 namespace tagging {
 

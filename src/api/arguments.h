@@ -1,10 +1,10 @@
 // The arguments that the model's functions share, read in their order and checked.
 #pragma once
 
-#include "model/keys.h"
-#include "model/matches.h"
-#include "model/tag_writes.h"
 #include "pg/function.h"
+#include "service/access/keys.h"
+#include "service/read/matches.h"
+#include "service/write/tag_writes.h"
 
 namespace tagging {
 

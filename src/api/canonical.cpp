@@ -1,7 +1,7 @@
 // The entry points of sql/install/43_canonical.sql.
 #include "api/arguments.h"
-#include "core/name.h"
-#include "core/tag_list.h"
+#include "core/names/name.h"
+#include "core/tagset/tag_list.h"
 #include "types/tagset.h"
 
 namespace tagging {

@@ -1,8 +1,8 @@
 // The entry points of sql/install/61_events.sql.
-#include "model/events.h"
+#include "service/events/events.h"
 
 #include "api/arguments.h"
-#include "model/consumers.h"
+#include "service/events/consumers.h"
 
 namespace tagging {
 

@@ -1,5 +1,5 @@
 // The entry point of sql/install/32_import.sql.
-#include "model/import.h"
+#include "service/import/import.h"
 
 #include "pg/function.h"
 

@@ -1,6 +1,6 @@
 // The entry points of sql/install/60_index.sql.
 #include "api/arguments.h"
-#include "storage/verify.h"
+#include "storage/index/verify.h"
 
 namespace tagging {
 

@@ -1,10 +1,10 @@
 // The entry points of sql/install/55_machine_tags.sql.
-#include "model/machine_tags.h"
+#include "service/write/machine_tags.h"
 
 #include "api/arguments.h"
 #include "api/outcomes.h"
-#include "core/cursor.h"
-#include "model/tags_of.h"
+#include "core/query/cursor.h"
+#include "service/read/tags_of.h"
 
 namespace tagging {
 

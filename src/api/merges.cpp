@@ -1,9 +1,9 @@
 // The entry points of sql/install/41_merges.sql.
-#include "model/merges.h"
+#include "service/vocabulary/merges.h"
 
 #include "api/arguments.h"
-#include "model/merge_candidates.h"
-#include "model/repointing.h"
+#include "service/vocabulary/merge_candidates.h"
+#include "service/vocabulary/repointing.h"
 
 namespace tagging {
 

@@ -1,8 +1,8 @@
 // The entry points of sql/install/50_rules.sql and 51_review.sql.
 #include "api/arguments.h"
-#include "model/curation.h"
-#include "model/review.h"
-#include "model/rules.h"
+#include "service/moderation/review.h"
+#include "service/moderation/rules.h"
+#include "service/vocabulary/curation.h"
 
 namespace tagging {
 namespace {

@@ -1,8 +1,8 @@
 // The result of a write that reports on each tag.
 #pragma once
 
-#include "model/tag_writes.h"
 #include "pg/function.h"
+#include "service/write/tag_writes.h"
 
 namespace tagging {
 

@@ -1,10 +1,10 @@
 // The entry points of sql/install/31_read.sql.
 #include "api/arguments.h"
-#include "core/name.h"
-#include "model/facets.h"
-#include "model/search.h"
-#include "model/suggest.h"
-#include "model/tags_of.h"
+#include "core/names/name.h"
+#include "service/read/facets.h"
+#include "service/read/search.h"
+#include "service/read/suggest.h"
+#include "service/read/tags_of.h"
 
 namespace tagging {
 

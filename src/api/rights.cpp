@@ -1,6 +1,6 @@
 // The entry points of sql/install/90_rights.sql.
 #include "api/arguments.h"
-#include "storage/grants.h"
+#include "storage/tables/grants.h"
 
 extern "C" {
 #include <utils/acl.h>

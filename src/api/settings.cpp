@@ -1,5 +1,5 @@
 // The entry point of sql/install/33_settings.sql.
-#include "model/settings.h"
+#include "service/write/settings.h"
 
 #include "api/arguments.h"
 

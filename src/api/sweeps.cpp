@@ -1,8 +1,8 @@
 // The entry points of sql/install/42_sweeps.sql.
-#include "model/sweeps.h"
+#include "service/write/sweeps.h"
 
 #include "api/arguments.h"
-#include "model/erasure.h"
+#include "service/upkeep/erasure.h"
 
 namespace tagging {
 

@@ -1,5 +1,5 @@
 // The entry points of sql/install/63_transfer.sql and 64_moves.sql.
-#include "model/transfer.h"
+#include "service/upkeep/transfer.h"
 
 #include "api/arguments.h"
 

@@ -1,5 +1,5 @@
 // The entry points of sql/install/52_trends.sql.
-#include "model/trends.h"
+#include "service/read/trends.h"
 
 #include "api/arguments.h"
 

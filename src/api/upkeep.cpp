@@ -1,5 +1,5 @@
 // The entry points of sql/install/62_upkeep.sql.
-#include "model/upkeep.h"
+#include "service/upkeep/upkeep.h"
 
 #include "api/arguments.h"
 

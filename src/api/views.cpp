@@ -1,7 +1,7 @@
 // The entry points of sql/install/45_views.sql.
 #include "api/arguments.h"
-#include "model/taggings.h"
 #include "pg/conditions.h"
+#include "service/read/taggings.h"
 
 namespace tagging {
 

@@ -1,8 +1,8 @@
 // The entry points of sql/install/40_vocabulary.sql.
 #include "api/arguments.h"
-#include "model/curation.h"
-#include "model/names.h"
-#include "model/timeline.h"
+#include "service/read/timeline.h"
+#include "service/vocabulary/curation.h"
+#include "service/vocabulary/names.h"
 
 namespace tagging {
 

@@ -7,7 +7,7 @@
 
 #include <type_traits>
 
-#include "core/error.h"
+#include "core/base/error.h"
 #include "pg/server.h"
 
 namespace tagging::pg {

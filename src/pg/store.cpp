@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/bytes.h"
+#include "core/base/bytes.h"
 #include "pg/lock.h"
 
 extern "C" {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/tag_counter.h"
+#include "core/tagset/common_tags.h"
 #include "types/io.h"
 
 extern "C" {

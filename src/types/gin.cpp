@@ -1,8 +1,8 @@
-// The GIN class tagset_ops. A key is an identity, as bytea, or one of core/pair_keys.h.
+// The GIN class tagset_ops. A key is an identity, as bytea, or one of core/tagset/pair_keys.h.
 #include <algorithm>
 
-#include "core/pair_keys.h"
-#include "core/term_groups.h"
+#include "core/tagset/pair_keys.h"
+#include "core/tagset/wide_lists.h"
 #include "types/gin_decision.h"
 #include "types/io.h"
 #include "types/tagset.h"

@@ -5,7 +5,7 @@
 #include <array>
 #include <span>
 
-#include "core/tagquery.h"
+#include "core/tagset/tagquery.h"
 #include "pg/server.h"
 
 extern "C" {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/name.h"
+#include "core/names/name.h"
 #include "types/tagset.h"
 
 extern "C" {

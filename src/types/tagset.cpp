@@ -1,6 +1,6 @@
 #include "types/tagset.h"
 
-#include "core/tag_list.h"
+#include "core/tagset/tag_list.h"
 
 extern "C" {
 #include <utils/array.h>

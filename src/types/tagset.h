@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/query.h"
-#include "core/tagquery.h"
-#include "core/tagset.h"
+#include "core/query/query.h"
+#include "core/tagset/tagquery.h"
+#include "core/tagset/tagset.h"
 #include "pg/datum.h"
 
 namespace tagging::types {

@@ -1,10 +1,10 @@
 // What we wrote ourselves, and may get back damaged: cursors, blocks, applications and events.
 #include <numeric>
 
-#include "core/changes.h"
-#include "core/cursor.h"
-#include "core/event.h"
-#include "core/tag_tally.h"
+#include "core/index/changes.h"
+#include "core/index/facet_counter.h"
+#include "core/query/cursor.h"
+#include "core/records/event.h"
 #include "targets.h"
 
 namespace tagging::fuzz {

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 namespace tagging::fuzz {
 

@@ -3,10 +3,10 @@
 
 #include <set>
 
-#include "core/name.h"
-#include "core/tag_list.h"
-#include "core/tagquery.h"
-#include "core/utf8.h"
+#include "core/base/utf8.h"
+#include "core/names/name.h"
+#include "core/tagset/tag_list.h"
+#include "core/tagset/tagquery.h"
 #include "targets.h"
 
 namespace tagging::fuzz {

@@ -1,11 +1,11 @@
-#include "core/block.h"
+#include "core/index/block.h"
 
 #include <gmock/gmock.h>
 
 #include <map>
 #include <random>
 
-#include "core/changes.h"
+#include "core/index/changes.h"
 #include "refusal.h"
 
 namespace tagging {

@@ -1,4 +1,4 @@
-#include "core/item_set.h"
+#include "core/index/item_set.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "core/node_map.h"
+#include "core/base/node_map.h"
 
 #include <gtest/gtest.h>
 

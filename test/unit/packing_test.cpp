@@ -1,9 +1,9 @@
 // The small formats: an item's applications, events and cursors.
 #include <gmock/gmock.h>
 
-#include "core/cursor.h"
-#include "core/event.h"
-#include "core/json.h"
+#include "core/base/json.h"
+#include "core/query/cursor.h"
+#include "core/records/event.h"
 #include "refusal.h"
 
 namespace tagging {

@@ -1,8 +1,8 @@
-#include "core/query.h"
+#include "core/query/query.h"
 
 #include <gmock/gmock.h>
 
-#include "core/tagquery.h"
+#include "core/tagset/tagquery.h"
 #include "refusal.h"
 
 namespace tagging {

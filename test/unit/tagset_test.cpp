@@ -1,14 +1,14 @@
-#include "core/tagset.h"
+#include "core/tagset/tagset.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 #include <set>
 
-#include "core/pair_keys.h"
-#include "core/tag_counter.h"
-#include "core/tag_list.h"
-#include "core/tagquery.h"
+#include "core/tagset/common_tags.h"
+#include "core/tagset/pair_keys.h"
+#include "core/tagset/tag_list.h"
+#include "core/tagset/tagquery.h"
 #include "refusal.h"
 
 namespace tagging {

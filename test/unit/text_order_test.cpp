@@ -1,4 +1,4 @@
-#include "core/text_order.h"
+#include "core/base/text_order.h"
 
 #include <gtest/gtest.h>
 

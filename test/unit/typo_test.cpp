@@ -1,4 +1,4 @@
-#include "core/typo.h"
+#include "core/names/typo.h"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,273 @@
+#include "core/index/block.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/index/forward_run.h"
+
+namespace tagging {
+namespace {
+
+constexpr char kBlockFormat = 1;
+
+// A fold rewrites a whole block for one change, so blocks are small. A remainder under the minimum stays
+// with the block before it, or else every change to a full block would split it.
+constexpr size_t kTargetBytes = 900;
+constexpr size_t kMinBytes = 450;
+
+// Facets read these by the thousand. Four fill a page of the table.
+constexpr size_t kTargetCarriedBytes = 1630;
+
+// Runs take no room, so bytes alone would not bound the work of decoding.
+constexpr size_t kMaxGroupEntries = 8192;
+constexpr size_t kMinRun = 3;
+
+constexpr int64_t kMaxNumber = std::numeric_limits<int32_t>::max();
+
+constexpr uint64_t kSignBit = uint64_t{1} << 63;
+
+// After the first number come differences. None can be zero, so zero announces a run of ones.
+size_t encode_numbers(std::span<const Entry> entries, size_t room, Room& out) {
+    put_varint(out, entries.front().major);
+    size_t done = 1;
+    while (done < entries.size() && out.size() < room) {
+        size_t run = 0;
+        while (done + run < entries.size() &&
+               entries[done + run].major == entries[done + run - 1].major + 1) {
+            ++run;
+        }
+        if (run >= kMinRun) {
+            put_varint(out, 0);
+            put_varint(out, run);
+            done += run;
+        } else {
+            put_varint(out, entries[done].major - entries[done - 1].major);
+            ++done;
+        }
+    }
+    return done;
+}
+
+void decode_numbers(ByteReader& reader, std::vector<Entry>& entries) {
+    const size_t limit = entries.size() + kMaxGroupEntries;
+    uint64_t number = reader.varint();
+    reader.require(number <= kMaxNumber);
+    entries.push_back({static_cast<int64_t>(number)});
+    while (!reader.done()) {
+        if (const uint64_t step = reader.varint(); step != 0) {
+            reader.require(step <= kMaxNumber - number && entries.size() < limit);
+            number += step;
+            entries.push_back({static_cast<int64_t>(number)});
+            continue;
+        }
+        const uint64_t run = reader.varint();
+        reader.require(run <= kMaxNumber - number && run <= limit - entries.size());
+        for (const uint64_t last = number + run; number < last;) {
+            entries.push_back({static_cast<int64_t>(++number)});
+        }
+    }
+}
+
+size_t encode_pairs(Shape shape, std::span<const Entry> entries, size_t room, Room& out) {
+    put_signed(out, entries.front().major);
+    put_signed(out, entries.front().minor);
+    size_t done = 1;
+    for (; done < entries.size() && out.size() < room; ++done) {
+        const Entry& previous = entries[done - 1];
+        put_varint(out, wrapping_subtract(entries[done].major, previous.major));
+        put_signed(out, wrapping_subtract(entries[done].minor, shape == Shape::Pairs ? previous.minor : 0));
+    }
+    return done;
+}
+
+void decode_pairs(Shape shape, ByteReader& reader, std::vector<Entry>& entries) {
+    Entry entry{reader.signed_varint(), reader.signed_varint()};
+    entries.push_back(entry);
+    while (!reader.done()) {
+        const Entry previous = entry;
+        entry.major = wrapping_add(previous.major, static_cast<int64_t>(reader.varint()));
+        entry.minor = wrapping_add(shape == Shape::Pairs ? previous.minor : 0, reader.signed_varint());
+        reader.require(shape == Shape::Pairs ? previous < entry : previous.major < entry.major);
+        entries.push_back(entry);
+    }
+}
+
+// Encodes at least one entry, and then more until `room` is used up. Returns how many.
+size_t encode(Shape shape, std::span<const Entry> entries, size_t room, std::string& out) {
+    if (shape == Shape::Carried) {
+        return ForwardGroup::encode(entries, room, out);
+    }
+    constexpr size_t kMaxEntryBytes = 2 * kMaxVarintBytes;
+    size_t count = 0;
+    append_at_most(out, std::min(room + kMaxEntryBytes, entries.size() * kMaxEntryBytes), [&](Room& into) {
+        count = shape == Shape::Numbers ? encode_numbers(entries, room, into)
+                                        : encode_pairs(shape, entries, room, into);
+    });
+    return count;
+}
+
+bool is_settled(Shape shape, std::span<const Entry> entries) {
+    if (shape == Shape::Counts) {
+        return std::ranges::adjacent_find(entries, std::greater_equal(), &Entry::major) == entries.end() &&
+               std::ranges::find(entries, 0, &Entry::minor) == entries.end();
+    }
+    return std::ranges::adjacent_find(entries, [](const Entry& left, const Entry& right) {
+               return left.major >= right.major && (left.major > right.major || left.minor >= right.minor);
+           }) == entries.end();
+}
+
+// Adds up counts without sorting them, if their majors lie close enough together for that to be quicker.
+std::optional<size_t> try_to_add_up(std::span<Entry> entries) {
+    constexpr uint64_t kMaxMajorsPerEntry = 32;
+    uint64_t highest = 0;
+    for (const Entry& entry : entries) {
+        highest = std::max(highest, static_cast<uint64_t>(entry.major));
+    }
+    if (highest / kMaxMajorsPerEntry >= entries.size()) {
+        return std::nullopt;
+    }
+    std::vector<int64_t> sums(highest + 1);
+    for (const Entry& entry : entries) {
+        sums[entry.major] = wrapping_add(sums[entry.major], entry.minor);
+    }
+    size_t kept = 0;
+    for (size_t major = 0; major <= highest && kept < entries.size(); ++major) {
+        entries[kept] = {static_cast<int64_t>(major), sums[major]};
+        kept += sums[major] != 0 ? 1 : 0;
+    }
+    return kept;
+}
+
+// Returns how many are left.
+size_t cancel_neighbours(Shape shape, std::span<Entry> entries) {
+    size_t kept = 0;
+    for (const Entry entry : entries) {
+        Entry* last = kept > 0 ? &entries[kept - 1] : nullptr;
+        if (shape == Shape::Counts && last != nullptr && last->major == entry.major) {
+            last->minor = wrapping_add(last->minor, entry.minor);
+            kept -= last->minor == 0 ? 1 : 0;
+        } else if (shape != Shape::Counts && last != nullptr && *last == entry) {
+            --kept;
+        } else {
+            entries[kept++] = entry;
+        }
+    }
+    return kept;
+}
+
+}  // namespace
+
+void fail_on_corrupt_index() {
+    throw Error(sqlstate::kCorrupt, "the posting index is corrupt", {},
+                "tagging.verify() names the tenant, and tagging.rebuild(tenant) makes its index anew.");
+}
+
+GroupReader::GroupReader(std::string_view block) : reader_(block, fail_on_corrupt_index) {
+    reader_.require(reader_.done() || reader_.byte() == kBlockFormat);
+}
+
+[[gnu::flatten]] void decode(const Group& group, std::vector<Entry>& entries) {
+    ByteReader reader(group.encoded, fail_on_corrupt_index);
+    if (const Shape shape = shape_of(group.list); shape == Shape::Numbers) {
+        decode_numbers(reader, entries);
+    } else if (shape == Shape::Carried) {
+        ForwardGroup(group.encoded).decode(entries);
+    } else {
+        decode_pairs(shape, reader, entries);
+    }
+}
+
+std::span<Entry> settled(Shape shape, std::span<Entry> entries) {
+    if (is_settled(shape, entries)) {
+        return entries;
+    }
+    if (const auto kept = shape == Shape::Counts ? try_to_add_up(entries) : std::nullopt) {
+        return entries.first(*kept);
+    }
+    std::sort(entries.begin(), entries.end());
+    return entries.first(cancel_neighbours(shape, entries));
+}
+
+void settle(Shape shape, std::vector<Entry>& entries) {
+    entries.resize(settled(shape, entries).size());
+}
+
+void apply_changes(Shape shape, std::vector<Entry>& entries, std::span<const Entry> changes) {
+    if (changes.empty()) {
+        return;
+    }
+    const auto middle = entries.insert(entries.end(), changes.begin(), changes.end());
+    std::inplace_merge(entries.begin(), middle, entries.end());
+    entries.resize(cancel_neighbours(shape, entries));
+}
+
+std::string position_of(std::string_view list, Entry entry) {
+    const bool is_pair = shape_of(list) == Shape::Pairs || shape_of(list) == Shape::Carried;
+    std::string position;
+    append_at_most(position, list.size() + sizeof(int64_t) * (is_pair ? 2 : 1), [&](Room& out) {
+        out.append(list);
+        put_big_endian(out, static_cast<uint64_t>(entry.major) ^ kSignBit);
+        if (is_pair) {
+            put_big_endian(out, static_cast<uint64_t>(entry.minor) ^ kSignBit);
+        }
+    });
+    return position;
+}
+
+int64_t major_in(std::string_view position, std::string_view list) {
+    return static_cast<int64_t>(big_endian_at<uint64_t>(position, list.size()) ^ kSignBit);
+}
+
+void BlockWriter::add(std::string_view list, std::span<const Entry> entries) {
+    const Shape shape = shape_of(list);
+    const size_t target = shape == Shape::Carried ? kTargetCarriedBytes : kTargetBytes;
+    while (!entries.empty()) {
+        const auto most = entries.first(std::min(entries.size(), kMaxGroupEntries));
+        encoded_.clear();
+        const size_t count = encode(shape, most, target - std::min(open_.size(), target), encoded_);
+        append({list, encoded_});
+        if (count == kMaxGroupEntries || open_.size() >= target) {
+            cut(position_of(list, entries[count - 1]));
+        }
+        entries = entries.subspan(count);
+    }
+}
+
+void BlockWriter::add(const Group& group) {
+    if (open_.size() >= kTargetBytes && group.list != last_list_) {
+        cut(position_of(last_list_, kLastEntry));
+    }
+    append(group);
+}
+
+void BlockWriter::append(const Group& group) {
+    const bool is_first = open_.empty();
+    append_at_most(open_, 2 * kMaxVarintBytes + group.list.size() + group.encoded.size(), [&](Room& out) {
+        if (is_first) {
+            out.push_back(kBlockFormat);
+        }
+        put_text(out, group.list);
+        put_text(out, group.encoded);
+    });
+    last_list_ = group.list;
+}
+
+void BlockWriter::cut(std::string bound) {
+    blocks_.push_back({open_, std::move(bound)});
+    open_.clear();
+}
+
+std::vector<Block> BlockWriter::finish() {
+    if (open_.size() >= kMinBytes || (blocks_.empty() && !open_.empty())) {
+        cut({});
+    } else if (!open_.empty()) {
+        blocks_.back().bytes.append(open_, sizeof kBlockFormat);
+        open_.clear();
+    }
+    if (!blocks_.empty()) {
+        blocks_.back().bound = kLastPosition;
+    }
+    return std::exchange(blocks_, {});
+}
+
+}  // namespace tagging

@@ -1,0 +1,124 @@
+#include "core/index/item_set.h"
+
+namespace tagging {
+namespace {
+
+class Fixed final : public ItemSource {
+  public:
+    explicit Fixed(std::vector<ItemNumber> items) : items_(std::move(items)) {}
+
+    Piece piece(ChunkIndex chunk) override { return piece_of(items_, chunk); }
+
+  private:
+    std::vector<ItemNumber> items_;
+};
+
+// Remembers its last answer, so that two users of one set do not overwrite each other's piece.
+class Combination : public ItemSource {
+  public:
+    Piece piece(ChunkIndex chunk) final {
+        if (chunk != last_chunk_) {
+            operands_.clear();
+            last_piece_ = combine(chunk);
+            last_chunk_ = chunk;
+        }
+        return last_piece_;
+    }
+
+  protected:
+    virtual Piece combine(ChunkIndex chunk) = 0;
+
+    Combiner combiner_;
+    std::vector<Piece> operands_;
+
+  private:
+    ChunkIndex last_chunk_ = -1;
+    Piece last_piece_;
+};
+
+class Union final : public Combination {
+  public:
+    explicit Union(std::vector<ItemSet> sets) : sets_(std::move(sets)) {}
+
+  private:
+    Piece combine(ChunkIndex chunk) override {
+        for (const ItemSet& set : sets_) {
+            if (const Piece piece = set->piece(chunk); piece.size > 0) {
+                operands_.push_back(piece);
+            }
+        }
+        return combiner_.unite(operands_);
+    }
+
+    std::vector<ItemSet> sets_;
+};
+
+class Intersection final : public Combination {
+  public:
+    Intersection(std::vector<ItemSet> required, std::vector<ItemSet> excluded)
+        : required_(std::move(required)), excluded_(std::move(excluded)) {}
+
+  private:
+    Piece combine(ChunkIndex chunk) override {
+        for (ItemSet& set : required_) {
+            operands_.push_back(set->piece(chunk));
+            if (operands_.back().size == 0) {
+                // It is the likeliest to be empty in the next chunk too.
+                std::swap(set, required_.front());
+                return {};
+            }
+        }
+        std::ranges::sort(operands_, {}, &Piece::size);
+        Piece result = operands_.front();
+        for (size_t i = 1; i < operands_.size() && result.size > 0; ++i) {
+            result = combiner_.intersect(result, operands_[i]);
+        }
+        for (size_t i = 0; i < excluded_.size() && result.size > 0; ++i) {
+            result = combiner_.subtract(result, excluded_[i]->piece(chunk));
+        }
+        return result.size > 0 ? result : Piece{};
+    }
+
+    std::vector<ItemSet> required_;
+    std::vector<ItemSet> excluded_;
+};
+
+}  // namespace
+
+ItemSet set_of(std::vector<ItemNumber> sorted_items) {
+    return sorted_items.empty() ? nullptr : std::make_shared<Fixed>(std::move(sorted_items));
+}
+
+ItemSet union_of(std::vector<ItemSet> sets) {
+    std::erase(sets, nullptr);
+    if (sets.size() <= 1) {
+        return sets.empty() ? nullptr : sets.front();
+    }
+    return std::make_shared<Union>(std::move(sets));
+}
+
+ItemSet intersection_of(std::vector<ItemSet> required, std::vector<ItemSet> excluded) {
+    constexpr size_t kMaxSeparateExclusions = 4;
+    if (std::find(required.begin(), required.end(), nullptr) != required.end()) {
+        return nullptr;
+    }
+    std::erase(excluded, nullptr);
+    if (required.size() == 1 && excluded.empty()) {
+        return required.front();
+    }
+    if (excluded.size() > kMaxSeparateExclusions) {
+        excluded = {union_of(std::move(excluded))};
+    }
+    return std::make_shared<Intersection>(std::move(required), std::move(excluded));
+}
+
+void Membership::turn_to(ChunkIndex chunk) {
+    constexpr int32_t kMinBitmapItemsToTest = 32;
+    if (set_) {
+        const std::optional<Piece> known = known_.piece(chunk);
+        piece_ = known ? *known : known_.set_chunk(chunk, set_->piece(chunk), kMinBitmapItemsToTest);
+    }
+    chunk_ = chunk;
+}
+
+}  // namespace tagging

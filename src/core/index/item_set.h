@@ -1,0 +1,49 @@
+// Sets of items as expressions, worked out only for the chunks that someone asks for.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/index/item_list.h"
+
+namespace tagging {
+
+class ItemSource {
+  public:
+    virtual ~ItemSource() = default;
+
+    // Valid until the next call.
+    virtual Piece piece(ChunkIndex chunk) = 0;
+};
+
+// A null pointer is the empty set. One set may stand in several places of an expression.
+using ItemSet = std::shared_ptr<ItemSource>;
+
+ItemSet set_of(std::vector<ItemNumber> sorted_items);
+ItemSet union_of(std::vector<ItemSet> sets);
+
+// The items in all of `required`, which must not be empty, and in none of `excluded`.
+ItemSet intersection_of(std::vector<ItemSet> required, std::vector<ItemSet> excluded = {});
+
+// Answers for single items, in any order, working out each chunk once.
+class Membership {
+  public:
+    explicit Membership(ItemSet set) : set_(std::move(set)) {}
+
+    bool contains(ItemNumber item) {
+        if (chunk_of(item) != chunk_) {
+            turn_to(chunk_of(item));
+        }
+        return piece_.contains(item);
+    }
+
+  private:
+    void turn_to(ChunkIndex chunk);
+
+    ItemSet set_;
+    ItemList known_;
+    ChunkIndex chunk_ = -1;
+    Piece piece_;
+};
+
+}  // namespace tagging

@@ -1,0 +1,120 @@
+// The lists that make up a tenant's posting index, and the keys that name them.
+//
+// No key is a prefix of another, so a key followed by an entry sorts as the pair does.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include "core/base/bytes.h"
+#include "core/base/error.h"
+
+namespace tagging {
+
+using TagId = int32_t;
+using ItemNumber = int32_t;
+using Microseconds = int64_t;  // since 2000, as the server counts
+
+[[noreturn]] void fail_on_corrupt_index();
+
+struct Entry {
+    int64_t major = 0;
+    int64_t minor = 0;
+
+    auto operator<=>(const Entry&) const = default;
+};
+
+inline constexpr Entry kFirstEntry{std::numeric_limits<int64_t>::min(), std::numeric_limits<int64_t>::min()};
+inline constexpr Entry kLastEntry{std::numeric_limits<int64_t>::max(), std::numeric_limits<int64_t>::max()};
+
+// How a change combines with a list. Each way commutes, so changes can be applied in any order.
+enum class Shape : uint8_t {
+    Numbers,  // a set of majors; a change flips one in or out
+    Pairs,    // a set of entries; likewise
+    Counts,   // a count in minor for each major; a change adds to it
+    Carried,  // pairs of an item and a tag, stored so that they can be read in place
+};
+
+// A key's first byte, which is stored. Its two high bits give the shape.
+enum class ListKind : uint8_t {
+    Tag = 0x01,  // items that carry a tag
+    All,         // every item
+    Scope,       // items in a scope, or in none
+    Restricted,  // restricted items
+    Type,        // items whose key starts with a type and a colon
+    Actor,       // items that an actor, or another with the same hash, has tagged
+    Dormant,     // items on which a tag is suggested or was rejected
+    Listed,      // tags that are seen even when unused
+    Suggested,   // items on which any tag is suggested
+
+    Timeline = 0x41,  // (time, item) of a tag's applications
+    Activity,         // (time, item) of all applications
+    Machine,          // (confidence, item) where only models gave a tag
+
+    Usage = 0x81,  // unrestricted items by tag
+    ScopeUsage,    // the same within a scope
+    Term,          // names by tag that autocomplete finds under a text
+    LaterTerm,     // the same for a text that starts at a name's later word
+
+    // These are only in the log, where they tell caches what to forget.
+    VocabularyChanged = 0xA0,
+    TagCreated,
+    ItemChanged,
+
+    Forward = 0xC1,  // the tags on one chunk of items
+};
+
+inline ListKind kind_of(std::string_view list) {
+    return static_cast<ListKind>(list.front());
+}
+
+inline bool is_only_logged(std::string_view list) {
+    return kind_of(list) >= ListKind::VocabularyChanged && kind_of(list) <= ListKind::ItemChanged;
+}
+
+inline Shape shape_of(std::string_view list) {
+    return static_cast<Shape>(static_cast<uint8_t>(list.front()) >> 6);
+}
+
+inline std::string list_key(ListKind kind) {
+    return {static_cast<char>(kind)};
+}
+
+inline std::string list_key(ListKind kind, int32_t number) {
+    std::string key = list_key(kind);
+    put_big_endian(key, static_cast<uint32_t>(number));
+    return key;
+}
+
+inline std::string list_key(ListKind kind, std::string_view text) {
+    std::string key = list_key(kind);
+    key.append(text).push_back('\0');
+    return key;
+}
+
+inline int32_t number_in(std::string_view list) {
+    return static_cast<int32_t>(big_endian_at<uint32_t>(list, 1));
+}
+
+inline std::string_view text_in(std::string_view list) {
+    return list.substr(1, list.find('\0', 1) - 1);
+}
+
+// By stable_hash, so that the index never holds the name of someone who asks to be forgotten.
+inline std::string actor_list(uint64_t hash) {
+    std::string key = list_key(ListKind::Actor);
+    put_big_endian(key, hash);
+    return key;
+}
+
+// Item types that are deeper or longer have no list, and are found through the index on keys.
+inline constexpr int kMaxListedTypeDepth = 2;
+inline constexpr size_t kMaxListedTypeBytes = 255;
+
+// A term's key ends in a byte that is 1 for a synonym.
+inline constexpr size_t kMaxTermBytes = 255;
+
+}  // namespace tagging

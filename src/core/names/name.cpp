@@ -1,0 +1,435 @@
+#include "core/names/name.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "core/base/bytes.h"
+#include "core/base/error.h"
+#include "core/base/utf8.h"
+#include "core/names/case_folding.h"
+#include "core/names/characters.h"
+
+namespace tagging {
+namespace {
+
+constexpr char32_t kCombiningAcute = 0x0301;
+constexpr char32_t kCombiningDotAbove = 0x0307;
+constexpr char32_t kCombiningKeycap = 0x20E3;
+
+// Folded text, or ASCII in any case, on its way to a slug.
+class SlugWriter {
+  public:
+    explicit SlugWriter(std::string_view text) : text_(text) {}
+
+    std::string write() && {
+        while (at_ < text_.size()) {
+            const Character character = character_at(text_, at_);
+            at_ += character.bytes;
+            take(character);
+        }
+        return has_word_ ? std::move(slug_) : without_spaces();
+    }
+
+  private:
+    void take(Character character) {
+        switch (character.role) {
+            case Role::Letter:
+            case Role::Digit:
+                if (!is_stray_mark(character.code)) {
+                    has_word_ = true;
+                    keep(character);
+                }
+                break;
+            case Role::Hash:
+                if (!slug_.empty() || next().code == kCombiningKeycap) {
+                    keep(character);
+                }
+                break;
+            case Role::Colon:
+                separated_ = false;
+                keep(character);
+                break;
+            case Role::Symbol:
+                keep(character);
+                break;
+            case Role::Dot:
+                take_dot(character);
+                break;
+            case Role::Dash:
+                if (at_start_of_value() && number_follows()) {
+                    keep({U'-', Role::Dash, 1});
+                } else {
+                    separated_ = true;
+                }
+                break;
+            case Role::Space:
+                // The acute accent that many keyboards offer for an apostrophe folds to these two.
+                if (character.code == U' ' && next().code == kCombiningAcute) {
+                    at_ += next().bytes;
+                } else {
+                    separated_ = true;
+                }
+                break;
+            case Role::Separator:
+            case Role::Control:
+                separated_ = true;
+                break;
+            case Role::Dropped:
+                break;
+        }
+    }
+
+    void take_dot(Character dot) {
+        const bool starts_word = separated_ || at_start_of_value() || last_ == Role::Dash;
+        if (next().role == Role::Dot) {
+            while (next().role == Role::Dot) {
+                at_ += next().bytes;
+            }
+            // 1..5 is a range, not 15.
+            separated_ |= last_ == Role::Digit && next().role == Role::Digit;
+        } else if (starts_word ? dot.code == U'.' && next().makes_word()
+                               : last_ == Role::Digit && next().role == Role::Digit) {
+            keep({U'.', Role::Dot, 1});
+        }
+    }
+
+    void keep(Character character) {
+        if (separated_ && !at_start_of_value()) {
+            slug_ += '-';
+        }
+        separated_ = false;
+        last_ = character.role;
+        if (character.bytes == 1) {
+            slug_ += ascii_lower(static_cast<char>(character.code));
+        } else {
+            slug_ += text_.substr(at_ - character.bytes, character.bytes);
+        }
+    }
+
+    [[nodiscard]] Character next() const { return character_at(text_, at_); }
+
+    // The second dot that İ folds to, and an acute accent with nothing to sit on.
+    [[nodiscard]] bool is_stray_mark(char32_t code) const {
+        return (code == kCombiningDotAbove && !separated_ && slug_.ends_with('i')) ||
+               (code == kCombiningAcute && slug_.empty());
+    }
+
+    [[nodiscard]] bool at_start_of_value() const { return slug_.empty() || last_ == Role::Colon; }
+
+    [[nodiscard]] bool number_follows() const {
+        return character_at(text_, next().code == U'.' ? at_ + 1 : at_).role == Role::Digit;
+    }
+
+    // A name of punctuation alone has nothing else to be known by.
+    [[nodiscard]] std::string without_spaces() const {
+        std::string kept;
+        for (size_t at = skip_space(text_, 0); at < text_.size();) {
+            const size_t bytes = character_at(text_, at).bytes;
+            kept += text_.substr(at, bytes);
+            at = skip_space(text_, at + bytes);
+        }
+        return kept;
+    }
+
+    std::string_view text_;
+    size_t at_ = 0;
+    std::string slug_;
+    Role last_ = Role::Space;  // of the last character kept
+    bool separated_ = false;   // a separator has come since
+    bool has_word_ = false;
+};
+
+std::string unchecked_slug_of(std::string_view name) {
+    if (is_ascii(name)) {
+        return SlugWriter(name).write();
+    }
+    // A character that goes can leave a mark beside a letter that it composes with, so go on until
+    // nothing changes. That also makes every slug its own slug.
+    std::string folded = fold(name);
+    for (;;) {
+        std::string slug = SlugWriter(folded).write();
+        if (slug == folded) {
+            return slug;
+        }
+        folded = fold(slug);
+    }
+}
+
+// What a byte of a plain name becomes in its slug, or zero.
+constexpr std::array<char, 256> kPlainBytes = [] {
+    std::array<char, 256> plain{};
+    for (char byte = 0; byte < '\x7F'; ++byte) {
+        const Role role = detail::kAsciiRoles[byte];
+        if (role == Role::Letter || role == Role::Digit) {
+            plain[byte] = ascii_lower(byte);
+        } else if (role == Role::Space || role == Role::Dash || role == Role::Separator) {
+            plain[byte] = '-';
+        }
+    }
+    return plain;
+}();
+
+// Most names are ASCII letters and digits, with one separator between words. This reads those in one
+// pass, and declines the rest.
+bool write_plain_slug(std::string_view name, std::string& slug) {
+    std::array<char, kMaxSlugCharacters> buffer;
+    if (name.size() > buffer.size()) {
+        return false;
+    }
+    size_t length = 0;
+    char previous = '-';
+    for (const char byte : name) {
+        const char plain = kPlainBytes[static_cast<unsigned char>(byte)];
+        if (plain == 0 || (plain == '-' && previous == '-')) {
+            return false;
+        }
+        buffer[length++] = previous = plain;
+    }
+    if (previous == '-') {
+        return false;
+    }
+    slug.assign(buffer.data(), length);
+    return true;
+}
+
+struct Verdict {
+    enum class Fault : uint8_t { None, LongName, BadCharacter, Blank, LongSlug };
+
+    Fault fault;
+    std::string slug{};
+    Character culprit{};
+};
+
+Verdict judge(std::string_view name) {
+    using enum Verdict::Fault;
+    if (std::string slug; write_plain_slug(name, slug)) {
+        return {None, std::move(slug)};
+    }
+    if (name.size() > kMaxTypedNameBytes) {
+        return {LongName};
+    }
+    for (size_t at = 0; at < name.size();) {
+        const Character character = character_at(name, at);
+        if (character.role == Role::Control || (character.bytes > 1 && !is_known(character.code))) {
+            return {BadCharacter, {}, character};
+        }
+        at += character.bytes;
+    }
+    Verdict verdict{None, unchecked_slug_of(name)};
+    if (verdict.slug.empty()) {
+        verdict.fault = Blank;
+    } else if (verdict.slug.size() > kMaxSlugCharacters &&
+               character_count(verdict.slug) > kMaxSlugCharacters) {
+        verdict.fault = LongSlug;
+    }
+    return verdict;
+}
+
+std::string describe_culprit(Character culprit) {
+    if (culprit.code == kMalformed) {
+        return "The name is not valid UTF-8.";
+    }
+    std::array<char, sizeof("U+FFFFFFFF")> code{};
+    std::snprintf(code.data(), code.size(), "U+%04X", static_cast<unsigned>(culprit.code));
+    return culprit.role == Role::Control
+               ? concat("The name contains the control character ", code.data(), ".")
+               : concat("The name contains ", code.data(), ", which the server's ICU library does not know.");
+}
+
+[[noreturn]] void refuse(std::string_view name, const Verdict& verdict) {
+    using enum Verdict::Fault;
+    if (verdict.fault == LongName || verdict.fault == LongSlug) {
+        throw Error(
+            sqlstate::kTooLong, concat("tag name ", in_quotes(name), " is too long"),
+            verdict.fault == LongName
+                ? concat("The name has ", name.size(), " bytes, and the limit is ", kMaxTypedNameBytes, ".")
+                : concat("Its slug has ", character_count(verdict.slug), " characters, and the limit is ",
+                         kMaxSlugCharacters, "."));
+    }
+    throw Error(sqlstate::kBadText, concat("invalid tag name ", in_quotes(name)),
+                verdict.fault == Blank ? "The name has nothing visible." : describe_culprit(verdict.culprit));
+}
+
+bool has_word(std::string_view slug) {
+    for (size_t at = 0; at < slug.size();) {
+        const Character character = character_at(slug, at);
+        if (character.makes_word()) {
+            return true;
+        }
+        at += character.bytes;
+    }
+    return false;
+}
+
+// Reads the bytes of a slug's identity.
+class IdentityReader {
+  public:
+    static constexpr int kEnd = -1;
+
+    explicit IdentityReader(std::string_view slug) : slug_(slug) {}
+
+    int next() {
+        if (at_ < slug_.size() && slug_[at_] == '-' && !hyphen_counts()) {
+            ++at_;
+        }
+        return at_ < slug_.size() ? static_cast<unsigned char>(slug_[at_++]) : kEnd;
+    }
+
+  private:
+    [[nodiscard]] bool hyphen_counts() const {
+        const bool is_minus = at_ == 0 || slug_[at_ - 1] == ':';
+        return is_minus ||
+               (character_at(slug_, at_ + 1).role == Role::Digit &&
+                character_before(slug_, at_).role == Role::Digit) ||
+               !has_word(slug_);
+    }
+
+    std::string_view slug_;
+    size_t at_ = 0;
+};
+
+// Letters whose stroke or missing dot is no combining mark, and what people type for them.
+char plain_letter_of(char32_t code) {
+    constexpr std::u32string_view kStroked = U"øđħıł";
+    constexpr std::string_view kPlain = "odhil";
+    const size_t found = kStroked.find(code);
+    return found == std::u32string_view::npos ? '\0' : kPlain[found];
+}
+
+bool is_invisible(std::string_view text, size_t at, Character character) {
+    return character.role == Role::Space || (character.bytes > 1 && is_known(character.code) &&
+                                             fold(text.substr(at, character.bytes)).empty());
+}
+
+// Variation selectors and the letters of a flag are invisible, but shape what stands before them.
+bool shapes_previous(char32_t code) {
+    return (code >= 0xFE00 && code <= 0xFE0F) || (code >= 0xE0020 && code <= 0xE01EF);
+}
+
+}  // namespace
+
+std::string slug_of(std::string_view name) {
+    Verdict verdict = judge(name);
+    if (verdict.fault != Verdict::Fault::None) {
+        refuse(name, verdict);
+    }
+    return std::move(verdict.slug);
+}
+
+std::optional<std::string> try_slug_of(std::string_view name) {
+    Verdict verdict = judge(name);
+    return verdict.fault == Verdict::Fault::None ? std::optional(std::move(verdict.slug)) : std::nullopt;
+}
+
+std::string identity_of(std::string_view slug) {
+    if (slug.find('-') == std::string_view::npos) {
+        return std::string(slug);
+    }
+    std::string identity;
+    append_at_most(identity, slug.size(), [&](Room& out) {
+        IdentityReader reader(slug);
+        for (int byte = reader.next(); byte != IdentityReader::kEnd; byte = reader.next()) {
+            out.push_back(static_cast<char>(byte));
+        }
+    });
+    return identity;
+}
+
+int compare_identities(std::string_view slug, std::string_view other) {
+    IdentityReader left(slug);
+    IdentityReader right(other);
+    for (;;) {
+        const int byte = left.next();
+        const int difference = byte - right.next();
+        if (difference != 0 || byte == IdentityReader::kEnd) {
+            return difference;
+        }
+    }
+}
+
+std::string prefix_slug_of(std::string_view prefix) {
+    std::string slug = slug_of(prefix);
+    // Without its dot, `v1.` would match v10.
+    if (character_before(slug, slug.size()).role == Role::Digit && fold(trim_name(prefix)).ends_with('.')) {
+        slug += '.';
+    }
+    return slug;
+}
+
+std::string identity_prefix_of(std::string_view prefix) {
+    return is_blank(prefix) ? std::string() : identity_of(prefix_slug_of(prefix));
+}
+
+bool is_blank(std::string_view name) {
+    const bool starts_visibly = !name.empty() && name.front() > ' ' && name.front() <= '~';
+    return !starts_visibly && trim_name(name).empty();
+}
+
+std::string_view trim_name(std::string_view name) {
+    for (Character first = character_at(name, 0); !name.empty() && is_invisible(name, 0, first);
+         first = character_at(name, 0)) {
+        name.remove_prefix(first.bytes);
+    }
+    size_t end = name.size();
+    while (end > 0) {
+        const Character last = character_before(name, end);
+        if (!is_invisible(name, end - last.bytes, last)) {
+            break;
+        }
+        end -= last.bytes;
+    }
+    for (Character next = character_at(name, end); shapes_previous(next.code);
+         next = character_at(name, end)) {
+        end += next.bytes;
+    }
+    return name.substr(0, end);
+}
+
+std::string spelling_key_of(std::string_view name) {
+    const std::string folded = fold(trim_name(name));
+    std::string key;
+    for (size_t at = 0; at < folded.size();) {
+        const Character character = character_at(folded, at);
+        if (character.role == Role::Space) {
+            key += ' ';
+            at = skip_space(folded, at);
+            continue;
+        }
+        if (character.code != kCombiningDotAbove || !key.ends_with('i')) {
+            key.append(folded, at, character.bytes);
+        }
+        at += character.bytes;
+    }
+    return key;
+}
+
+std::vector<std::string> search_words_of(std::string_view text) {
+    std::string slug = unchecked_slug_of(text);
+    if (!has_word(slug)) {
+        return slug.empty() ? std::vector<std::string>() : std::vector{slug};
+    }
+    if (!is_ascii(slug)) {
+        slug = decompose(slug);
+    }
+    std::vector<std::string> words(1);
+    for (size_t at = 0; at < slug.size();) {
+        const Character character = character_at(slug, at);
+        const bool after_colon = words.back().ends_with(':') && character.role != Role::Colon;
+        if (after_colon || (character.role == Role::Dash && !words.back().empty())) {
+            words.emplace_back();
+        }
+        if (const char plain = plain_letter_of(character.code)) {
+            words.back() += plain;
+        } else if (character.role != Role::Dash && !is_accent(character.code)) {
+            words.back().append(slug, at, character.bytes);
+        }
+        at += character.bytes;
+    }
+    if (words.back().empty()) {
+        words.pop_back();
+    }
+    return words;
+}
+
+}  // namespace tagging

@@ -1,0 +1,60 @@
+// The tokens of the query language, which the parser reads and the formatter must not write by accident.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "core/names/characters.h"
+
+namespace tagging::syntax {
+
+enum class Token : uint8_t { Word, Quote, Star, Not, And, Or, Open, Close, End };
+
+struct Lexeme {
+    Token token;
+    size_t bytes;
+};
+
+inline Token token_of(char32_t code) {
+    switch (code) {
+        case U'"':
+            return Token::Quote;
+        case U'*':
+            return Token::Star;
+        case U'!':
+            return Token::Not;
+        case U'&':
+            return Token::And;
+        case U'|':
+            return Token::Or;
+        case U'(':
+            return Token::Open;
+        case U')':
+            return Token::Close;
+        default:
+            return is_comma(code) ? Token::And : Token::Word;
+    }
+}
+
+// The token that starts at an offset where there is no white space.
+inline Lexeme lexeme_at(std::string_view text, size_t start) {
+    if (start >= text.size()) {
+        return {Token::End, 0};
+    }
+    size_t end = start;
+    Character next = character_at(text, end);
+    for (; next.role != Role::Space && token_of(next.code) == Token::Word; next = character_at(text, end)) {
+        end += next.bytes;
+    }
+    if (end == start) {
+        return {token_of(next.code), next.bytes};
+    }
+    const std::string_view word = text.substr(start, end - start);
+    const Token token = word == "AND"   ? Token::And
+                        : word == "OR"  ? Token::Or
+                        : word == "NOT" ? Token::Not
+                                        : Token::Word;
+    return {token, word.size()};
+}
+
+}  // namespace tagging::syntax

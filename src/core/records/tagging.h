@@ -1,0 +1,41 @@
+// An application is one giving of a tag to an item. An item's row holds all of them, in the order given.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/index/lists.h"
+
+namespace tagging {
+
+enum class Source : uint8_t { User, Admin, Model };
+inline constexpr std::array<std::string_view, 3> kSourceNames = {"user", "admin", "ml_model"};
+
+// Only a model's applications are ever other than active.
+enum class Standing : uint8_t { Active, Suggested, Rejected };
+inline constexpr std::array<std::string_view, 3> kStandingNames = {"active", "suggested", "rejected"};
+
+struct Application {
+    TagId tag = 0;
+    Source source = Source::User;
+    Standing standing = Standing::Active;
+    Microseconds added_at = 0;
+    std::optional<std::string> actor;
+    std::optional<double> confidence;
+
+    [[nodiscard]] bool active() const { return standing == Standing::Active; }
+    [[nodiscard]] bool by_model() const { return source == Source::Model; }
+
+    bool operator==(const Application&) const = default;
+};
+
+std::string pack_applications(const std::vector<Application>& applications);
+std::vector<Application> unpack_applications(std::string_view packed);
+
+// Confidences lie from 0 to 1, where their bits sort as they do.
+int64_t confidence_bits(double confidence);
+
+}  // namespace tagging

@@ -1,0 +1,88 @@
+#include "core/tagset/pair_keys.h"
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/sorting.h"
+#include "core/tagset/wide_lists.h"
+
+namespace tagging {
+namespace {
+
+using Kind = Query::Kind;
+
+// Two identities of 255 four-byte characters still fit an index entry.
+std::string pair_key(std::string_view lower, std::string_view higher) {
+    return concat("\x01", lower, "\x01", higher);
+}
+
+std::string marked_key(std::string_view identity) {
+    return concat("\x02", identity);
+}
+
+bool is_tag(const Query& query) {
+    return query.kind == Kind::Name && !group_of(query.identity);
+}
+
+Query term_for(const std::string& key) {
+    return {Kind::Name, {}, key, key, {}};
+}
+
+// Of two or more distinct identities, in order.
+Query all_of(const std::vector<std::string>& identities) {
+    std::vector<Query> marked;
+    marked.reserve(identities.size());
+    for (const std::string& identity : identities) {
+        marked.push_back(term_for(marked_key(identity)));
+    }
+    std::vector<Query> ways;
+    ways.push_back(list_of(Kind::And, std::move(marked)));
+    if (identities.size() <= kMaxTagsInPairedSet) {
+        // A ring of pairs covers every tag twice, which gives the scan a rare pair to start from.
+        std::vector<Query> pairs;
+        for (size_t i = 1; i < identities.size(); ++i) {
+            pairs.push_back(term_for(pair_key(identities[i - 1], identities[i])));
+        }
+        if (identities.size() > 2) {
+            pairs.push_back(term_for(pair_key(identities.front(), identities.back())));
+        }
+        ways.push_back(list_of(Kind::And, std::move(pairs)));
+    }
+    return list_of(Kind::Or, std::move(ways));
+}
+
+}  // namespace
+
+std::vector<std::string> pair_keys_of(TagSet set) {
+    std::vector<std::string> keys;
+    for (TagSet::Cursor lower = set.begin(); !lower.done(); ++lower) {
+        if (set.size() > kMaxTagsInPairedSet) {
+            keys.push_back(marked_key(lower->identity));
+            continue;
+        }
+        for (TagSet::Cursor higher = lower; !(++higher).done();) {
+            keys.push_back(pair_key(lower->identity, higher->identity));
+        }
+    }
+    return keys;
+}
+
+Query with_pair_keys(Query query) {
+    std::vector<std::string> identities;
+    for (Query& child : query.children) {
+        if (is_tag(child)) {
+            identities.push_back(child.identity);
+        } else {
+            child = with_pair_keys(std::move(child));
+        }
+    }
+    sort_unique(identities);
+    if (query.kind != Kind::And || identities.size() < 2) {
+        return query;
+    }
+    std::erase_if(query.children, is_tag);
+    query.children.push_back(all_of(identities));
+    return list_of(Kind::And, std::move(query.children));
+}
+
+}  // namespace tagging

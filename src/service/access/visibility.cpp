@@ -1,0 +1,194 @@
+#include "service/access/visibility.h"
+
+#include <algorithm>
+
+namespace tagging {
+
+Visibility::Visibility(Reader& reader, const Viewpoint& viewpoint)
+    : reader_(reader), viewpoint_(viewpoint), scopes_(viewpoint.scopes.in(reader)) {}
+
+bool Visibility::reaches(const ItemHead& item) const {
+    return (!item.restricted || viewpoint_.permit) &&
+           (scopes_.value.is_everything() || scopes_.value.scopes.contains(item.scope));
+}
+
+ItemSet Visibility::restricted() {
+    return reader_.index.items(list_key(ListKind::Restricted));
+}
+
+ItemSet Visibility::reachable(std::vector<ItemSet> required, std::vector<ItemSet> excluded) {
+    if (required.empty() || !scopes_.value.is_everything()) {
+        required.push_back(reader_.index.items_in(scopes_));
+    }
+    if (!viewpoint_.permit) {
+        excluded.push_back(restricted());
+    }
+    return intersection_of(std::move(required), std::move(excluded));
+}
+
+std::vector<bool> Visibility::permitted(const std::vector<const ItemHead*>& items) const {
+    std::vector<bool> kept(items.size(), true);
+    std::vector<size_t> places;
+    std::vector<std::string_view> keys;
+    for (size_t i = 0; i < items.size(); ++i) {
+        if (items[i]->restricted) {
+            kept[i] = false;
+            places.push_back(i);
+            keys.emplace_back(items[i]->key);
+        }
+        if (viewpoint_.permit && (keys.size() == Permit::kMaxBatch || i + 1 == items.size())) {
+            const std::vector<bool> allowed =
+                viewpoint_.permit->allows(reader_.tenant.name, viewpoint_.viewer, keys);
+            for (size_t asked = 0; asked < places.size(); ++asked) {
+                kept[places[asked]] = allowed[asked];
+            }
+            places.clear();
+            keys.clear();
+        }
+    }
+    return kept;
+}
+
+ItemSet Visibility::permitted(const ItemSet& reachable_items) {
+    if (!viewpoint_.permit) {
+        return reachable_items;
+    }
+    const std::vector<ItemNumber> doubtful =
+        reader_.index.numbers_in(intersection_of({restricted(), reachable_items}));
+    std::vector<ItemNumber> refused;
+    std::vector<ItemHead> batch;
+    batch.reserve(std::min(doubtful.size(), Permit::kMaxBatch));
+    std::vector<const ItemHead*> asked;
+    for (const ItemNumber number : doubtful) {
+        asked.push_back(&batch.emplace_back(reader_.items.head(number)));
+        if (batch.size() == Permit::kMaxBatch || number == doubtful.back()) {
+            const std::vector<bool> kept = permitted(asked);
+            for (size_t i = 0; i < batch.size(); ++i) {
+                if (!kept[i]) {
+                    refused.push_back(batch[i].number);
+                }
+            }
+            batch.clear();
+            asked.clear();
+        }
+    }
+    return intersection_of({reachable_items}, {set_of(std::move(refused))});
+}
+
+bool Visibility::sees(const TagHead& root, const Application& application) const {
+    return application.active() && shows_to(viewpoint_.viewer, root, application) &&
+           !(application.by_model() && application.confidence < viewpoint_.min_confidence);
+}
+
+bool Visibility::sees_suggestion(const TagHead& root, const Application& application) const {
+    return application.standing == Standing::Suggested && shows_to(viewpoint_.viewer, root, application) &&
+           application.confidence >= viewpoint_.min_confidence;
+}
+
+ItemSet Visibility::items_with_own_list(TagId tag) {
+    ItemSet items = reader_.index.items(list_key(ListKind::Tag, tag));
+    if (!items || !viewpoint_.min_confidence) {
+        return items;
+    }
+    const Entry last_too_low{confidence_bits(*viewpoint_.min_confidence) - 1, kLastEntry.minor};
+    std::vector<ItemNumber> too_low;
+    for (const Entry entry :
+         reader_.index.entries(list_key(ListKind::Machine, tag), kFirstEntry, last_too_low)) {
+        too_low.push_back(static_cast<ItemNumber>(entry.minor));
+    }
+    std::ranges::sort(too_low);
+    return intersection_of({items}, {set_of(std::move(too_low))});
+}
+
+ItemSet Visibility::items_with(const TagHead& root) {
+    if (is_plain(root)) {
+        return items_with_own_list(root.id);
+    }
+    std::vector<ItemSet> members;
+    for (const TagId member : reader_.vocabulary.group_of(root.id)) {
+        members.push_back(items_with_own_list(member));
+    }
+    ItemSet items = union_of(std::move(members));
+    if (root.state == TagState::Visible) {
+        return items;
+    }
+    if (!viewpoint_.viewer) {
+        return nullptr;
+    }
+    // The index knows which items the viewer has tagged. Only their rows know with what.
+    std::vector<ItemNumber> own = reader_.index.numbers_in(
+        intersection_of({items, reader_.index.items(actor_list(stable_hash(*viewpoint_.viewer)))}));
+    std::erase_if(own, [&](ItemNumber number) {
+        return std::ranges::none_of(
+            reader_.items.item(number).applications(), [&](const Application& application) {
+                return sees(root, application) && reader_.vocabulary.root_of(application.tag).id == root.id;
+            });
+    });
+    return set_of(std::move(own));
+}
+
+std::vector<Visibility::Shown> Visibility::shown_of(const std::vector<Application>& applications) {
+    std::vector<Shown> shown;
+    shown.reserve(applications.size());
+    for (const bool by_model : {false, true}) {
+        for (const Application& application : applications) {
+            if (application.by_model() != by_model) {
+                continue;
+            }
+            const TagHead& root = reader_.vocabulary.root_of(application.tag);
+            if (!sees(root, application)) {
+                continue;
+            }
+            const auto earlier = std::ranges::find(shown, &root, &Shown::root);
+            if (earlier == shown.end()) {
+                shown.push_back({&root, &application});
+            } else if (earlier->application->by_model() &&
+                       earlier->application->confidence < application.confidence) {
+                earlier->application = &application;
+            }
+        }
+    }
+    return shown;
+}
+
+bool Visibility::is_plain(const TagHead& root) {
+    return !viewpoint_.min_confidence && reader_.vocabulary.is_plain(root);
+}
+
+ItemSet Visibility::items_with_any(std::span<const TagId> plain_roots) {
+    if (!viewpoint_.min_confidence) {
+        return reader_.index.items_with_any(plain_roots);
+    }
+    std::vector<ItemSet> sets;
+    for (const TagId root : plain_roots) {
+        sets.push_back(items_with_own_list(root));
+    }
+    return union_of(std::move(sets));
+}
+
+const std::vector<int32_t>& Visibility::usage() {
+    return reader_.index.usage_in(scopes_);
+}
+
+int64_t Visibility::most_items_of(TagId root) {
+    return sum_over_group(reader_.vocabulary.merges(), root, usage());
+}
+
+std::optional<int64_t> Visibility::items_of(TagId root) {
+    int64_t items = most_items_of(root);
+    if (items > 0) {
+        if (const TagHead& tag = reader_.vocabulary.tag(root); !is_plain(tag)) {
+            items = reader_.index.count(reachable({items_with(tag)}, {restricted()}));
+        }
+    }
+    if (items > 0) {
+        return items;
+    }
+    if (!listed_) {
+        listed_.emplace(reader_.index.items(list_key(ListKind::Listed)));
+    }
+    const bool listed = listed_->contains(root) && reader_.vocabulary.tag(root).state == TagState::Visible;
+    return listed ? std::optional<int64_t>(0) : std::nullopt;
+}
+
+}  // namespace tagging

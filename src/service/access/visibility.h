@@ -1,0 +1,79 @@
+// The one rule of who sees what. Every read gets its items, taggings and counts through this.
+#pragma once
+
+#include "service/access/permit.h"
+#include "service/access/seen_scopes.h"
+#include "service/read/reader.h"
+#include "service/write/item_edit.h"
+
+namespace tagging {
+
+// What a caller says of the person asking.
+struct Viewpoint {
+    SeenScopes scopes;
+    Actor viewer = {};
+    std::optional<Permit> permit = {};
+    std::optional<double> min_confidence = {};
+};
+
+class Visibility {
+  public:
+    Visibility(Reader& reader, const Viewpoint& viewpoint);
+
+    Reader& reader() { return reader_; }
+
+    // Items. Restricted ones are in these sets only if there is a permit, which must then still be asked.
+    [[nodiscard]] bool reaches(const ItemHead& item) const;
+    ItemSet reachable(std::vector<ItemSet> required, std::vector<ItemSet> excluded = {});
+
+    // Keeps, of reachable items, those that are not restricted or that the permit allows.
+    [[nodiscard]] std::vector<bool> permitted(const std::vector<const ItemHead*>& items) const;
+    ItemSet permitted(const ItemSet& reachable_items);
+
+    // Taggings, on items that are seen.
+    [[nodiscard]] bool sees(const TagHead& root, const Application& application) const;
+    [[nodiscard]] bool sees_suggestion(const TagHead& root, const Application& application) const;
+    ItemSet items_with(const TagHead& root);
+    ItemSet items_with_any(std::span<const TagId> plain_roots);  // plain as the vocabulary says
+
+    // For each tag that an item shows, the application that stands for it: people's first, in the order
+    // given.
+    struct Shown {
+        const TagHead* root;
+        const Application* application;
+    };
+    std::vector<Shown> shown_of(const std::vector<Application>& applications);
+
+    // True if whoever sees an item sees this tag on it exactly when the tag's own list has the item.
+    bool is_plain(const TagHead& root);
+
+    // The vocabulary, whose counts leave out restricted items.
+    const std::vector<int32_t>& usage();          // by tag, merges and hiding aside
+    int64_t most_items_of(TagId root);            // an upper bound that needs no look at the tag
+    std::optional<int64_t> items_of(TagId root);  // none if the tag is not seen
+
+  private:
+    ItemSet restricted();
+    ItemSet items_with_own_list(TagId tag);
+
+    Reader& reader_;
+    const Viewpoint& viewpoint_;
+    IndexReader::Scopes& scopes_;
+    std::optional<Membership> listed_;
+};
+
+// Checks the right to read, and runs `read` on what the viewpoint shows, unless the tenant is missing.
+template <typename Read>
+void read_as(std::string_view tenant, const Viewpoint& viewpoint, Read read) {
+    bool exists = false;
+    read_tenant(tenant, Right::Read, [&](Reader& reader) {
+        exists = true;
+        Visibility visibility(reader, viewpoint);
+        read(visibility);
+    });
+    if (!exists) {
+        viewpoint.scopes.check();
+    }
+}
+
+}  // namespace tagging

@@ -1,0 +1,141 @@
+#include "service/moderation/policy.h"
+
+#include <algorithm>
+
+#include "core/names/name.h"
+#include "service/read/reader.h"
+#include "service/write/writer.h"
+#include "storage/tables/moderation.h"
+
+namespace tagging {
+namespace {
+
+// Someone whose tags are all held back must not make each of their writes slower than the last.
+constexpr int64_t kMaxItemsWithNothingAccepted = 1000;
+
+// The distinct visible tags that an actor has put on items, counted up to `enough`.
+int64_t accepted_taggings(Reader& reader, std::string_view actor, int64_t enough) {
+    int64_t accepted = 0;
+    int64_t fruitless = 0;
+    const ItemSet items = reader.index.items(actor_list(stable_hash(actor)));
+    reader.index.descend(items, reader.index.highest_item(), [&](ItemNumber number) {
+        std::vector<TagId> roots;
+        for (const Application& application :
+             item_by_number<Item>(reader.store, reader.tenant.id, number).applications()) {
+            if (application.actor == actor && application.active()) {
+                const TagHead& root = reader.vocabulary.root_of(application.tag);
+                if (root.state == TagState::Visible && std::ranges::count(roots, root.id) == 0) {
+                    roots.push_back(root.id);
+                }
+            }
+        }
+        accepted += std::ssize(roots);
+        fruitless += roots.empty() ? 1 : 0;
+        return accepted < enough && fruitless < kMaxItemsWithNothingAccepted;
+    });
+    return std::min(accepted, enough);
+}
+
+}  // namespace
+
+bool Policy::is_blocked(std::string_view identity) {
+    pg::Store& store = writer_.store();
+    const TenantId tenant = writer_.tenant().id;
+    if (store.find<BlockedName>(pg::Where().is(tenant, false, identity))) {
+        return true;
+    }
+    // A blocked prefix of the identity is also a prefix of the nearest entry before it.
+    while (const auto nearest =
+               store.find<BlockedName>(pg::Where().is(tenant, true).through(identity).backward())) {
+        if (identity.starts_with(nearest->identity)) {
+            return true;
+        }
+        identity = {identity.begin(), std::ranges::mismatch(identity, nearest->identity).in1};
+    }
+    return false;
+}
+
+void Policy::check_not_blocked(std::string_view identity, std::string_view spelling) {
+    if (writer_.tenant().has_rules && is_blocked(identity)) {
+        throw Error(sqlstate::kAgainstPolicy, concat("tag ", in_quotes(spelling), " is blocked"),
+                    "It matches the tenant's blocklist.");
+    }
+}
+
+// Blocking hides a tag and keeps it hidden, so no other tag can be blocked.
+void Policy::check_not_blocked(const TagHead& root) {
+    if (root.state == TagState::Hidden && writer_.tenant().has_rules) {
+        check_not_blocked(identity_of(root.slug), root.name);
+        check_not_blocked(TypedName(root.name).identity, root.name);
+    }
+}
+
+void Policy::check_name(const TypedName& name, const TagHead* root) {
+    if (root == nullptr) {
+        if (writer_.settings().managed.value()) {
+            throw Error(sqlstate::kAgainstPolicy,
+                        concat("tag ", in_quotes(name.spelling), " is not in the vocabulary"),
+                        "The tenant is managed, so only curators create tags.",
+                        "A curator can create it with tagging.upsert_tag.");
+        }
+    } else if (writer_.tenant().has_rules && compare_identities(name.slug, root->slug) != 0 &&
+               name.spelling != root->name) {
+        check_not_blocked(name.identity, name.spelling);
+    }
+}
+
+const std::vector<std::string>& Policy::types_with_allowlists() {
+    if (!types_with_allowlists_) {
+        types_with_allowlists_.emplace();
+        writer_.store().scan<AllowedTag>(
+            pg::Where().is(writer_.tenant().id, AllowedTag::kListItself),
+            [&](AllowedTag& list) { types_with_allowlists_->push_back(std::move(list.item_type)); });
+    }
+    return *types_with_allowlists_;
+}
+
+void Policy::check_tag_on(std::string_view item, const TagHead& root) {
+    if (!writer_.tenant().has_rules) {
+        return;
+    }
+    check_not_blocked(root);
+    for (const std::string& type : types_with_allowlists()) {
+        const auto is_listed = [&](TagId tag) {
+            return writer_.store().find<AllowedTag>(pg::Where().is(root.tenant, tag, type)).has_value();
+        };
+        if (item.starts_with(type) && item.substr(type.size()).starts_with(':') && !is_listed(root.id) &&
+            std::ranges::none_of(writer_.vocabulary().group_of(root.id), is_listed)) {
+            throw Error(sqlstate::kAgainstPolicy,
+                        concat("tag ", in_quotes(root.slug), " is not allowed on item ", in_quotes(item)),
+                        concat("Items of type ", in_quotes(type), " have an allowlist."),
+                        "tagging.list_allowed shows it.");
+        }
+    }
+}
+
+void Policy::count(const Application& application) {
+    if (writer_.settings().rate_limit == 0 || application.source != Source::User || !application.actor) {
+        return;
+    }
+    if (!rate_limit_) {
+        rate_limit_.emplace(writer_.store(), writer_.tenant().id, writer_.settings());
+    }
+    rate_limit_->spend(*application.actor, application.added_at);
+}
+
+int64_t Policy::taggings_until_trusted(Source source, std::optional<std::string_view> actor) {
+    int64_t missing = source == Source::User && actor ? writer_.settings().trust_after.value() : 0;
+    if (missing > 0) {
+        read_tenant(writer_.store(), writer_.tenant().name,
+                    [&](Reader& reader) { missing -= accepted_taggings(reader, *actor, missing); });
+    }
+    return missing;
+}
+
+void Policy::flush() {
+    if (rate_limit_) {
+        rate_limit_->flush();
+    }
+}
+
+}  // namespace tagging

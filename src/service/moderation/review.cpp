@@ -1,0 +1,140 @@
+#include "service/moderation/review.h"
+
+#include <map>
+#include <set>
+
+#include "service/read/taggings.h"
+#include "service/vocabulary/curation.h"
+#include "storage/tables/moderation.h"
+
+namespace tagging {
+namespace {
+
+constexpr size_t kMaxReasonCharacters = 1000;
+
+// In the order of Decision.
+constexpr std::array<std::string_view, 4> kDecisionEvents = {"tag_approved", "tag_rejected", "tag_hidden",
+                                                             "tag_unhidden"};
+
+// Those of the tags merged into the root too.
+std::vector<Flag> flags_on(pg::Store& store, Vocabulary& vocabulary, const TagHead& root) {
+    std::vector<Flag> flags;
+    for (const TagId member : vocabulary.group_of(root.id)) {
+        std::ranges::move(store.all<Flag>(pg::Where().is(root.tenant, member)), std::back_inserter(flags));
+    }
+    return flags;
+}
+
+int64_t count_open_flaggers(const std::vector<Flag>& flags) {
+    std::set<std::string_view> actors;
+    for (const Flag& flag : flags) {
+        if (flag.is_open) {
+            actors.insert(flag.actor);
+        }
+    }
+    return std::ssize(actors);
+}
+
+// Returns false if nothing awaited a decision.
+bool close_flags(Writer& writer, const TagHead& root) {
+    bool closed = false;
+    for (Flag& flag : flags_on(writer.store(), writer.vocabulary(), root)) {
+        if (std::exchange(flag.is_open, false)) {
+            writer.store().update(flag);
+            closed = true;
+        }
+    }
+    if (const auto queued = writer.store().find<FlaggedTag>(pg::Where().is(root.tenant, root.id))) {
+        writer.store().erase(*queued);
+        closed = true;
+    }
+    return closed;
+}
+
+void hide_and_queue(Writer& writer, Tag& root) {
+    root.state = TagState::Hidden;
+    writer.save_tag(root);
+    FlaggedTag queued{{}, root.tenant, root.id, current_time()};
+    writer.store().insert(queued);
+    emit_about_tag(writer, "tag_hidden", root, {});
+    emit_about_tag(writer, "tag_queued", root, {}, JsonObject().add("cause", "flagged"));
+}
+
+}  // namespace
+
+bool decide(Writer& writer, Tag& root, Decision decision, Actor actor) {
+    const bool shows = decision == Decision::Approve || decision == Decision::Unhide;
+    if (shows) {
+        writer.policy().check_not_blocked(root);
+    }
+    const bool had_flags = close_flags(writer, root);
+    const TagState state = shows ? TagState::Visible : TagState::Hidden;
+    const bool changed = std::exchange(root.state, state) != state;
+    if (changed) {
+        writer.save_tag(root);
+    }
+    if (changed || had_flags) {
+        emit_about_tag(writer, kDecisionEvents[static_cast<size_t>(decision)], root, actor);
+    }
+    return changed;
+}
+
+// Flaggers hold the tenant as curators do, one at a time, so the one who makes up the number knows it.
+void flag_tag(std::string_view tenant, std::string_view tag, std::string_view actor,
+              std::optional<std::string_view> reason) {
+    const std::optional<std::string> stored_reason =
+        text_to_store(reason.value_or(""), "reason", kMaxReasonCharacters);
+    const bool found = write_tenant(tenant, Right::Write, Hold::Curate, IfMissing::Skip, [&](Writer& writer) {
+        Tag root = existing_tag(writer, tag);
+        std::vector<Flag> flags = flags_on(writer.store(), writer.vocabulary(), root);
+        if (root.state == TagState::Hidden || std::ranges::count(flags, actor, &Flag::actor) > 0) {
+            return;
+        }
+        Flag& flag =
+            flags.emplace_back(Flag{{}, root.tenant, root.id, std::string(actor), true, stored_reason});
+        writer.store().insert(flag);
+        const int64_t flaggers = count_open_flaggers(flags);
+        emit_about_tag(writer, "tag_flagged", root, actor, JsonObject().add("flags", flaggers));
+        if (const int32_t enough = writer.settings().flags_to_hide.value();
+            enough > 0 && flaggers >= enough) {
+            hide_and_queue(writer, root);
+        }
+    });
+    if (!found) {
+        fail_on_missing_tag(tag);
+    }
+}
+
+void emit_queued(Writer& writer, TagId tag, Actor actor) {
+    emit_about_tag(writer, "tag_queued", writer.load_tag(tag), actor, JsonObject().add("cause", "new"));
+}
+
+std::vector<QueuedTag> review_queue(Reader& reader, size_t limit) {
+    const pg::Where in_tenant = pg::Where().is(reader.tenant.id);
+    std::map<TagId, Microseconds> flagged;
+    reader.store.scan<FlaggedTag>(in_tenant,
+                                  [&](const FlaggedTag& row) { flagged[row.tag] = row.queued_at; });
+    std::vector<QueuedTag> queue;
+    reader.store.scan<Tag>(in_tenant, [&](Tag& tag) {
+        if (!tag.merged_into && (tag.state == TagState::Pending || flagged.contains(tag.id))) {
+            const Microseconds queued_at = tag.state == TagState::Pending ? tag.created_at : flagged[tag.id];
+            queue.push_back({std::move(tag), queued_at});
+        }
+    });
+    std::ranges::stable_sort(queue, {}, &QueuedTag::queued_at);
+    queue.resize(std::min(queue.size(), limit));
+
+    for (QueuedTag& queued : queue) {
+        queued.items = reader.index.count(carriers_of(reader, queued.tag.id));
+        const std::vector<Flag> flags = flags_on(reader.store, reader.vocabulary, queued.tag);
+        queued.flags = count_open_flaggers(flags);
+        for (const Flag& flag : flags) {
+            if (flag.is_open && flag.reason) {
+                queued.reasons.push_back(*flag.reason);
+            }
+        }
+    }
+    return queue;
+}
+
+}  // namespace tagging

@@ -1,0 +1,38 @@
+#include "service/read/facets.h"
+
+namespace tagging {
+
+std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, std::string_view identity_prefix,
+                               size_t limit) {
+    Reader& reader = visibility.reader();
+    const ItemSet matches = visibility.permitted(reachable_matches(visibility, filter));
+    if (!matches) {
+        return {};
+    }
+    const TagCounts counted = reader.index.count_tags_on(matches);
+    const std::vector<int32_t>& counts = counted.by_tag;
+    const std::vector<TagId> named = tags_named_in(reader.vocabulary, filter.query);
+    const KnownVocabulary::Merges& merges = reader.vocabulary.merges();
+    const std::vector<TagId> with_prefix =
+        identity_prefix.empty() ? std::vector<TagId>() : reader.vocabulary.with_prefix(identity_prefix);
+
+    const auto offer_all = [&](Shortlist& shortlist) {
+        if (identity_prefix.empty()) {
+            offer_counted(shortlist, merges, counts, counted.few);
+        }
+        for (const TagId root : with_prefix) {
+            shortlist.offer(root, sum_over_group(merges, root, counts));
+        }
+    };
+    return top_tags(reader.vocabulary, limit, offer_all, [&](TagId root) -> std::optional<int64_t> {
+        int64_t items = std::ranges::binary_search(named, root) ? 0 : sum_over_group(merges, root, counts);
+        if (items > 0) {
+            if (const TagHead& tag = reader.vocabulary.tag(root); !visibility.is_plain(tag)) {
+                items = reader.index.count(intersection_of({visibility.items_with(tag), matches}));
+            }
+        }
+        return items > 0 ? std::optional(items) : std::nullopt;
+    });
+}
+
+}  // namespace tagging

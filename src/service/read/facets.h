@@ -1,0 +1,12 @@
+// The tags most used among a query's matches.
+#pragma once
+
+#include "service/read/matches.h"
+#include "service/read/ranking.h"
+
+namespace tagging {
+
+std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, std::string_view identity_prefix,
+                               size_t limit);
+
+}  // namespace tagging

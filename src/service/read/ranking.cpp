@@ -1,0 +1,107 @@
+#include "service/read/ranking.h"
+
+namespace tagging {
+
+void Shortlist::cut() {
+    const auto last_wanted = candidates_.begin() + static_cast<ptrdiff_t>(wanted_) - 1;
+    std::ranges::nth_element(candidates_, last_wanted, std::greater());
+    threshold_ = last_wanted->bound;
+    std::erase_if(candidates_, [&](const Candidate& candidate) { return candidate.bound < threshold_; });
+    next_cut_ = std::max(next_cut_, candidates_.size() * 2);
+}
+
+const std::vector<Shortlist::Candidate>& Shortlist::sorted() {
+    if (candidates_.size() > wanted_) {
+        cut();
+    }
+    std::ranges::sort(candidates_, std::greater());
+    candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
+    return candidates_;
+}
+
+std::vector<TagId> Shortlist::roots() const {
+    std::vector<TagId> roots(candidates_.size());
+    std::ranges::transform(candidates_, roots.begin(), &Candidate::root);
+    if (!std::ranges::is_sorted(roots)) {
+        std::ranges::sort(roots);
+    }
+    roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
+    return roots;
+}
+
+std::vector<CountedTag> top_tags(Vocabulary& vocabulary, size_t limit,
+                                 const std::function<void(Shortlist&)>& offer_all,
+                                 const std::function<std::optional<int64_t>(TagId root)>& count) {
+    constexpr size_t kMoreThanAnyTenantHas = size_t{1} << 32;
+    constexpr size_t kSpareCandidates = 4;
+    const auto better = [](const CountedTag& left, const CountedTag& right) {
+        return left.items != right.items ? left.items > right.items : left.tag->slug < right.tag->slug;
+    };
+    std::vector<CountedTag> best;  // a heap, with the worst on top
+    const auto out_of_reach = [&](int64_t bound) {
+        return best.size() == limit && bound < best.front().items;
+    };
+
+    // Each round takes the bounds below those of the round before.
+    int64_t done_from = INT64_MAX;
+    for (size_t wanted = std::min(limit, kMoreThanAnyTenantHas) + kSpareCandidates;
+         limit > 0 && done_from > 0 && !out_of_reach(done_from - 1); wanted *= 4) {
+        Shortlist shortlist(wanted);
+        offer_all(shortlist);
+        for (const auto [bound, root] : shortlist.sorted()) {
+            pg::check_for_interrupts();
+            if (out_of_reach(bound)) {
+                break;
+            }
+            if (const std::optional<int64_t> items = bound < done_from ? count(root) : std::nullopt) {
+                best.push_back({&vocabulary.tag(root), *items});
+                std::ranges::push_heap(best, better);
+                if (best.size() > limit) {
+                    std::ranges::pop_heap(best, better);
+                    best.pop_back();
+                }
+            }
+        }
+        done_from = shortlist.threshold();
+    }
+    std::ranges::sort_heap(best, better);
+    return best;
+}
+
+void offer_counted(Shortlist& shortlist, const KnownVocabulary::Merges& merges,
+                   std::span<const int32_t> counts, const std::optional<std::vector<TagId>>& few) {
+    for (const auto& [root, group] : merges.group_of) {
+        if (const int64_t bound = sum_over_group(merges, root, counts); bound > 0) {
+            shortlist.offer(root, bound);
+        }
+    }
+    const auto offer_plain = [&](TagId tag, int32_t least) {
+        if (counts[tag] >= least && !merges.involves(tag)) {
+            shortlist.offer(tag, counts[tag]);
+        }
+    };
+    if (few) {
+        std::ranges::for_each(*few, [&](TagId tag) { offer_plain(tag, 1); });
+        return;
+    }
+    // A whole stretch is tested with vector instructions, and mostly ruled out.
+    constexpr size_t kStretch = 16;
+    for (size_t first = 0; first < counts.size(); first += kStretch) {
+        const size_t end = std::min(first + kStretch, counts.size());
+        const auto least = static_cast<int32_t>(std::clamp<int64_t>(shortlist.threshold(), 1, INT32_MAX));
+        if (end - first == kStretch) {
+            int32_t reached = 0;
+            for (size_t i = 0; i < kStretch; ++i) {
+                reached |= counts[first + i] >= least ? 1 : 0;
+            }
+            if (reached == 0) {
+                continue;
+            }
+        }
+        for (auto tag = static_cast<TagId>(first); static_cast<size_t>(tag) < end; ++tag) {
+            offer_plain(tag, least);
+        }
+    }
+}
+
+}  // namespace tagging

@@ -1,0 +1,146 @@
+#include "service/read/search.h"
+
+#include "service/read/page.h"
+#include "service/read/timeline.h"
+
+namespace tagging {
+namespace {
+
+// Beside each item goes the time of its tagging, where that is the order.
+using SearchPage = Page<Microseconds>;
+
+void page_by_number(Reader& reader, const ItemSet& matches, const Paging& paging, SearchPage& page) {
+    const auto offer = [&](ItemNumber number) { return page.offer(reader.items.head(number)); };
+    if (paging.sort == Sort::Oldest) {
+        reader.index.ascend(matches, paging.after ? paging.after->item + 1 : 0, offer);
+    } else {
+        reader.index.descend(matches, paging.after ? paging.after->item - 1 : reader.index.highest_item(),
+                             offer);
+    }
+}
+
+// Walks the index on keys, until that has cost as much as reading all the matches would. Returns false if it
+// gave up, with `after` moved to the last key offered.
+bool walk_keys(Reader& reader, const ItemSet& matches, int64_t budget, std::string& after, SearchPage& page) {
+    Membership membership(matches);
+    const auto offer = [&](const ItemHead& item) {
+        if (item.key == after) {
+            return true;
+        }
+        after = item.key;
+        return page.offer(item);
+    };
+    pg::Where keys = pg::Where(ItemHead::kByKey).is(reader.tenant.id);
+    reader.store.scan<ItemHead>(
+        after.empty() ? keys : keys.after(after),
+        [&](pg::IndexEntry entry) {
+            if (--budget < 0) {
+                return pg::Verdict::Stop;
+            }
+            const ItemNumber number = ItemKey::number_in(entry);
+            if (!membership.contains(number)) {
+                return pg::Verdict::Skip;
+            }
+            // Each version of a row has an entry, and one that was rolled back may have had the same number.
+            const ItemHead* known = reader.items.known(number);
+            if (known == nullptr || known->key != ItemKey::key_in(entry)) {
+                return pg::Verdict::Fetch;
+            }
+            return offer(*known) ? pg::Verdict::Skip : pg::Verdict::Stop;
+        },
+        [&](const ItemHead& item) {
+            reader.items.remember(item);
+            return offer(item);
+        });
+    return budget >= 0;
+}
+
+// Where matches are dense one chunk tells enough, and counting all would cost more than the page does.
+int64_t rough_count(IndexReader& index, const ItemSet& matches) {
+    constexpr int64_t kDense = 64;
+    const ChunkIndex chunks = chunk_of(index.highest_item()) + 1;
+    const int64_t sample = matches->piece(chunks / 2).count();
+    return sample >= kDense ? sample * chunks : index.count(matches);
+}
+
+void page_by_key(Reader& reader, const ItemSet& matches, const Paging& paging, SearchPage& page) {
+    constexpr int64_t kIndexEntriesPerRowRead = 16;
+    std::string after = paging.after ? paging.after->key : "";
+    const int64_t count = rough_count(reader.index, matches);
+    const int64_t budget = count * kIndexEntriesPerRowRead;
+    const double share_to_walk =
+        std::min(1.0, static_cast<double>(page.room()) / static_cast<double>(count + 1));
+    if (share_to_walk * reader.index.highest_item() < static_cast<double>(budget) &&
+        walk_keys(reader, matches, budget, after, page)) {
+        return;
+    }
+
+    std::vector<ItemHead> items;
+    const auto later = [](const ItemHead& left, const ItemHead& right) { return left.key > right.key; };
+    reader.index.ascend(matches, 0, [&](ItemNumber number) {
+        if (auto item = reader.items.head(number); item.key > after) {
+            items.push_back(std::move(item));
+            std::ranges::push_heap(items, later);
+        }
+        return true;
+    });
+    for (bool wanted = true; wanted && !items.empty(); items.pop_back()) {
+        pg::check_for_interrupts();
+        std::ranges::pop_heap(items, later);
+        wanted = page.offer(std::move(items.back()));
+    }
+}
+
+void page_by_tagging(Visibility& visibility, const ItemSet& matches, const Query& query, const Paging& paging,
+                     SearchPage& page) {
+    Reader& reader = visibility.reader();
+    const TagHead* root = reader.vocabulary.find(query.identity, query.spelling);
+    Membership membership(matches);
+    const Entry end = paging.after ? Entry{paging.after->time, paging.after->item} : kLastEntry;
+    walk_back(reader.index, timelines_of(reader.vocabulary, root->id), end, [&](Entry entry) {
+        const auto number = static_cast<ItemNumber>(entry.minor);
+        if (!membership.contains(number)) {
+            return true;
+        }
+        // An item has an entry for each application, and is placed by the one that it shows.
+        Item item = reader.items.item(number);
+        std::vector<Application> applications = item.applications();
+        std::erase_if(applications, [&](const Application& application) {
+            return reader.vocabulary.merges().root_for(application.tag) != root->id;
+        });
+        const std::vector<Visibility::Shown> shown = visibility.shown_of(applications);
+        return shown.empty() || shown.front().application->added_at != entry.major ||
+               page.offer(static_cast<ItemHead&&>(item), entry.major);
+    });
+}
+
+}  // namespace
+
+void check_sort(Sort sort, const Query& query) {
+    // query() writes !* for one name that is blank or invalid.
+    const bool matches_nothing =
+        query.kind == Query::Kind::Not && query.children.front().kind == Query::Kind::All;
+    if (sort == Sort::Tagged && query.kind != Query::Kind::Name && !matches_nothing) {
+        throw Error(sqlstate::kBadArgument, "sort \"tagged\" needs a query of one tag");
+    }
+}
+
+void search(Visibility& visibility, const Filter& filter, const Paging& paging, const FoundItem& found) {
+    const ItemSet matches = reachable_matches(visibility, filter);
+    if (!matches || paging.max_rows == 0) {
+        return;
+    }
+    SearchPage page(visibility, paging.max_rows, [&](const ItemHead& item, Microseconds time) {
+        found(item, format_cursor(paging.sort, item.number, time, item.key));
+    });
+    if (paging.sort == Sort::Key) {
+        page_by_key(visibility.reader(), matches, paging, page);
+    } else if (paging.sort == Sort::Tagged && filter.query.kind == Query::Kind::Name) {
+        page_by_tagging(visibility, matches, filter.query, paging, page);
+    } else {
+        page_by_number(visibility.reader(), matches, paging, page);
+    }
+    page.release();
+}
+
+}  // namespace tagging

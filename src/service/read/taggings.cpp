@@ -1,0 +1,91 @@
+#include "service/read/taggings.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/base/sorting.h"
+
+namespace tagging {
+namespace {
+
+ItemSet items_with_keys(Reader& reader, const pg::Texts& keys) {
+    std::vector<ItemNumber> numbers;
+    for (const std::optional<std::string_view>& key : keys) {
+        if (key) {
+            reader.store.scan<ItemHead>(pg::Where(ItemHead::kByKey).is(reader.tenant.id, *key),
+                                        [&](const ItemHead& item) { numbers.push_back(item.number); });
+        }
+    }
+    sort_unique(numbers);
+    return set_of(std::move(numbers));
+}
+
+ItemSet items_with_slugs(Reader& reader, const pg::Texts& slugs) {
+    std::vector<TagId> tags;
+    for (const std::optional<std::string_view>& slug : slugs) {
+        if (slug) {
+            reader.store.scan<TagHead>(
+                pg::Where(TagHead::kBySlug).is(reader.tenant.id, *slug), [&](const TagHead& tag) {
+                    std::ranges::copy(reader.vocabulary.group_of(tag.id), std::back_inserter(tags));
+                });
+        }
+    }
+    return items_applied_with(reader, tags);
+}
+
+}  // namespace
+
+ItemSet items_in_lists(Reader& reader, ListKind kind, std::span<const TagId> tags) {
+    std::vector<ItemSet> lists;
+    for (const TagId tag : tags) {
+        lists.push_back(reader.index.items(list_key(kind, tag)));
+    }
+    return union_of(std::move(lists));
+}
+
+ItemSet carriers_of(Reader& reader, TagId root) {
+    return items_in_lists(reader, ListKind::Tag, reader.vocabulary.group_of(root));
+}
+
+ItemSet items_applied_with(Reader& reader, std::span<const TagId> tags) {
+    return union_of(
+        {items_in_lists(reader, ListKind::Tag, tags), items_in_lists(reader, ListKind::Dormant, tags)});
+}
+
+ItemSet items_matching(Reader& reader, const std::optional<pg::Texts>& keys,
+                       const std::optional<pg::Texts>& slugs) {
+    std::vector<ItemSet> required;
+    if (keys) {
+        required.push_back(items_with_keys(reader, *keys));
+    }
+    if (slugs) {
+        required.push_back(items_with_slugs(reader, *slugs));
+    }
+    return required.empty() ? reader.index.items(list_key(ListKind::All))
+                            : intersection_of(std::move(required));
+}
+
+void drop_repeats(std::vector<Application>& applications) {
+    const auto giving = [&](size_t place) {
+        return std::tie(applications[place].tag, applications[place].source, applications[place].actor);
+    };
+    std::vector<size_t> places(applications.size());
+    std::iota(places.begin(), places.end(), 0);
+    std::ranges::sort(places, {}, [&](size_t place) {
+        const Application& one = applications[place];
+        return std::tuple(giving(place), one.standing, -one.confidence.value_or(0), place);
+    });
+    const auto repeats = [&](size_t one, size_t other) { return giving(one) == giving(other); };
+    places.erase(std::unique(places.begin(), places.end(), repeats), places.end());
+    if (places.size() < applications.size()) {
+        std::ranges::sort(places);
+        std::vector<Application> kept;
+        kept.reserve(places.size());
+        for (const size_t place : places) {
+            kept.push_back(std::move(applications[place]));
+        }
+        applications = std::move(kept);
+    }
+}
+
+}  // namespace tagging

@@ -1,0 +1,26 @@
+// Taggings as they are stored, whoever may see them: for the views, and for curators' sweeps.
+#pragma once
+
+#include "pg/convert.h"
+#include "service/read/reader.h"
+
+namespace tagging {
+
+// The union of some tags' lists of one kind.
+ItemSet items_in_lists(Reader& reader, ListKind kind, std::span<const TagId> tags);
+
+// The items on which a root, or a tag merged into it, is active.
+ItemSet carriers_of(Reader& reader, TagId root);
+
+// The items with an application of one of these tags, in any standing.
+ItemSet items_applied_with(Reader& reader, std::span<const TagId> tags);
+
+// The items with one of these keys and with a root of one of these slugs. No value is no condition.
+ItemSet items_matching(Reader& reader, const std::optional<pg::Texts>& keys,
+                       const std::optional<pg::Texts>& slugs);
+
+// Keeps one of the applications with the same tag, source and actor: an active one before a suggested or
+// rejected one, then the most confident, then the first.
+void drop_repeats(std::vector<Application>& applications);
+
+}  // namespace tagging

@@ -1,0 +1,117 @@
+#include "service/read/trends.h"
+
+#include <cmath>
+
+#include "core/base/sorting.h"
+#include "service/read/timeline.h"
+
+namespace tagging {
+namespace {
+
+void walk_period(Reader& reader, const std::vector<std::string>& lists, Period period,
+                 const std::function<void(Microseconds, ItemNumber)>& visit) {
+    walk_back(reader.index, lists, {period.end, kLastEntry.minor}, [&](Entry entry) {
+        pg::check_for_interrupts();
+        if (entry.major > period.start) {
+            visit(entry.major, static_cast<ItemNumber>(entry.minor));
+        }
+        return entry.major > period.start;
+    });
+}
+
+void visit_made_at(Reader& reader, Microseconds time, ItemNumber number, const VisitApplication& visit) {
+    const auto item = item_by_number<Item>(reader.store, reader.tenant.id, number);
+    for (const Application& application : item.applications()) {
+        if (application.added_at == time && application.active()) {
+            visit(item, reader.vocabulary.root_of(application.tag), application);
+        }
+    }
+}
+
+int64_t count_distinct(std::vector<ItemNumber> items) {
+    sort_unique(items);
+    return std::ssize(items);
+}
+
+// Only a tag that not everyone sees needs its items' rows.
+int64_t count_items_given(Visibility& visibility, Membership& seen, const TagHead& root, Period period) {
+    Reader& reader = visibility.reader();
+    std::vector<ItemNumber> items;
+    const auto note_if_shown = [&](const Item& item, const TagHead& its_root,
+                                   const Application& application) {
+        if (its_root.id == root.id && visibility.sees(root, application)) {
+            items.push_back(item.number);
+        }
+    };
+    walk_period(reader, timelines_of(reader.vocabulary, root.id), period,
+                [&](Microseconds time, ItemNumber number) {
+                    if (!seen.contains(number)) {
+                        return;
+                    }
+                    if (root.state == TagState::Visible) {
+                        items.push_back(number);
+                    } else {
+                        visit_made_at(reader, time, number, note_if_shown);
+                    }
+                });
+    return count_distinct(std::move(items));
+}
+
+double length_of(Period period) {
+    return static_cast<double>(period.end) - static_cast<double>(period.start);
+}
+
+bool ranks_before(const Trend& left, const Trend& right) {
+    return left.score != right.score ? left.score > right.score : left.tag->slug < right.tag->slug;
+}
+
+}  // namespace
+
+void for_each_application(Reader& reader, Period period, const std::function<bool(ItemNumber)>& wanted,
+                          const VisitApplication& visit) {
+    walk_period(reader, {list_key(ListKind::Activity)}, period, [&](Microseconds time, ItemNumber number) {
+        if (wanted(number)) {
+            visit_made_at(reader, time, number, visit);
+        }
+    });
+}
+
+std::vector<Trend> trending(Visibility& visibility, Period period, Period baseline, size_t limit) {
+    Reader& reader = visibility.reader();
+    Membership seen(visibility.reachable({}));
+    std::unordered_map<TagId, std::vector<ItemNumber>> items_by_root;
+    for_each_application(
+        reader, period, [&](ItemNumber number) { return seen.contains(number); },
+        [&](const Item& item, const TagHead& root, const Application& application) {
+            if (visibility.sees(root, application)) {
+                items_by_root[root.id].push_back(item.number);
+            }
+        });
+
+    // A tag scores at most its count, so the baselines of most need not be read.
+    std::vector<Trend> candidates;
+    for (auto& [root, items] : items_by_root) {
+        const int64_t count = count_distinct(std::move(items));
+        candidates.push_back({&reader.vocabulary.tag(root), count, 0, static_cast<double>(count)});
+    }
+    std::ranges::sort(candidates, ranks_before);
+    std::vector<Trend> best;  // a heap, with the worst on top
+    for (Trend trend : candidates) {
+        if (best.size() == limit && (limit == 0 || !ranks_before(trend, best.front()))) {
+            break;
+        }
+        trend.expected = static_cast<double>(count_items_given(visibility, seen, *trend.tag, baseline)) *
+                         length_of(period) / length_of(baseline);
+        trend.score = (trend.score - trend.expected) / std::sqrt(trend.expected + 1);
+        best.push_back(trend);
+        std::ranges::push_heap(best, ranks_before);
+        if (best.size() > limit) {
+            std::ranges::pop_heap(best, ranks_before);
+            best.pop_back();
+        }
+    }
+    std::ranges::sort(best, ranks_before);
+    return best;
+}
+
+}  // namespace tagging

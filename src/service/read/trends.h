@@ -1,0 +1,29 @@
+// What was tagged in a period. Only taggings that still stand are counted.
+#pragma once
+
+#include "service/access/visibility.h"
+
+namespace tagging {
+
+// After `start`, through `end`.
+struct Period {
+    Microseconds start = 0;
+    Microseconds end = 0;
+};
+
+struct Trend {
+    const TagHead* tag;
+    int64_t items;
+    double expected;
+    double score;
+};
+
+// Highest score first, ties by slug.
+std::vector<Trend> trending(Visibility& visibility, Period period, Period baseline, size_t limit);
+
+// Visits the active applications of a period, latest first, on the items that `wanted` lets through.
+using VisitApplication = std::function<void(const Item&, const TagHead& root, const Application&)>;
+void for_each_application(Reader& reader, Period period, const std::function<bool(ItemNumber)>& wanted,
+                          const VisitApplication& visit);
+
+}  // namespace tagging

@@ -1,0 +1,90 @@
+#include "service/upkeep/erasure.h"
+
+#include "core/base/sorting.h"
+#include "pg/purge.h"
+#include "service/events/event_erasure.h"
+#include "service/write/sweeps.h"
+#include "storage/index/compaction.h"
+
+namespace tagging {
+namespace {
+
+// A consumer may have read some of an item's events before they lost the name, and some after. So these
+// items are restated too, although the actor may have nothing left on them.
+std::vector<ItemNumber> scrub_events(Writer& writer, std::string_view actor) {
+    std::vector<ItemNumber> items;
+    std::string last_key;
+    scrub_actor_from_events(writer, actor, [&](std::string_view key) {
+        if (key != std::exchange(last_key, key)) {
+            writer.store().scan<ItemHead>(pg::Where(ItemHead::kByKey).is(writer.tenant().id, key),
+                                          [&](const ItemHead& item) { items.push_back(item.number); });
+        }
+    });
+    return items;
+}
+
+bool forget_as_creator(Writer& writer, std::string_view actor) {
+    std::vector<Tag> created;
+    writer.store().scan<Tag>(pg::Where().is(writer.tenant().id), [&](Tag& tag) {
+        if (tag.created_by == actor) {
+            created.push_back(std::move(tag));
+        }
+    });
+    for (Tag& tag : created) {
+        tag.created_by.reset();
+        writer.save_tag(tag);
+    }
+    return !created.empty();
+}
+
+int64_t forget(Writer& writer, std::string_view actor, bool delete_taggings) {
+    std::vector<ItemNumber> items = scrub_events(writer, actor);
+    std::ranges::copy(
+        find_items(writer,
+                   [&](Reader& reader) { return reader.index.items(actor_list(stable_hash(actor))); }),
+        std::back_inserter(items));
+    sort_unique(items);
+
+    int64_t changed = 0;
+    sweep_items(writer, items, {}, [&](ItemEdit& edit) {
+        bool had_any = false;
+        edit.revise([&](Application& application, const TagHead& /*unused*/) {
+            if (application.actor != actor) {
+                return true;
+            }
+            had_any = true;
+            application.actor.reset();
+            return !delete_taggings;
+        });
+        edit.restate();
+        changed += had_any ? 1 : 0;
+    });
+    if (forget_as_creator(writer, actor) || !items.empty()) {
+        writer.emit({.kind = "actor_forgotten"});
+    }
+    pg::purge_rows({{"tenant_id", writer.tenant().id}, {"actor", actor}});
+    writer.flush();
+    empty_log(writer.store(), writer.tenant().id);
+    return changed;
+}
+
+}  // namespace
+
+int64_t forget_actor(std::string_view tenant, std::string_view actor, bool delete_taggings) {
+    int64_t changed = 0;
+    write_tenant(tenant, Right::Write, Hold::Sweep, IfMissing::Skip,
+                 [&](Writer& writer) { changed = forget(writer, actor, delete_taggings); });
+    return changed;
+}
+
+bool delete_tenant(std::string_view tenant) {
+    return write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Skip, [](Writer& writer) {
+        drop_events_of_tenant(writer);
+        drop_index(writer.store(), writer.tenant().id);
+        pg::purge_rows({{"tenant_id", writer.tenant().id}});
+        writer.store().erase(writer.tenant());
+        writer.emit({.kind = "tenant_deleted"});
+    });
+}
+
+}  // namespace tagging

@@ -1,0 +1,24 @@
+// What the export, import and move of a tenant cannot do in SQL. All of it is for the database's owner.
+#pragma once
+
+#include "storage/outbox/outbox.h"
+
+namespace tagging {
+
+// Shuts out everyone else who writes, wherever the tenant is. Creates it if it is missing.
+TenantId hold_alone(std::string_view tenant);
+
+// Throws 22023 unless the rows that an import has loaded are safe to use.
+void check_loaded_rows(std::string_view tenant);
+
+void drop_events(std::string_view tenant);
+
+void announce_import(std::string_view tenant);
+
+// Visits the next page of a tenant's rows of the outbox, in order. No rows means that none is left.
+void visit_packed_events(std::string_view tenant, Seq after,
+                         const std::function<void(Seq last_seq, const OutboxRow&)>& visit);
+
+void append_packed_events(std::string_view tenant, Microseconds at, std::string_view packed);
+
+}  // namespace tagging

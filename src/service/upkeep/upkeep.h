@@ -1,0 +1,19 @@
+// The steps of maintain, each short enough for one transaction.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/index/lists.h"
+
+namespace tagging {
+
+// These two return true if there may be more to do.
+bool number_events();
+bool prune_events(Microseconds written_before);
+
+// A writer skips a fold that is due when another is running, and there may be no next writer.
+std::vector<std::string> tenants_with_long_logs();
+void fold_log(std::string_view tenant);
+
+}  // namespace tagging

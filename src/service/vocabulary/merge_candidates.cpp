@@ -1,0 +1,128 @@
+#include "service/vocabulary/merge_candidates.h"
+
+#include <map>
+#include <numeric>
+
+#include "core/base/sorting.h"
+#include "core/names/likeness.h"
+#include "core/names/name.h"
+#include "storage/index/entries.h"
+
+namespace tagging {
+namespace {
+
+// Visits the distinct roots of each item that has any. This goes past the cache, which it would only flush.
+template <typename Visit>
+void for_each_item(Reader& reader, size_t tag_count, Visit visit) {
+    constexpr ItemNumber kItemsAtOnce = kChunkItems / 16;
+    const KnownVocabulary::Merges& merges = reader.vocabulary.merges();
+    std::vector<TagId> roots;
+    for (ItemNumber first = 0; first <= reader.index.highest_item(); first += kItemsAtOnce) {
+        const std::vector<Entry> entries =
+            reader.index.entries(list_key(ListKind::Forward, chunk_of(first)), {first, 0},
+                                 {first + kItemsAtOnce - 1, kLastEntry.minor});
+        for (auto next = entries.begin(); next != entries.end(); roots.clear()) {
+            pg::check_for_interrupts();
+            for (const int64_t item = next->major; next != entries.end() && next->major == item; ++next) {
+                if (static_cast<size_t>(next->minor) >= tag_count) {
+                    fail_on_corrupt_index();
+                }
+                roots.push_back(merges.root_for(static_cast<TagId>(next->minor)));
+            }
+            sort_unique(roots);
+            visit(roots);
+        }
+    }
+}
+
+std::vector<std::string> terms_by_root(Reader& reader) {
+    std::vector<std::string> terms(reader.index.highest_tag() + 1);
+    reader.store.scan<TagHead>(pg::Where().is(reader.tenant.id), [&](const TagHead& tag) {
+        if (!tag.merged_into && tag.state != TagState::Deleted) {
+            terms[tag.id] = term_of(search_words_of(tag.name));
+        }
+    });
+    return terms;
+}
+
+// Counts the items that pairs with alike names share.
+class SharedByName {
+  public:
+    SharedByName(std::span<const AlikeNames> pairs, size_t tag_count)
+        : pairs_(pairs), starts_(tag_count + 1), counts_(pairs.size()) {
+        for (const AlikeNames& pair : pairs) {
+            ++starts_[pair.tags.first + 1];
+        }
+        std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    }
+
+    void add_item(std::span<const TagId> sorted_roots) {
+        for (const TagId root : sorted_roots) {
+            for (size_t pair = starts_[root]; pair < starts_[root + 1]; ++pair) {
+                counts_[pair] += std::ranges::binary_search(sorted_roots, pairs_[pair].tags.second) ? 1 : 0;
+            }
+        }
+    }
+
+    [[nodiscard]] int32_t count(size_t pair) const { return counts_[pair]; }
+
+  private:
+    std::span<const AlikeNames> pairs_;
+    std::vector<size_t> starts_;  // by tag: where the pairs in which it comes first begin
+    std::vector<int32_t> counts_;
+};
+
+bool is_better(const MergeCandidate& one, const MergeCandidate& other) {
+    const auto rank = [](const MergeCandidate& pair) {
+        return std::tuple(-std::ssize(pair.reasons), -pair.overlap(), -pair.into_items,
+                          std::string_view(pair.into->slug), std::string_view(pair.from->slug));
+    };
+    return rank(one) < rank(other);
+}
+
+}  // namespace
+
+std::vector<MergeCandidate> merge_candidates(Reader& reader, double min_overlap, int32_t min_shared) {
+    const std::vector<std::string> terms = terms_by_root(reader);
+    const std::vector<AlikeNames> alike = find_alike_names(terms, pg::check_for_interrupts);
+
+    std::vector<int32_t> sizes(terms.size());
+    SharedByName by_name(alike, terms.size());
+    for_each_item(reader, terms.size(), [&](std::span<const TagId> roots) {
+        for (const TagId root : roots) {
+            ++sizes[root];
+        }
+        by_name.add_item(roots);
+    });
+    OverlapCounter overlaps(sizes, min_overlap, min_shared);
+    for_each_item(reader, terms.size(), [&](std::span<TagId> roots) { overlaps.add_item(roots); });
+
+    std::map<TagPair, size_t> place_of;
+    std::vector<MergeCandidate> found;
+    const auto note = [&](TagPair tags, int32_t shared, std::string_view reason) {
+        pg::check_for_interrupts();
+        const auto [place, is_new] = place_of.try_emplace(tags, found.size());
+        if (is_new) {
+            const auto [into, from] =
+                sizes[tags.first] >= sizes[tags.second] ? tags : TagPair(tags.second, tags.first);
+            found.push_back({&reader.vocabulary.tag(from),
+                             &reader.vocabulary.tag(into),
+                             sizes[from],
+                             sizes[into],
+                             shared,
+                             {}});
+        }
+        found[place->second].reasons.push_back(reason);
+    };
+    for (const auto& [tags, shared] : overlaps.pairs()) {
+        note(tags, shared, "overlap");
+    }
+    for (size_t pair = 0; pair < alike.size(); ++pair) {
+        note(alike[pair].tags, by_name.count(pair),
+             kLikenessNames[static_cast<size_t>(alike[pair].likeness)]);
+    }
+    std::ranges::sort(found, is_better);
+    return found;
+}
+
+}  // namespace tagging

@@ -1,0 +1,140 @@
+#include "service/vocabulary/names.h"
+
+#include "core/names/name.h"
+#include "service/vocabulary/curation.h"
+#include "service/vocabulary/merges.h"
+
+namespace tagging {
+namespace {
+
+// The name of a merged tag counts as a synonym of its root.
+bool names_a_root(Writer& writer, const Name& name) {
+    return !name.is_synonym && !writer.vocabulary().tag(name.tag).merged_into;
+}
+
+// True if a name is the one that a row was made for, and does not merely share its identity.
+bool is_spelled_as(Writer& writer, const Name& row, const TypedName& name) {
+    const std::string key = spelling_key_of(name.spelling);
+    return key == spelling_key_of(row.spelling) ||
+           (row.pin.empty() &&
+            key == (row.is_synonym ? slug_of(row.spelling) : writer.vocabulary().tag(row.tag).slug));
+}
+
+enum class Capture : uint8_t { Identity, Spelling };
+
+Name row_for(const TypedName& name, Capture capture, TagId tag) {
+    std::string pin = capture == Capture::Spelling ? spelling_key_of(name.spelling) : "";
+    return {{}, 0, name.identity, std::move(pin), tag, std::string(name.spelling)};
+}
+
+// Drops the rows that would keep a name from leading to a tag, or throws if they are not the tag's to drop.
+void make_way(Writer& writer, const TagHead& tag, const TypedName& name, Capture capture) {
+    while (const std::optional<Name> holder = name_serving(writer, name)) {
+        const bool stays = capture == Capture::Spelling && holder->pin.empty();
+        if (stays && !is_spelled_as(writer, *holder, name)) {
+            return;
+        }
+        Vocabulary& vocabulary = writer.vocabulary();
+        if (holder->tag != tag.id && (vocabulary.root_of(holder->tag).id != vocabulary.root_of(tag.id).id ||
+                                      names_a_root(writer, *holder))) {
+            fail_on_taken_name(writer, name.spelling, *holder);
+        }
+        if (stays) {
+            return;
+        }
+        writer.drop_name(*holder);
+    }
+}
+
+// It takes another try if a writer creates a tag of that name meanwhile.
+void claim(Writer& writer, const TagHead& tag, const TypedName& name, Capture capture) {
+    do {
+        make_way(writer, tag, name, capture);
+    } while (!writer.add_name(row_for(name, capture, tag.id)));
+}
+
+}  // namespace
+
+std::optional<Name> name_serving(Writer& writer, const TypedName& name) {
+    const auto with_pin = [&](std::string_view pin) {
+        return writer.store().find<Name>(pg::Where().is(writer.tenant().id, name.identity, pin));
+    };
+    const std::optional<Name> pinned = with_pin(spelling_key_of(name.spelling));
+    return pinned ? pinned : with_pin("");
+}
+
+std::vector<Name> names_of(Writer& writer, TagId tag) {
+    return writer.store().all<Name>(pg::Where(Name::kByTag).is(writer.tenant().id, tag));
+}
+
+void fail_on_taken_name(Writer& writer, std::string_view wanted, const Name& holder) {
+    const bool own = names_a_root(writer, holder);
+    throw Error(sqlstate::kTaken, concat("name ", in_quotes(wanted), " is taken"),
+                concat(own ? "It names tag " : "It is a synonym of tag ",
+                       in_quotes(writer.vocabulary().root_of(holder.tag).slug), "."),
+                own ? "If the two tags mean the same, merge them with tagging.merge_tags."
+                    : "Free it with tagging.remove_synonym, or merge the tags with tagging.merge_tags.");
+}
+
+void claim_own_names(Writer& writer, const TagHead& tag, OldNames old_names) {
+    const TypedName name(tag.name);
+    const TypedName slug(tag.slug);
+    for (Name& old : names_of(writer, tag.id)) {
+        if (!old.is_synonym) {
+            writer.drop_name(old);
+            old.is_synonym = true;
+            if (old_names == OldNames::Keep || old.identity != name.identity) {
+                writer.add_name(std::move(old));
+            }
+        }
+    }
+    make_way(writer, tag, slug, Capture::Identity);
+    if (name.identity == slug.identity) {
+        claim(writer, tag, name, Capture::Identity);
+    } else {
+        claim(writer, tag, slug, Capture::Identity);
+        claim(writer, tag, name, Capture::Spelling);
+    }
+}
+
+void add_synonym(std::string_view tenant, std::string_view synonym, std::string_view tag, bool merge,
+                 Actor actor) {
+    const TypedName name(synonym);
+    curate_tag(tenant, tag, Hold::Curate, [&](Writer& writer, const Tag& root) {
+        for (;;) {
+            const std::optional<Name> holder = name_serving(writer, name);
+            if (holder && writer.vocabulary().root_of(holder->tag).id == root.id) {
+                return;
+            }
+            if (holder && is_spelled_as(writer, *holder, name)) {
+                if (!merge || !names_a_root(writer, *holder)) {
+                    fail_on_taken_name(writer, name.spelling, *holder);
+                }
+                merge_roots(writer, writer.load_tag(holder->tag), root, actor);
+                return;
+            }
+            Name row = row_for(name, holder ? Capture::Spelling : Capture::Identity, root.id);
+            row.is_synonym = true;
+            if (writer.add_name(std::move(row))) {
+                emit_about_tag(writer, "synonym_added", root, actor,
+                               JsonObject().add("synonym", name.spelling));
+                return;
+            }
+        }
+    });
+}
+
+void remove_synonym(std::string_view tenant, std::string_view synonym, Actor actor) {
+    const TypedName name(synonym);
+    curate_tag(tenant, synonym, Hold::Curate, [&](Writer& writer, const Tag& root) {
+        const Name row = name_serving(writer, name).value();
+        if (names_a_root(writer, row)) {
+            throw Error(sqlstate::kMissing, concat("synonym ", in_quotes(name.spelling), " does not exist"),
+                        concat("That is the name of tag ", in_quotes(root.slug), "."));
+        }
+        writer.drop_name(row);
+        emit_about_tag(writer, "synonym_removed", root, actor, JsonObject().add("synonym", row.spelling));
+    });
+}
+
+}  // namespace tagging

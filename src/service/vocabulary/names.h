@@ -1,0 +1,30 @@
+// Who holds a name: a tag's own names, its synonyms, and the spellings pinned to it.
+#pragma once
+
+#include "service/write/item_edit.h"
+
+namespace tagging {
+
+// The row through which a name resolves: the one pinned to its spelling, or else its identity's.
+std::optional<Name> name_serving(Writer& writer, const TypedName& name);
+
+std::vector<Name> names_of(Writer& writer, TagId tag);
+
+// Throws 42710, with the way out.
+[[noreturn]] void fail_on_taken_name(Writer& writer, std::string_view wanted, const Name& holder);
+
+// What becomes of the names that a tag had.
+enum class OldNames : uint8_t {
+    Keep,          // as synonyms
+    FreeIdentity,  // the same, except that the identity of its name is left for another tag to take
+};
+
+// Makes a tag's slug and name lead to it, as its own. They may be taken from among the other names of the
+// group that it is stored in, but not from the root's own, nor from another group.
+void claim_own_names(Writer& writer, const TagHead& tag, OldNames old_names);
+
+void add_synonym(std::string_view tenant, std::string_view synonym, std::string_view tag, bool merge,
+                 Actor actor);
+void remove_synonym(std::string_view tenant, std::string_view synonym, Actor actor);
+
+}  // namespace tagging

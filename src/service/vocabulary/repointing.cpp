@@ -1,0 +1,162 @@
+#include "service/vocabulary/repointing.h"
+
+#include <algorithm>
+
+#include "service/read/taggings.h"
+#include "service/vocabulary/merges.h"
+#include "service/vocabulary/names.h"
+#include "service/write/sweeps.h"
+#include "storage/tables/moderation.h"
+
+namespace tagging {
+namespace {
+
+// Writers of these items wait for the batch.
+constexpr size_t kItemsPerBatch = 2000;
+
+// Merges are taken in order, so nothing still points to the tag that goes.
+std::optional<Merge> merge_due(pg::Store& store, TenantId tenant) {
+    const std::optional<Merge> oldest = store.find<Merge>(pg::Where(Merge::kInForce).is(tenant));
+    return oldest && !can_be_undone(*oldest, settings_of(store, tenant)) ? oldest : std::nullopt;
+}
+
+// One call can have applied both tags. With one id, events could not tell those two applications apart, so
+// the one that the view taggings does not show goes.
+void drop_twins(ItemEdit& edit, const Merge& merge) {
+    std::vector<Application> pair_members;
+    const auto is_member = [&](const Application& one) {
+        return one.tag == merge.from || one.tag == merge.into;
+    };
+    edit.revise([&](const Application& one, const TagHead& /*unused*/) {
+        if (is_member(one)) {
+            pair_members.push_back(one);
+        }
+        return true;
+    });
+    const auto giving = [](const Application& one) { return std::tie(one.added_at, one.source, one.actor); };
+    std::ranges::stable_sort(pair_members, {}, [&](const Application& one) {
+        return std::tuple(giving(one), one.standing, -one.confidence.value_or(0));
+    });
+    bool dropped = false;
+    edit.revise([&](const Application& one, const TagHead& /*unused*/) {
+        const bool stays = !is_member(one) ||
+                           std::ranges::lower_bound(pair_members, giving(one), {}, giving)->tag == one.tag;
+        dropped = dropped || !stays;
+        return stays;
+    });
+    // A tag_removed would say that the tag had left the item.
+    if (dropped) {
+        edit.restate();
+    }
+}
+
+// Other applications that come to repeat one another stay, since their dates still order searches.
+size_t repoint_items(Writer& writer, const Merge& merge, size_t limit) {
+    const std::vector<ItemNumber> items = find_items(
+        writer,
+        [&](Reader& reader) {
+            return items_applied_with(reader, {&merge.from, 1});
+        },
+        limit);
+    sweep_items(writer, items, {}, [&](ItemEdit& edit) { drop_twins(edit, merge); });
+    writer.emit_no_events();
+    sweep_items(writer, items, {}, [&](ItemEdit& edit) {
+        edit.revise([&](Application& application, const TagHead& /*unused*/) {
+            application.tag = application.tag == merge.from ? merge.into : application.tag;
+            return true;
+        });
+    });
+    return items.size();
+}
+
+void set_state(Writer& writer, Merge& merge, MergeState state) {
+    merge.state = state;
+    writer.store().update(merge);
+}
+
+// Gives the target a copy of each of the merged tag's rows, unless it has one with the same key.
+template <typename Row>
+void hand_over(pg::Store& store, const Merge& merge, std::string Row::*key) {
+    for (Row& row : store.all<Row>(pg::Where().is(merge.tenant, merge.from))) {
+        row.tag = merge.into;
+        if (!store.find<Row>(pg::Where().is(row.tenant, row.tag, row.*key))) {
+            store.insert(row);
+        }
+    }
+}
+
+void finish(Writer& writer, Merge& merge) {
+    repoint_items(writer, merge, SIZE_MAX);
+    for (Name& name : names_of(writer, merge.from)) {
+        writer.drop_name(name);
+        name.tag = merge.into;
+        name.is_synonym = true;
+        writer.add_name(std::move(name));
+    }
+    hand_over(writer.store(), merge, &AllowedTag::item_type);
+    hand_over(writer.store(), merge, &Flag::actor);
+    retire_tag(writer, merge.from);
+    set_state(writer, merge, MergeState::Finished);
+}
+
+bool has_items_left(pg::Store& store, const Tenant& tenant, const Merge& merge) {
+    bool found = false;
+    read_tenant(store, tenant.name, [&](Reader& reader) {
+        reader.index.ascend(items_applied_with(reader, {&merge.from, 1}), 0, [&](ItemNumber /*unused*/) {
+            found = true;
+            return false;
+        });
+    });
+    return found;
+}
+
+// Only the last step shuts writers out: one that began before the merge may still apply the merged tag.
+std::optional<Hold> hold_for_next_step(std::string_view name) {
+    pg::Store store(pg::Access::Read);
+    const std::optional<Tenant> tenant = find_tenant(store, name);
+    std::optional<Hold> hold;
+    if (const std::optional<Merge> merge = tenant ? merge_due(store, tenant->id) : std::nullopt) {
+        const bool last = merge->state == MergeState::Sealed && !has_items_left(store, *tenant, *merge);
+        hold = last ? Hold::Sweep : Hold::Curate;
+    }
+    store.close();
+    return hold;
+}
+
+}  // namespace
+
+std::vector<std::string> tenants_with_old_merges() {
+    require_right_on_all_tenants(Right::Own);
+    pg::Store store(pg::Access::Read);
+    std::vector<std::string> names;
+    TenantId tenant = 0;
+    while (const auto next = store.find<Merge>(pg::Where(Merge::kInForce).after(tenant))) {
+        tenant = next->tenant;
+        if (merge_due(store, tenant)) {
+            names.push_back(store.find<Tenant>(pg::Where().is(tenant)).value().name);
+        }
+    }
+    store.close();
+    return names;
+}
+
+bool repoint_batch(std::string_view tenant) {
+    require_right(Right::Own, tenant);
+    const std::optional<Hold> hold = hold_for_next_step(tenant);
+    return hold && write_tenant(tenant, Right::Own, *hold, IfMissing::Skip, [&](Writer& writer) {
+               std::optional<Merge> merge = merge_due(writer.store(), writer.tenant().id);
+               if (!merge) {
+                   return;
+               }
+               if (merge->state == MergeState::Open) {
+                   set_state(writer, *merge, MergeState::Sealed);
+                   emit_about_merge(writer, "merge_sealed", *merge, {});
+               } else if (hold == Hold::Sweep) {
+                   finish(writer, *merge);
+               } else {
+                   repoint_items(writer, *merge, kItemsPerBatch);
+               }
+           });
+}
+
+}  // namespace tagging

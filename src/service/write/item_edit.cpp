@@ -1,0 +1,384 @@
+#include "service/write/item_edit.h"
+
+#include <algorithm>
+
+#include "core/base/json.h"
+#include "core/base/sorting.h"
+#include "storage/index/entries.h"
+
+namespace tagging {
+namespace {
+
+// Each write rewrites the item's row, so this bounds its cost.
+constexpr size_t kMaxApplications = 20000;
+
+std::string describe_scope(std::string_view scope) {
+    return scope.empty() ? "no scope" : concat("scope ", in_quotes(scope));
+}
+
+bool same_giving(const Application& left, const Application& right) {
+    return left.tag == right.tag && left.source == right.source && left.actor == right.actor;
+}
+
+std::string_view kind_of_change(const Application* before, const Application* after) {
+    const bool was_active = before != nullptr && before->active();
+    const bool is_active = after != nullptr && after->active();
+    if (was_active != is_active) {
+        return is_active ? "tag_added" : "tag_removed";
+    }
+    if (after == nullptr) {
+        return "suggestion_dropped";
+    }
+    if (before != nullptr && before->standing == after->standing) {
+        return "tagging_changed";
+    }
+    return after->standing == Standing::Suggested ? "tag_suggested" : "suggestion_rejected";
+}
+
+}  // namespace
+
+std::string_view state_name(const TagHead& root, const Application& application) {
+    if (application.active() && root.state != TagState::Visible) {
+        return root.state == TagState::Pending ? "pending" : "hidden";
+    }
+    return kStandingNames[static_cast<size_t>(application.standing)];
+}
+
+ItemEdit::ItemEdit(Writer& writer, Item item, Actor actor)
+    : writer_(writer), actor_(actor), item_(std::move(item)), exists_(item_.number != 0) {
+    constexpr size_t kUsualApplications = 8;
+    roots_.reserve(kUsualApplications);
+    if (!exists_) {
+        applications_.reserve(kUsualApplications);
+    } else {
+        before_ = static_cast<const ItemHead&>(item_);
+        applications_ = item_.applications();
+        for (const Application& application : applications_) {
+            roots_.push_back(&writer_.vocabulary().root_of(application.tag));
+        }
+    }
+}
+
+void ItemEdit::check(const Placement& placement) const {
+    if (!exists_) {
+        if (!placement.scope && writer_.tenant().uses_scopes) {
+            throw Error(sqlstate::kAgainstPolicy,
+                        concat("new item ", in_quotes(item_.key), " must state its scope"),
+                        "The tenant uses scopes, and an item with none is seen by everyone.",
+                        "Give the scope, or scope => '' for none.");
+        }
+    } else if (placement.scope && *placement.scope != item_.scope) {
+        throw Error(sqlstate::kAgainstPolicy, concat("item ", in_quotes(item_.key), " lies in another scope"),
+                    concat("The write states ", describe_scope(*placement.scope), "."),
+                    "Leave the scope out, or move the item with tagging.move_item.");
+    } else if (placement.restricted && *placement.restricted != item_.restricted) {
+        throw Error(
+            sqlstate::kAgainstPolicy,
+            concat("item ", in_quotes(item_.key), item_.restricted ? " is restricted" : " is not restricted"),
+            "The write states the opposite.",
+            "Leave \"restricted\" out, or change it with tagging.restrict_item.");
+    }
+}
+
+void ItemEdit::place(const Placement& placement) {
+    check(placement);
+    if (!std::exchange(exists_, true)) {
+        item_.scope = placement.scope.value_or("");
+        item_.restricted = placement.restricted.value_or(false);
+    }
+}
+
+void ItemEdit::move_to(std::string_view scope) {
+    place(is_new() ? Placement{scope} : Placement{});
+    item_.scope = scope;
+}
+
+void ItemEdit::set_restricted(bool restricted) {
+    place({});
+    item_.restricted = restricted;
+}
+
+// Suggestions have as much room again as tags do.
+void ItemEdit::check_room_for(const TagHead& root, Standing standing) const {
+    const auto limit = static_cast<size_t>(writer_.settings().max_tags_per_item.value());
+    if (applications_.size() < limit || standing == Standing::Rejected) {
+        return;
+    }
+    std::vector<TagId> roots;
+    for (size_t i = 0; i < applications_.size(); ++i) {
+        if (applications_[i].standing == standing) {
+            if (roots_[i]->id == root.id) {
+                return;
+            }
+            roots.push_back(roots_[i]->id);
+        }
+    }
+    sort_unique(roots);
+    if (roots.size() >= limit) {
+        throw Error(
+            sqlstate::kPastLimit, concat("too many tags on item ", in_quotes(item_.key)),
+            concat("The tenant allows ", limit, ", and ", in_quotes(root.slug), " would be one more."),
+            "tagging.configure can raise max_tags_per_item.");
+    }
+}
+
+Outcome ItemEdit::add(const TagHead& root, Application application, Repeat repeat) {
+    bool shown = false;
+    bool rejected = false;
+    bool given_by_person = false;
+    const Application* earlier = nullptr;
+    for (size_t i = 0; i < applications_.size(); ++i) {
+        if (Application& other = applications_[i]; roots_[i]->id == root.id) {
+            const bool own = other.actor == application.actor;
+            const bool seen = own || root.state == TagState::Visible;
+            shown = shown || (seen && other.active());
+            rejected = rejected || (seen && other.standing == Standing::Rejected);
+            given_by_person = given_by_person || (seen && !other.by_model());
+            if (other.source == application.source &&
+                (own || (earlier == nullptr && seen && repeat == Repeat::AnyActor))) {
+                earlier = &other;
+            }
+        }
+    }
+    if (application.by_model() && application.standing != Standing::Rejected) {
+        if (rejected) {
+            return shown ? Outcome::Present : Outcome::Absent;
+        }
+        application.standing = given_by_person ? Standing::Active : application.standing;
+    }
+
+    if (earlier == nullptr || earlier->standing != application.standing) {
+        if (root.archived && !shown) {
+            throw Error(sqlstate::kAgainstPolicy, concat("tag ", in_quotes(root.slug), " is archived"), {},
+                        "tagging.unarchive_tag lets it be applied again.");
+        }
+        if (!shown && application.standing != Standing::Rejected) {
+            writer_.policy().check_tag_on(item_.key, root);
+        }
+        check_room_for(root, application.standing);
+    }
+    const Standing standing = application.standing;
+    const bool confirms = !application.by_model();
+    const std::optional<std::string> giver =
+        root.state != TagState::Visible ? application.actor : std::nullopt;
+    if (earlier != nullptr) {
+        // A merge can leave more than one.
+        for (size_t i = 0; i < applications_.size(); ++i) {
+            if (Application& same = applications_[i];
+                roots_[i]->id == root.id && same.source == earlier->source && same.actor == earlier->actor) {
+                same.standing = standing;
+                same.confidence = application.confidence;
+            }
+        }
+    } else if (applications_.size() < kMaxApplications) {
+        writer_.policy().count(application);
+        application.tag = root.id;
+        applications_.push_back(std::move(application));
+        roots_.push_back(&root);
+    } else {
+        throw Error(
+            sqlstate::kPastLimit, concat("item ", in_quotes(item_.key), " has been tagged too often"),
+            concat("An item remembers up to ", kMaxApplications, " applications of a tag by an actor."));
+    }
+    for (size_t i = 0; confirms && i < applications_.size(); ++i) {
+        if (roots_[i]->id == root.id && applications_[i].standing == Standing::Suggested &&
+            shows_to(giver, root, applications_[i])) {
+            applications_[i].standing = Standing::Active;
+        }
+    }
+
+    if (standing != Standing::Active) {
+        return standing == Standing::Suggested ? Outcome::Suggested : Outcome::Absent;
+    }
+    if (shown) {
+        return Outcome::Present;
+    }
+    return root.state == TagState::Pending ? Outcome::Pending : Outcome::Added;
+}
+
+Outcome ItemEdit::remove(const TagHead& root, bool only_own) {
+    if (std::ranges::find(roots_, root.id, &TagHead::id) == roots_.end()) {
+        return Outcome::Absent;
+    }
+    Outcome outcome = Outcome::Absent;
+    revise([&](Application& application, const TagHead& its_root) {
+        const bool own = actor_ && application.actor == actor_;
+        if (its_root.id != root.id || !shows_to(actor_, root, application) || (only_own && !own) ||
+            application.standing == Standing::Rejected) {
+            return true;
+        }
+        outcome = Outcome::Removed;
+        // What a person takes from a model is remembered, so that its next run does not bring it back.
+        application.standing = Standing::Rejected;
+        return application.by_model() && !own;
+    });
+    return outcome;
+}
+
+bool ItemEdit::shows(const TagHead& root) const {
+    for (size_t i = 0; i < applications_.size(); ++i) {
+        if (roots_[i]->id == root.id && applications_[i].active() &&
+            shows_to(actor_, root, applications_[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void ItemEdit::revise(const std::function<bool(Application&, const TagHead&)>& change) {
+    pg::check_for_interrupts();
+    size_t kept = 0;
+    for (size_t i = 0; i < applications_.size(); ++i) {
+        if (change(applications_[i], *roots_[i])) {
+            std::swap(applications_[kept], applications_[i]);
+            roots_[kept++] = roots_[i];
+        }
+    }
+    applications_.resize(kept);
+    roots_.resize(kept);
+}
+
+void ItemEdit::emit_about(const TagHead& root, const Application* before, const Application* after) {
+    if (!writer_.emits_events()) {
+        return;
+    }
+    const Application& application = after != nullptr ? *after : *before;
+    // Field by field, since copying a detail that was just made stalls the processor.
+    Event event{restated_ ? "tagging_restated" : kind_of_change(before, after), item_.key, root.slug};
+    event.actor = before == nullptr ? Actor(application.actor) : actor_;
+    ApplicationDetail& detail = event.application.emplace();
+    detail.tag_id = application.tag;
+    detail.name = root.name;
+    detail.scope = item_.scope;
+    detail.restricted = item_.restricted;
+    detail.source = application.source;
+    detail.state = after != nullptr ? state_name(root, application) : "removed";
+    detail.added_by = application.actor;
+    detail.added_at = application.added_at;
+    detail.confidence = application.confidence;
+    writer_.emit(event);
+}
+
+void ItemEdit::emit_about_item(std::string_view kind) {
+    JsonObject detail;
+    detail.add("scope", scope_or_null(item_.scope)).add("restricted", item_.restricted);
+    if (before_ && before_->scope != item_.scope) {
+        detail.add("from_scope", scope_or_null(before_->scope));
+    }
+    writer_.emit({.kind = kind, .item = item_.key, .actor = actor_, .detail = detail.text()});
+}
+
+// Edits keep the order of what stays and append what is new, so one pass pairs the two lists.
+void ItemEdit::emit_differences(const std::vector<Application>& before) {
+    size_t next = 0;
+    for (const Application& old : before) {
+        if (next == applications_.size() || !same_giving(old, applications_[next])) {
+            emit_about(writer_.vocabulary().root_of(old.tag), &old, nullptr);
+            continue;
+        }
+        if (applications_[next] != old) {
+            emit_about(*roots_[next], &old, &applications_[next]);
+        }
+        ++next;
+    }
+    for (; next < applications_.size(); ++next) {
+        emit_about(*roots_[next], nullptr, &applications_[next]);
+    }
+}
+
+void ItemEdit::save() {
+    if (!exists_) {
+        applications_.clear();
+    }
+    std::string packed = pack_applications(applications_);
+    const bool moved = before_->scope != item_.scope;
+    const bool restriction_changed = before_->restricted != item_.restricted;
+    if (exists_ && !restated_ && !moved && !restriction_changed && packed == item_.packed_applications) {
+        return;
+    }
+    const std::vector<Application> old_applications = item_.applications();
+    index_item(writer_.changes(), *before_, old_applications, Sign::Remove);
+    writer_.changes().add(ListKind::ItemChanged, {item_.number, 1});
+    if (moved) {
+        emit_about_item("item_moved");
+    }
+    if (restriction_changed) {
+        emit_about_item("item_restricted");
+    }
+    if (restated_) {
+        emit_about_item("item_reset");
+    }
+    if (exists_) {
+        const std::vector<Application> none;
+        emit_differences(restated_ ? none : old_applications);
+        index_item(writer_.changes(), item_, applications_, Sign::Add);
+        item_.packed_applications = std::move(packed);
+        writer_.store().update(item_);
+    } else {
+        emit_about_item("item_deleted");
+        writer_.store().erase(item_);
+    }
+    writer_.store().advance();
+}
+
+std::optional<Item> ItemEdit::take_new_row(ItemNumber number) {
+    if (!exists_) {
+        return std::nullopt;
+    }
+    item_.number = number;
+    item_.packed_applications = pack_applications(applications_);
+    index_item(writer_.changes(), item_, applications_, Sign::Add);
+    // An event about a tag says where the item lies, and so stands for its creation too.
+    if (applications_.empty()) {
+        emit_about_item("item_created");
+    }
+    emit_differences({});
+    return std::move(item_);
+}
+
+Item blank_item(TenantId tenant, std::string_view key) {
+    Item item;
+    item.tenant = tenant;
+    item.key = key;
+    return item;
+}
+
+namespace {
+
+bool edit_existing(Writer& writer, const pg::Where& where, Actor actor,
+                   const std::function<void(ItemEdit&)>& edit) {
+    std::optional<Item> item = writer.store().find_and_lock<Item>(where);
+    if (!item) {
+        return false;
+    }
+    ItemEdit editing(writer, std::move(*item), actor);
+    edit(editing);
+    editing.save();
+    return true;
+}
+
+}  // namespace
+
+void edit_item(Writer& writer, std::string_view key, Actor actor, IfMissing if_missing,
+               const std::function<void(ItemEdit&)>& edit) {
+    pg::Store& store = writer.store();
+    const TenantId tenant = writer.tenant().id;
+    const pg::Where by_key = pg::Where(Item::kByKey).is(tenant, key);
+    const auto create = [&] {
+        ItemEdit editing(writer, blank_item(tenant, key), actor);
+        editing.set_created_at(current_time());
+        edit(editing);
+        if (std::optional<Item> row = editing.take_new_row(next_number<Item>(store, tenant))) {
+            store.insert(*row);
+        }
+    };
+    while (!edit_existing(writer, by_key, actor, edit) && if_missing == IfMissing::Create &&
+           !store.insert_if_absent<Item>(tenant, by_key, create)) {
+    }
+}
+
+void edit_item(Writer& writer, ItemNumber number, Actor actor, const std::function<void(ItemEdit&)>& edit) {
+    edit_existing(writer, pg::Where().is(writer.tenant().id, number), actor, edit);
+}
+
+}  // namespace tagging

@@ -1,0 +1,95 @@
+// Changes to one item. They are made in memory, and its events and index entries follow from the difference.
+#pragma once
+
+#include "service/write/writer.h"
+
+namespace tagging {
+
+enum class Outcome : uint8_t { Added, Present, Removed, Absent, Suggested, Pending };
+inline constexpr std::array<std::string_view, 6> kOutcomeNames = {"added",  "present",   "removed",
+                                                                  "absent", "suggested", "pending"};
+
+using Actor = std::optional<std::string_view>;
+
+// Where a write says that its item lies. An empty scope is none; no value says nothing.
+struct Placement {
+    std::optional<std::string_view> scope = {};
+    std::optional<bool> restricted = {};
+};
+
+inline std::optional<std::string_view> scope_or_null(std::string_view scope) {
+    return scope.empty() ? std::nullopt : std::optional(scope);
+}
+
+// Hidden and pending tags show only to those who applied them.
+inline bool shows_to(Actor viewer, const TagHead& root, const Application& application) {
+    return root.state == TagState::Visible || (viewer && application.actor == viewer);
+}
+
+// What the `state` of a tagging reads as.
+std::string_view state_name(const TagHead& root, const Application& application);
+
+// Whose application of a tag makes a new one from the same source needless.
+enum class Repeat : uint8_t { SameActor, AnyActor };
+
+// A method that throws has changed nothing. No tag may be saved, nor a name added or dropped, during an edit.
+class ItemEdit {
+  public:
+    // An item with no number is new.
+    ItemEdit(Writer& writer, Item item, Actor actor);
+
+    [[nodiscard]] const ItemHead& item() const { return item_; }
+    [[nodiscard]] bool is_new() const { return !before_; }
+    [[nodiscard]] const std::vector<Application>& applications() const { return applications_; }
+
+    // Throws 23514 if it contradicts an item's place, or leaves a new item's scope open where that is unsafe.
+    void check(const Placement& placement) const;
+    // Checks, and places a new item. One that is never placed is not created.
+    void place(const Placement& placement);
+    void move_to(std::string_view scope);
+    void set_restricted(bool restricted);
+    void set_created_at(Microseconds time) { item_.created_at = time; }
+    void erase() { exists_ = false; }
+
+    // `root` replaces the application's tag.
+    Outcome add(const TagHead& root, Application application, Repeat repeat);
+    Outcome remove(const TagHead& root, bool only_own);
+    [[nodiscard]] bool shows(const TagHead& root) const;
+
+    // `change` takes an application and its root, may alter the first, and returns false to drop it.
+    void revise(const std::function<bool(Application&, const TagHead&)>& change);
+
+    // Has its events tell all that the item then holds, and nothing of what it held before.
+    void restate() { restated_ = true; }
+
+    // For an item that exists, and is locked.
+    void save();
+    // For a new one: the row to insert, if it was placed.
+    std::optional<Item> take_new_row(ItemNumber number);
+
+  private:
+    void check_room_for(const TagHead& root, Standing standing) const;
+    void emit_differences(const std::vector<Application>& before);
+    void emit_about(const TagHead& root, const Application* before, const Application* after);
+    void emit_about_item(std::string_view kind);
+
+    Writer& writer_;
+    Actor actor_;
+    std::optional<ItemHead> before_;
+    Item item_;
+    bool exists_;
+    bool restated_ = false;
+    std::vector<Application> applications_;
+    std::vector<const TagHead*> roots_;  // of each application's tag
+};
+
+// Locks an item, or begins a new one, runs `edit` on it, and saves it.
+void edit_item(Writer& writer, std::string_view key, Actor actor, IfMissing if_missing,
+               const std::function<void(ItemEdit&)>& edit);
+
+// The same for an item that the index names, if it still exists.
+void edit_item(Writer& writer, ItemNumber number, Actor actor, const std::function<void(ItemEdit&)>& edit);
+
+Item blank_item(TenantId tenant, std::string_view key);
+
+}  // namespace tagging

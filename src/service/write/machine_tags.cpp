@@ -1,0 +1,106 @@
+#include "service/write/machine_tags.h"
+
+#include <unordered_set>
+
+#include "core/names/name.h"
+#include "service/read/page.h"
+#include "service/read/taggings.h"
+
+namespace tagging {
+namespace {
+
+struct Suggested {
+    const TagHead* root;
+    Application application;
+};
+
+// `only` is a root, or null for all.
+std::vector<Suggested> suggestions_on(Visibility& visibility, const Item& item, const TagHead* only) {
+    std::vector<Suggested> suggestions;
+    std::unordered_set<TagId> covered;
+    for (Application& application : item.applications()) {
+        const TagHead& root = visibility.reader().vocabulary.root_of(application.tag);
+        if (visibility.sees(root, application)) {
+            covered.insert(root.id);
+        } else if (visibility.sees_suggestion(root, application) &&
+                   (only == nullptr || only->id == root.id)) {
+            suggestions.push_back({&root, std::move(application)});
+        }
+    }
+    std::ranges::stable_sort(suggestions, std::greater(),
+                             [](const Suggested& one) { return one.application.confidence; });
+    std::erase_if(suggestions, [&](const Suggested& one) { return !covered.insert(one.root->id).second; });
+    return suggestions;
+}
+
+ItemSet items_that_may_have_suggestions(Reader& reader, const TagHead* root) {
+    ItemSet items = reader.index.items(list_key(ListKind::Suggested));
+    if (root == nullptr) {
+        return items;
+    }
+    return intersection_of(
+        {items, items_in_lists(reader, ListKind::Dormant, reader.vocabulary.group_of(root->id))});
+}
+
+}  // namespace
+
+void visit_suggestions(Visibility& visibility, const Item& item, const VisitSuggestion& visit) {
+    for (const auto& [root, application] : suggestions_on(visibility, item, nullptr)) {
+        visit(item, *root, application);
+    }
+}
+
+void list_suggestions(Visibility& visibility, std::optional<std::string_view> tag, size_t max_items,
+                      std::optional<ItemNumber> after, const VisitSuggestion& visit) {
+    Reader& reader = visibility.reader();
+    // As in a search, a name that no tag could have matches nothing.
+    const TagHead* only = tag && try_slug_of(*tag) ? reader.vocabulary.find(*tag) : nullptr;
+    if (tag && only == nullptr) {
+        return;
+    }
+
+    Page<std::vector<Suggested>> page(visibility, max_items,
+                                      [&](const ItemHead& item, const auto& suggestions) {
+                                          for (const auto& [root, application] : suggestions) {
+                                              visit(item, *root, application);
+                                          }
+                                      });
+    const ItemSet items = visibility.reachable({items_that_may_have_suggestions(reader, only)});
+    reader.index.descend(items, after ? *after - 1 : reader.index.highest_item(), [&](ItemNumber number) {
+        auto item = item_by_number<Item>(reader.store, reader.tenant.id, number);
+        std::vector<Suggested> suggestions = suggestions_on(visibility, item, only);
+        return suggestions.empty() || page.offer(static_cast<ItemHead&&>(item), std::move(suggestions));
+    });
+    page.release();
+}
+
+std::vector<TagOutcome> confirm_suggestions(std::string_view tenant, const TagWrite& write) {
+    return edit_tags_on_item(tenant, write, [&](Writer& writer, ItemEdit& edit, const TagHead& root) {
+        const bool given_by_model = std::ranges::any_of(edit.applications(), [&](const Application& given) {
+            return given.by_model() && given.standing != Standing::Rejected &&
+                   shows_to(write.actor, root, given) && writer.vocabulary().root_of(given.tag).id == root.id;
+        });
+        if (!given_by_model) {
+            return edit.shows(root) ? Outcome::Present : Outcome::Absent;
+        }
+        return edit.add(root, application_of(writer, Source::User, write.actor, {}, current_time()),
+                        Repeat::SameActor);
+    });
+}
+
+std::vector<TagOutcome> reject_suggestions(std::string_view tenant, const TagWrite& write) {
+    return edit_tags_on_item(tenant, write, [&](Writer& /*writer*/, ItemEdit& edit, const TagHead& root) {
+        Outcome outcome = Outcome::Absent;
+        edit.revise([&](Application& application, const TagHead& its_root) {
+            if (its_root.id == root.id && application.standing == Standing::Suggested &&
+                shows_to(write.actor, root, application)) {
+                application.standing = Standing::Rejected;
+                outcome = Outcome::Removed;
+            }
+            return true;
+        });
+        return edit.shows(root) ? Outcome::Present : outcome;
+    });
+}
+
+}  // namespace tagging

@@ -1,0 +1,128 @@
+#include "service/write/sweeps.h"
+
+#include "pg/purge.h"
+#include "service/read/taggings.h"
+#include "service/vocabulary/curation.h"
+#include "service/vocabulary/names.h"
+#include "storage/tables/merges.h"
+
+namespace tagging {
+namespace {
+
+// Counts items and their applications. Each flush rewrites blocks all over the index, so they are not
+// frequent.
+constexpr size_t kWorkPerFlush = 200'000;
+
+std::vector<ItemNumber> items_in_scope(Writer& writer, std::string_view scope) {
+    return find_items(writer,
+                      [&](Reader& reader) { return reader.index.items(list_key(ListKind::Scope, scope)); });
+}
+
+// Deletes a root and all merged into it, with their taggings and names.
+int64_t delete_group(Writer& writer, const Tag& root, Actor actor) {
+    const std::vector<TagId> group = writer.vocabulary().group_of(root.id);
+    const std::vector<ItemNumber> items =
+        find_items(writer, [&](Reader& reader) { return items_applied_with(reader, group); });
+    const int64_t count = sweep_items(writer, items, actor, [&](ItemEdit& edit) {
+        edit.revise([&](Application& /*unused*/, const TagHead& its_root) { return its_root.id != root.id; });
+    });
+    for (Merge& merge : writer.store().all<Merge>(pg::Where(Merge::kInForce).is(root.tenant))) {
+        if (writer.vocabulary().root_of(merge.from).id == root.id) {
+            merge.state = MergeState::Finished;
+            writer.store().update(merge);
+        }
+    }
+    for (const TagId member : group) {
+        for (const Name& name : names_of(writer, member)) {
+            writer.drop_name(name);
+        }
+        retire_tag(writer, member);
+    }
+    emit_about_tag(writer, "tag_deleted", root, actor);
+    return count;
+}
+
+}  // namespace
+
+std::vector<ItemNumber> find_items(Writer& writer, const std::function<ItemSet(Reader&)>& select,
+                                   size_t limit) {
+    writer.flush();
+    writer.store().advance();
+    std::vector<ItemNumber> items;
+    read_tenant(writer.store(), writer.tenant().name, [&](Reader& reader) {
+        reader.index.ascend(select(reader), 0, [&](ItemNumber item) {
+            items.push_back(item);
+            return items.size() < limit;
+        });
+    });
+    return items;
+}
+
+int64_t sweep_items(Writer& writer, std::span<const ItemNumber> items, Actor actor,
+                    const std::function<void(ItemEdit&)>& edit) {
+    size_t work = 0;
+    for (const ItemNumber item : items) {
+        pg::check_for_interrupts();
+        edit_item(writer, item, actor, [&](ItemEdit& editing) {
+            work += 1 + editing.applications().size();
+            edit(editing);
+        });
+        if (work >= kWorkPerFlush) {
+            writer.flush();
+            work = 0;
+        }
+    }
+    return std::ssize(items);
+}
+
+void retire_tag(Writer& writer, TagId id) {
+    Tag blank;
+    blank.tenant = writer.tenant().id;
+    blank.id = id;
+    blank.state = TagState::Deleted;
+    writer.save_tag(blank);
+    pg::purge_rows({{"tenant_id", blank.tenant}, {"tag_id", id}});
+}
+
+int64_t delete_tag(std::string_view tenant, std::string_view tag, Actor actor) {
+    int64_t count = 0;
+    curate_tag(tenant, tag, Hold::Sweep,
+               [&](Writer& writer, const Tag& root) { count = delete_group(writer, root, actor); });
+    return count;
+}
+
+int64_t move_scope(std::string_view tenant, std::string_view from, std::string_view into, Actor actor) {
+    int64_t count = 0;
+    write_tenant(tenant, Right::Write, Hold::Sweep, IfMissing::Skip, [&](Writer& writer) {
+        const std::vector<ItemNumber> items = items_in_scope(writer, from);
+        if (items.empty() || from == into) {
+            return;
+        }
+        note_use_of_scopes(writer.store(), writer.tenant());
+        count = sweep_items(writer, items, actor, [&](ItemEdit& edit) { edit.move_to(into); });
+        JsonObject detail;
+        detail.add("from_scope", scope_or_null(from)).add("scope", scope_or_null(into));
+        writer.emit({.kind = "scope_moved", .actor = actor, .detail = detail.text()});
+    });
+    return count;
+}
+
+int64_t delete_scope(std::string_view tenant, std::string_view scope, Actor actor) {
+    if (scope.empty()) {
+        throw Error(sqlstate::kBadArgument, "scope must not be empty",
+                    "That would delete every item with no scope.",
+                    "To do so, first give them a scope with tagging.move_scope.");
+    }
+    int64_t count = 0;
+    write_tenant(tenant, Right::Write, Hold::Sweep, IfMissing::Skip, [&](Writer& writer) {
+        count =
+            sweep_items(writer, items_in_scope(writer, scope), actor, [](ItemEdit& edit) { edit.erase(); });
+        if (count > 0) {
+            writer.emit(
+                {.kind = "scope_deleted", .actor = actor, .detail = JsonObject().add("scope", scope).text()});
+        }
+    });
+    return count;
+}
+
+}  // namespace tagging

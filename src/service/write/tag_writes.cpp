@@ -1,0 +1,283 @@
+#include "service/write/tag_writes.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "core/names/name.h"
+#include "service/access/keys.h"
+#include "service/moderation/review.h"
+
+namespace tagging {
+namespace {
+
+constexpr size_t kMaxNamesInCall = 10000;
+
+struct Resolved {
+    const GivenTag* given;
+    const TagHead* root;  // null if the name leads nowhere
+};
+
+std::vector<Resolved> resolve(Writer& writer, const std::vector<GivenTag>& tags) {
+    std::vector<Resolved> resolved;
+    resolved.reserve(tags.size());
+    for (const GivenTag& tag : tags) {
+        resolved.push_back({&tag, writer.vocabulary().find(tag.name.identity, tag.name.spelling)});
+    }
+    return resolved;
+}
+
+// Tells whether two names mean one tag, whether or not it exists.
+class DistinctTags {
+  public:
+    bool insert(const Resolved& tag) {
+        return tag.root != nullptr ? roots_.insert(tag.root->id).second
+                                   : unknown_.insert(tag.given->name.identity).second;
+    }
+    [[nodiscard]] bool contains(const TagHead& root) const { return roots_.contains(root.id); }
+    [[nodiscard]] bool contains(const Resolved& tag) const {
+        return tag.root != nullptr ? contains(*tag.root) : unknown_.contains(tag.given->name.identity);
+    }
+
+  private:
+    std::unordered_set<TagId> roots_;
+    std::unordered_set<std::string_view> unknown_;
+};
+
+DistinctTags drop_repeats(std::vector<Resolved>& tags) {
+    DistinctTags distinct;
+    std::erase_if(tags, [&](const Resolved& tag) { return !distinct.insert(tag); });
+    return distinct;
+}
+
+// A model can give one tag under several of its names.
+void prefer_most_confident(std::vector<Resolved>& tags) {
+    std::unordered_map<TagId, Resolved*> first_of;
+    for (Resolved& tag : tags) {
+        if (tag.root != nullptr) {
+            Resolved& first = *first_of.try_emplace(tag.root->id, &tag).first->second;
+            first.given = tag.given->confidence > first.given->confidence ? tag.given : first.given;
+        }
+    }
+}
+
+void create_missing(Writer& writer, std::vector<Resolved>& tags, const TagWrite& write,
+                    const DistinctTags& except) {
+    std::vector<Resolved*> missing;
+    for (Resolved& tag : tags) {
+        if (!except.contains(tag)) {
+            writer.policy().check_name(tag.given->name, tag.root);
+            if (tag.root == nullptr) {
+                missing.push_back(&tag);
+            }
+        }
+    }
+    const bool reviewed =
+        !missing.empty() && writer.policy().taggings_until_trusted(write.source, write.actor) > 0;
+    std::ranges::stable_sort(
+        missing, {}, [](const Resolved* tag) -> auto& { return tag->given->name.identity; });
+    for (Resolved* tag : missing) {
+        Tag draft;
+        draft.created_by = write.actor;
+        draft.state = reviewed ? TagState::Pending : TagState::Visible;
+        const auto [root, created] = writer.find_or_create_tag(tag->given->name, std::move(draft));
+        tag->root = &root;
+        if (created && reviewed) {
+            emit_queued(writer, root.id, write.actor);
+        }
+    }
+}
+
+TagOutcome outcome_for(const TagHead& root, Outcome outcome) {
+    return {root.id, root.slug, root.name, outcome};
+}
+
+TagOutcome absent(const GivenTag& tag) {
+    return {std::nullopt, tag.name.slug, std::string(tag.name.spelling), Outcome::Absent};
+}
+
+void note_scope(Writer& writer, std::optional<std::string_view> scope) {
+    if (scope && !scope->empty()) {
+        note_use_of_scopes(writer.store(), writer.tenant());
+    }
+}
+
+std::vector<TagOutcome> take_off_others(ItemEdit& edit, const TagWrite& write, const Replacing& replacing,
+                                        const DistinctTags& kept, const DistinctTags& seen) {
+    std::vector<TagOutcome> removed;
+    std::unordered_set<TagId> reported;
+    edit.revise([&](const Application& application, const TagHead& root) {
+        if (application.source != write.source || application.standing == Standing::Rejected ||
+            !shows_to(write.actor, root, application) || kept.contains(root) ||
+            (replacing.seen && !seen.contains(root)) ||
+            !identity_of(root.slug).starts_with(replacing.identity_prefix)) {
+            return true;
+        }
+        if (reported.insert(root.id).second) {
+            removed.push_back(outcome_for(root, Outcome::Removed));
+        }
+        return false;
+    });
+    return removed;
+}
+
+std::vector<TagOutcome> put_tags(Writer& writer, const TagWrite& write, const Replacing* replacing) {
+    note_scope(writer, write.placement.scope);
+    DistinctTags seen;
+    if (replacing != nullptr && replacing->seen) {
+        std::vector<Resolved> seen_tags = resolve(writer, *replacing->seen);
+        seen = drop_repeats(seen_tags);
+    }
+    std::vector<Resolved> tags = resolve(writer, write.tags);
+    create_missing(writer, tags, write, seen);
+    if (write.source == Source::Model) {
+        prefer_most_confident(tags);
+    }
+    const DistinctTags distinct = drop_repeats(tags);
+    writer.settings();  // now, and not while others wait for their turn to number an item
+
+    std::vector<TagOutcome> outcomes;
+    edit_item(writer, write.item, write.actor, IfMissing::Create, [&](ItemEdit& edit) {
+        edit.place(write.placement);
+        std::vector<TagOutcome> removed;
+        if (replacing != nullptr) {
+            removed = take_off_others(edit, write, *replacing, distinct, seen);
+        }
+        const Microseconds now = edit.is_new() ? edit.item().created_at : current_time();
+        for (const Resolved& tag : tags) {
+            pg::check_for_interrupts();
+            if (tag.root == nullptr) {
+                outcomes.push_back(absent(*tag.given));
+            } else if (seen.contains(tag)) {
+                outcomes.push_back(
+                    outcome_for(*tag.root, edit.shows(*tag.root) ? Outcome::Present : Outcome::Absent));
+            } else {
+                const Outcome outcome = edit.add(
+                    *tag.root, application_of(writer, write.source, write.actor, tag.given->confidence, now),
+                    replacing != nullptr ? Repeat::AnyActor : Repeat::SameActor);
+                outcomes.push_back(outcome_for(*tag.root, outcome));
+            }
+        }
+        std::ranges::move(removed, std::back_inserter(outcomes));
+    });
+    return outcomes;
+}
+
+std::vector<TagOutcome> put_tags(std::string_view tenant, const TagWrite& write, const Replacing* replacing) {
+    std::vector<TagOutcome> outcomes;
+    write_tenant(tenant, Right::Write, Hold::Write, IfMissing::Create,
+                 [&](Writer& writer) { outcomes = put_tags(writer, write, replacing); });
+    return outcomes;
+}
+
+}  // namespace
+
+void check_confidence_for(Source source, std::optional<double> confidence) {
+    if (source == Source::Model && !confidence) {
+        throw Error(sqlstate::kBadArgument, "a tag from source \"ml_model\" needs a confidence");
+    }
+    if (confidence) {
+        check_confidence(*confidence);
+    }
+}
+
+std::vector<GivenTag> given_tags(const pg::Texts& names, Source source,
+                                 const std::optional<std::vector<std::optional<double>>>& confidences) {
+    check_count(names.size(), kMaxNamesInCall, "tags in one call");
+    if (confidences && confidences->size() != names.size()) {
+        throw Error(sqlstate::kBadArgument, "confidences must run parallel to tags",
+                    concat("There are ", names.size(), " tags and ", confidences->size(), " confidences."));
+    }
+    std::vector<GivenTag> tags;
+    tags.reserve(names.size());
+    for (size_t i = 0; i < names.size(); ++i) {
+        if (names[i] && !is_blank(*names[i])) {
+            tags.push_back({TypedName(*names[i]), confidences ? (*confidences)[i] : std::nullopt});
+            check_confidence_for(source, tags.back().confidence);
+        }
+    }
+    return tags;
+}
+
+Application application_of(Writer& writer, Source source, Actor actor, std::optional<double> confidence,
+                           Microseconds time) {
+    const bool doubtful = source == Source::Model && confidence < writer.settings().auto_apply_confidence;
+    return {0,
+            source,
+            doubtful ? Standing::Suggested : Standing::Active,
+            time,
+            std::optional<std::string>(actor),
+            confidence};
+}
+
+std::vector<TagOutcome> add_tags(std::string_view tenant, const TagWrite& write) {
+    return put_tags(tenant, write, nullptr);
+}
+
+std::vector<TagOutcome> set_tags(std::string_view tenant, const TagWrite& write, const Replacing& replacing) {
+    return put_tags(tenant, write, &replacing);
+}
+
+std::vector<TagOutcome> edit_tags_on_item(std::string_view tenant, const TagWrite& write,
+                                          const EditTag& edit_tag) {
+    std::vector<Resolved> tags;
+    std::vector<TagOutcome> outcomes;
+    const auto report_all_absent = [&] {
+        drop_repeats(tags);
+        for (const Resolved& tag : tags) {
+            outcomes.push_back(tag.root != nullptr ? outcome_for(*tag.root, Outcome::Absent)
+                                                   : absent(*tag.given));
+        }
+    };
+    const bool tenant_exists =
+        write_tenant(tenant, Right::Write, Hold::Write, IfMissing::Skip, [&](Writer& writer) {
+            // Names are looked up once the item is locked, to find a tag that the writer before us created.
+            edit_item(writer, write.item, write.actor, IfMissing::Skip, [&](ItemEdit& edit) {
+                tags = resolve(writer, write.tags);
+                report_all_absent();
+                for (size_t i = 0; i < tags.size(); ++i) {
+                    outcomes[i].outcome =
+                        tags[i].root != nullptr ? edit_tag(writer, edit, *tags[i].root) : Outcome::Absent;
+                }
+            });
+            if (tags.empty()) {
+                tags = resolve(writer, write.tags);
+                report_all_absent();
+            }
+        });
+    if (!tenant_exists) {
+        for (const GivenTag& tag : write.tags) {
+            tags.push_back({&tag, nullptr});
+        }
+        report_all_absent();
+    }
+    return outcomes;
+}
+
+std::vector<TagOutcome> remove_tags(std::string_view tenant, const TagWrite& write, bool only_own) {
+    return edit_tags_on_item(tenant, write, [&](Writer& /*writer*/, ItemEdit& edit, const TagHead& root) {
+        return edit.remove(root, only_own);
+    });
+}
+
+void move_item(std::string_view tenant, std::string_view item, std::string_view scope, Actor actor) {
+    write_tenant(tenant, Right::Write, Hold::Write, IfMissing::Create, [&](Writer& writer) {
+        note_scope(writer, scope);
+        edit_item(writer, item, actor, IfMissing::Create, [&](ItemEdit& edit) { edit.move_to(scope); });
+    });
+}
+
+void restrict_item(std::string_view tenant, std::string_view item, bool restricted, Actor actor) {
+    write_tenant(tenant, Right::Write, Hold::Write, IfMissing::Create, [&](Writer& writer) {
+        edit_item(writer, item, actor, IfMissing::Create,
+                  [&](ItemEdit& edit) { edit.set_restricted(restricted); });
+    });
+}
+
+void delete_item(std::string_view tenant, std::string_view item, Actor actor) {
+    write_tenant(tenant, Right::Write, Hold::Write, IfMissing::Skip, [&](Writer& writer) {
+        edit_item(writer, item, actor, IfMissing::Skip, [](ItemEdit& edit) { edit.erase(); });
+    });
+}
+
+}  // namespace tagging

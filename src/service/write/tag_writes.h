@@ -1,0 +1,58 @@
+// Putting tags on an item and taking them off, as users ask for it.
+#pragma once
+
+#include "service/write/item_edit.h"
+
+namespace tagging {
+
+struct GivenTag {
+    TypedName name;
+    std::optional<double> confidence = {};
+};
+
+// Skips blank and null names. Throws for a bad one, or confidences that do not suit the source.
+std::vector<GivenTag> given_tags(const pg::Texts& names, Source source = Source::User,
+                                 const std::optional<std::vector<std::optional<double>>>& confidences = {});
+
+// Throws 22023 unless a source and a confidence go together.
+void check_confidence_for(Source source, std::optional<double> confidence);
+
+Application application_of(Writer& writer, Source source, Actor actor, std::optional<double> confidence,
+                           Microseconds time);
+
+struct TagWrite {
+    std::string_view item;
+    std::vector<GivenTag> tags;
+    Placement placement = {};
+    Actor actor = {};
+    Source source = Source::User;
+};
+
+// What set_tags may take off.
+struct Replacing {
+    std::optional<std::vector<GivenTag>> seen;
+    std::string identity_prefix;
+};
+
+struct TagOutcome {
+    std::optional<TagId> id;  // none for a name that leads nowhere
+    std::string slug;
+    std::string name;
+    Outcome outcome;
+};
+
+// Each returns a row for each distinct tag, in the order given.
+std::vector<TagOutcome> add_tags(std::string_view tenant, const TagWrite& write);
+std::vector<TagOutcome> set_tags(std::string_view tenant, const TagWrite& write, const Replacing& replacing);
+std::vector<TagOutcome> remove_tags(std::string_view tenant, const TagWrite& write, bool only_own);
+
+// Runs `edit_tag` for each of the write's tags that exists, if the item does. All others are absent.
+using EditTag = std::function<Outcome(Writer&, ItemEdit&, const TagHead& root)>;
+std::vector<TagOutcome> edit_tags_on_item(std::string_view tenant, const TagWrite& write,
+                                          const EditTag& edit_tag);
+
+void move_item(std::string_view tenant, std::string_view item, std::string_view scope, Actor actor);
+void restrict_item(std::string_view tenant, std::string_view item, bool restricted, Actor actor);
+void delete_item(std::string_view tenant, std::string_view item, Actor actor);
+
+}  // namespace tagging

@@ -1,0 +1,184 @@
+#include "storage/cache/cache.h"
+
+#include <list>
+
+#include "storage/cache/replay.h"
+#include "storage/index/blocks.h"
+#include "storage/index/compaction.h"
+#include "storage/tables/tenants.h"
+
+extern "C" {
+#include <access/xact.h>
+}
+
+namespace tagging {
+
+int cache_kilobytes = 0;
+
+namespace {
+
+struct Shelved {
+    std::unique_ptr<TenantCache> cache;
+    size_t bytes;
+};
+
+// The latest used comes first.
+std::list<Shelved> shelved;
+std::unordered_map<std::string_view, std::list<Shelved>::iterator> shelved_by_tenant;
+size_t shelved_bytes = 0;
+
+std::unique_ptr<TenantCache> take(std::list<Shelved>::iterator place) {
+    std::unique_ptr<TenantCache> cache = std::move(place->cache);
+    shelved_bytes -= place->bytes;
+    shelved_by_tenant.erase(cache->tenant.name);
+    shelved.erase(place);
+    return cache;
+}
+
+std::unique_ptr<TenantCache> take(std::string_view tenant) {
+    const auto found = shelved_by_tenant.find(tenant);
+    return found != shelved_by_tenant.end() ? take(found->second) : nullptr;
+}
+
+void for_each_shelf(auto& cache, auto visit) {
+    visit(cache.lists);
+    visit(cache.scope_sets);
+    visit(cache.tag_unions);
+    visit(cache.forward);
+    visit(cache.forward_places);
+    visit(cache.items.by_number);
+    visit(cache.items.by_key);
+    visit(cache.term_buckets);
+    visit(cache.vocabulary.tags);
+    visit(cache.vocabulary.names);
+    visit(cache.vocabulary.prefixes);
+    visit(cache.vocabulary.unknown);
+}
+
+// Drops what has gone unused longest.
+void shrink(TenantCache& cache, size_t target_bytes) {
+    std::vector<Use> uses;
+    for_each_shelf(cache, [&](const auto& shelf) { shelf.list_uses(uses); });
+    std::ranges::sort(uses, {}, &Use::time);
+    uint64_t until = 0;
+    size_t bytes = cache.bytes();
+    for (auto use = uses.begin(); use != uses.end() && bytes > target_bytes; ++use) {
+        bytes -= use->bytes;
+        until = use->time;
+    }
+    for_each_shelf(cache, [&](auto& shelf) { shelf.erase_used_until(until); });
+}
+
+// A restore fills the tables one by one and logs nothing, so a cache must not outlast a table's being empty.
+int count_empty_tables(pg::Store& store, Oid log_table) {
+    static Oid log_of_filled_tables = InvalidOid;
+    if (log_table == log_of_filled_tables) {
+        return 0;
+    }
+    const std::array filled = {
+        store.find<StoredBlock>(pg::Where()).has_value(), store.find<ItemHead>(pg::Where()).has_value(),
+        store.find<TagHead>(pg::Where()).has_value(), store.find<Name>(pg::Where()).has_value()};
+    const auto empty = static_cast<int>(std::ranges::count(filled, false));
+    log_of_filled_tables = empty == 0 ? log_table : InvalidOid;
+    return empty;
+}
+
+}  // namespace
+
+size_t ScopeSet::bytes() const {
+    constexpr size_t kUsualBytesPerScope = 96;
+    return scopes.size() * kUsualBytesPerScope + items.bytes() +
+           (usage ? usage->capacity() * sizeof(int32_t) : 0);
+}
+
+size_t TenantCache::bytes() const {
+    size_t total = sizeof *this + (unfolded ? unfolded->bytes() : 0) +
+                   (vocabulary.merges ? vocabulary.merges->bytes() : 0);
+    for_each_shelf(*this, [&](const auto& shelf) { total += shelf.bytes(); });
+    return total;
+}
+
+std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view tenant_name) {
+    std::unique_ptr<TenantCache> cache = take(tenant_name);
+    pg::Moment moment = pg::Moment::of_active_snapshot();
+    // A serializable reader must look at the log, which is how it learns of writers.
+    if (cache && moment.same_as(cache->moment) && !IsolationIsSerializable()) {
+        return cache;
+    }
+
+    // Any commit in the cluster leads here, and these two rows are mostly where they were.
+    std::optional<Tenant> tenant = cache ? store.find_at<Tenant>(cache->tenant.place) : std::nullopt;
+    if (!tenant || tenant->name != tenant_name) {
+        tenant = find_tenant(store, tenant_name);
+    }
+    if (!tenant) {
+        return nullptr;
+    }
+    if (tenant->presence == Presence::Away) {
+        fail_on_absence(*tenant);
+    }
+    std::optional<FoldState> state = cache ? store.find_at<FoldState>(cache->fold_state_place) : std::nullopt;
+    if (!state || state->tenant != tenant->id) {
+        state = fold_state_of(store, tenant->id);
+    }
+    if (!state) {
+        fail_on_corrupt_index();
+    }
+    const Oid log_table = store.relation<LogEntry>().oid();
+    const int empty_tables = count_empty_tables(store, log_table);
+    if (!cache || !moment.includes(cache->moment) || cache->log_table != log_table ||
+        cache->empty_tables != empty_tables || cache->epoch != state->epoch ||
+        cache->replayed.first_unread() <= state->pruned_through) {
+        cache = std::make_unique<TenantCache>();
+        cache->log_table = log_table;
+        cache->empty_tables = empty_tables;
+        cache->epoch = state->epoch;
+        cache->generation = state->generation;
+        cache->replayed = cache->folded = state->folded();
+        cache->unfolded.emplace();
+        cache->highest_item = state->highest_item;
+    } else if (cache->generation != state->generation) {
+        cache->generation = state->generation;
+        cache->folded = state->folded();
+        cache->unfolded.reset();
+    }
+    cache->tenant = std::move(*tenant);
+    cache->fold_state_place = state->place;
+    cache->moment = std::move(moment);
+
+    read_log(store, cache->tenant.id, cache->replayed, nullptr, [&](std::string& block) {
+        replay(block, *cache);
+        if (cache->unfolded) {
+            cache->unfolded->add(std::move(block));
+        }
+    });
+    cache->replayed.close_gaps_behind(cache->folded);
+    return cache;
+}
+
+void check_in_cache(std::unique_ptr<TenantCache> cache) {
+    take(cache->tenant.name);  // one that a nested read left
+    if (cache->bytes() > cache_capacity()) {
+        shrink(*cache, cache_capacity() / 8 * 7);
+    }
+    const size_t bytes = cache->bytes();
+    const bool fits = bytes <= cache_capacity();
+    while (shelved_bytes + (fits ? bytes : 0) > cache_capacity()) {
+        take(std::prev(shelved.end()));
+    }
+    if (fits) {
+        shelved.push_front({std::move(cache), bytes});
+        shelved_bytes += bytes;
+        shelved_by_tenant.emplace(shelved.front().cache->tenant.name, shelved.begin());
+    }
+}
+
+void forget_own_changes_in_caches() {
+    for (auto next = shelved.begin(); next != shelved.end();) {
+        if (const auto place = next++; place->cache->moment.shows_own_changes()) {
+            take(place);
+        }
+    }
+}
+
+}  // namespace tagging

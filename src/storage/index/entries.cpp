@@ -1,0 +1,135 @@
+#include "storage/index/entries.h"
+
+#include <algorithm>
+
+#include "core/base/sorting.h"
+#include "core/index/chunk.h"
+#include "core/names/name.h"
+
+namespace tagging {
+namespace {
+
+void index_place(Changes& changes, const ItemHead& item) {
+    const Entry entry{item.number};
+    changes.add(ListKind::All, entry);
+    changes.add(list_key(ListKind::Scope, item.scope), entry);
+    if (item.restricted) {
+        changes.add(ListKind::Restricted, entry);
+    }
+    const std::string_view key = item.key;
+    for (size_t colon = key.find(':'); colon != std::string_view::npos && type_has_list(key.substr(0, colon));
+         colon = key.find(':', colon + 1)) {
+        changes.add(list_key(ListKind::Type, key.substr(0, colon)), entry);
+    }
+}
+
+// `same_tag` holds all the item's applications of one tag, by time. Returns true if the item carries the tag.
+bool index_tagging(Changes& changes, const ItemHead& item, std::span<const Application* const> same_tag) {
+    const TagId tag = same_tag.front()->tag;
+    bool dormant = false;
+    bool by_person = false;
+    double confidence = 0;
+    const Application* last_active = nullptr;
+    for (const Application* application : same_tag) {
+        if (!application->active()) {
+            dormant = true;
+            continue;
+        }
+        if (last_active == nullptr || last_active->added_at != application->added_at) {
+            changes.add(ListKind::Timeline, tag, {application->added_at, item.number});
+        }
+        by_person = by_person || !application->by_model();
+        confidence = std::max(confidence, application->confidence.value_or(0));
+        last_active = application;
+    }
+    if (dormant) {
+        changes.add(ListKind::Dormant, tag, {item.number});
+    }
+    if (last_active == nullptr) {
+        return false;
+    }
+    changes.add(ListKind::Tag, tag, {item.number});
+    changes.add(ListKind::Forward, chunk_of(item.number), {item.number, tag});
+    if (!by_person) {
+        changes.add(ListKind::Machine, tag, {confidence_bits(confidence), item.number});
+    }
+    return true;
+}
+
+}  // namespace
+
+bool type_has_list(std::string_view type) {
+    return type.size() <= kMaxListedTypeBytes && std::ranges::count(type, ':') < kMaxListedTypeDepth;
+}
+
+[[gnu::flatten]] void index_item(Changes& changes, const ItemHead& item,
+                                 const std::vector<Application>& applications, Sign sign) {
+    index_place(changes, item);
+    if (std::ranges::count(applications, Standing::Suggested, &Application::standing) > 0) {
+        changes.add(ListKind::Suggested, {item.number});
+    }
+
+    // Kept between calls, because an import makes millions.
+    static std::vector<const Application*> sorted;
+    static std::vector<Microseconds> times;
+    static std::vector<uint64_t> actors;
+    sorted.clear();
+    times.clear();
+    actors.clear();
+    for (const Application& application : applications) {
+        sorted.push_back(&application);
+        if (application.active()) {
+            times.push_back(application.added_at);
+        }
+        if (application.actor) {
+            actors.push_back(stable_hash(*application.actor));
+        }
+    }
+
+    std::ranges::sort(sorted, {}, [](const Application* one) { return std::pair(one->tag, one->added_at); });
+    const Changes::List usage_in_scope = changes.list(list_key(ListKind::ScopeUsage, item.scope));
+    for (auto first = sorted.begin(); first != sorted.end();) {
+        const auto end = std::find_if(first, sorted.end(),
+                                      [&](const Application* one) { return one->tag != (*first)->tag; });
+        if (index_tagging(changes, item, {first, end}) && !item.restricted) {
+            const Entry use{(*first)->tag, static_cast<int64_t>(sign)};
+            changes.add(ListKind::Usage, use);
+            changes.add(usage_in_scope, use);
+        }
+        first = end;
+    }
+    sort_unique(times);
+    for (const Microseconds time : times) {
+        changes.add(ListKind::Activity, {time, item.number});
+    }
+    sort_unique(actors);
+    for (const uint64_t actor : actors) {
+        changes.add(actor_list(actor), {item.number});
+    }
+}
+
+void index_tag(Changes& changes, const TagHead& tag) {
+    if (tag.listed && tag.state != TagState::Deleted) {
+        changes.add(ListKind::Listed, {tag.id});
+    }
+}
+
+std::string term_of(const std::vector<std::string>& words, size_t first) {
+    std::string term;
+    for (size_t next = first; next < words.size() && term.size() < kMaxTermBytes; ++next) {
+        term += words[next];
+    }
+    term.resize(std::min(term.size(), kMaxTermBytes));
+    return term;
+}
+
+void index_name(Changes& changes, const Name& name, Sign sign) {
+    const std::vector<std::string> words = search_words_of(name.spelling);
+    for (size_t first = 0; first < words.size(); ++first) {
+        std::string list = list_key(first == 0 ? ListKind::Term : ListKind::LaterTerm, term_of(words, first));
+        list.push_back(name.is_synonym ? 1 : 0);
+        changes.add(list, {name.tag, static_cast<int64_t>(sign)});
+    }
+}
+
+}  // namespace tagging

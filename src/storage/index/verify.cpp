@@ -1,0 +1,138 @@
+#include "storage/index/verify.h"
+
+#include <algorithm>
+
+#include "storage/index/blocks.h"
+#include "storage/index/compaction.h"
+#include "storage/index/entries.h"
+#include "storage/tables/row_checks.h"
+
+namespace tagging {
+namespace {
+
+constexpr size_t kMaxProblems = 100;
+
+Backlog derive_entries(pg::Store& store, TenantId tenant, Sign sign) {
+    Changes changes;
+    const pg::Where whole_tenant = pg::Where().is(tenant);
+    store.scan<Item>(whole_tenant,
+                     [&](const Item& item) { index_item(changes, item, item.applications(), sign); });
+    store.scan<TagHead>(whole_tenant, [&](const TagHead& tag) { index_tag(changes, tag); });
+    store.scan<Name>(whole_tenant, [&](const Name& name) { index_name(changes, name, sign); });
+    return changes.take();
+}
+
+std::string describe(std::string_view list) {
+    switch (kind_of(list)) {
+        case ListKind::Tag:
+        case ListKind::Dormant:
+        case ListKind::Timeline:
+        case ListKind::Machine:
+            return concat("a list of tag ", number_in(list));
+        case ListKind::Scope:
+        case ListKind::ScopeUsage:
+            return "a list of a scope";
+        default:
+            return concat("a list of kind ", static_cast<int>(kind_of(list)));
+    }
+}
+
+class Verifier {
+  public:
+    Verifier(pg::Store& store, const Tenant& tenant) : store_(store), tenant_(tenant) {}
+
+    std::vector<std::string> run() {
+        if (check_rows(store_, tenant_, [&](std::string problem) { report(std::move(problem)); })) {
+            check_index();
+        }
+        return std::move(problems_);
+    }
+
+  private:
+    void report(std::string problem) {
+        if (problems_.size() < kMaxProblems) {
+            problems_.push_back(std::move(problem));
+        }
+    }
+
+    // Reads find a block by its bound, so its entries must lie between that and the bound before.
+    static void check_layout(const StoredBlock& block, std::string reached, ItemNumber highest_item) {
+        check_block(block.bytes, block.checksum);
+        GroupReader groups(block.bytes);
+        std::vector<Entry> entries;
+        for (Group group; groups.next(group); entries.clear()) {
+            decode(group, entries);
+            if (position_of(group.list, entries.front()) <= reached ||
+                (kind_of(group.list) == ListKind::All && entries.back().major > highest_item)) {
+                fail_on_corrupt_index();
+            }
+            reached = position_of(group.list, entries.back());
+        }
+        if (reached > block.bound) {
+            fail_on_corrupt_index();
+        }
+    }
+
+    static void check_entry(const LogEntry& entry) {
+        check_block(entry.bytes, entry.checksum);
+        GroupReader groups(entry.bytes);
+        std::vector<Entry> entries;
+        for (Group group; groups.next(group); entries.clear()) {
+            decode(group, entries);
+        }
+    }
+
+    void check_index() {
+        const std::optional<FoldState> state = fold_state_of(store_, tenant_.id);
+        LogCursor folded;
+        if (!state || !is_sound([&] { folded = state->folded(); })) {
+            return report("the posting index has lost its state");
+        }
+        const size_t problems_before = problems_.size();
+        Backlog difference = derive_entries(store_, tenant_.id, Sign::Remove);
+        std::string previous_bound;
+        store_.scan<StoredBlock>(pg::Where().is(tenant_.id), [&](StoredBlock& block) {
+            if (!is_sound([&] {
+                    check_layout(block, std::exchange(previous_bound, block.bound), state->highest_item);
+                })) {
+                report("a block of the posting index is corrupt");
+            }
+            difference.add(std::move(block.bytes));
+        });
+        store_.scan<LogEntry>(
+            pg::Where().is(tenant_.id).after(state->pruned_through), [&](const LogEntry& entry) {
+                if (!is_sound([&] { check_entry(entry); })) {
+                    report(concat("entry ", entry.position, " of the posting log is corrupt"));
+                }
+            });
+        if (problems_.size() > problems_before || problems_.size() == kMaxProblems) {
+            return;
+        }
+        read_log(store_, tenant_.id, folded, nullptr,
+                 [&](std::string& block) { difference.add(std::move(block)); });
+        difference.for_each_list({}, [&](std::string_view list, const std::vector<Entry>& wrong) {
+            pg::check_for_interrupts();
+            if (!is_only_logged(list)) {
+                report(concat("the posting index has ", wrong.size(), " wrong entries in ", describe(list)));
+            }
+        });
+    }
+
+    pg::Store& store_;
+    const Tenant& tenant_;
+    std::vector<std::string> problems_;
+};
+
+}  // namespace
+
+std::vector<std::string> problems_of(pg::Store& store, const Tenant& tenant) {
+    return Verifier(store, tenant).run();
+}
+
+void rebuild_index(pg::Store& store, TenantId tenant) {
+    Backlog entries = derive_entries(store, tenant, Sign::Add);
+    drop_index(store, tenant);
+    start_index(store, tenant, entries);
+}
+
+}  // namespace tagging

@@ -1,0 +1,64 @@
+// The rows of the tables in sql/install/50_rules.sql and 51_review.sql.
+#pragma once
+
+#include "storage/tables/tables.h"
+
+namespace tagging {
+
+struct BlockedName : pg::Stored {
+    static constexpr pg::TableName kTable{"blocked_names", {"blocked_names_pkey"}};
+
+    TenantId tenant = 0;
+    bool is_prefix = false;
+    std::string identity;
+    std::string spelling;
+
+    auto fields() { return std::tie(tenant, is_prefix, identity, spelling); }
+};
+
+struct AllowedTag : pg::Stored {
+    static constexpr pg::TableName kTable{"allowed_tags", {"allowed_tags_pkey"}};
+    static constexpr TagId kListItself = 0;
+
+    TenantId tenant = 0;
+    TagId tag = kListItself;
+    std::string item_type;
+
+    auto fields() { return std::tie(tenant, tag, item_type); }
+};
+
+struct Tally : pg::Stored {
+    static constexpr pg::TableName kTable{"tallies", {"tallies_pkey"}};
+
+    TenantId tenant = 0;
+    std::string actor;
+    Microseconds opened_at = 0;
+    int32_t opened_by = 0;
+    int32_t taggings = 0;
+
+    auto fields() { return std::tie(tenant, actor, opened_at, opened_by, taggings); }
+};
+
+struct Flag : pg::Stored {
+    static constexpr pg::TableName kTable{"flags", {"flags_pkey"}};
+
+    TenantId tenant = 0;
+    TagId tag = 0;
+    std::string actor;
+    bool is_open = true;
+    std::optional<std::string> reason;
+
+    auto fields() { return std::tie(tenant, tag, actor, is_open, reason); }
+};
+
+struct FlaggedTag : pg::Stored {
+    static constexpr pg::TableName kTable{"flagged_tags", {"flagged_tags_pkey"}};
+
+    TenantId tenant = 0;
+    TagId tag = 0;
+    Microseconds queued_at = 0;
+
+    auto fields() { return std::tie(tenant, tag, queued_at); }
+};
+
+}  // namespace tagging

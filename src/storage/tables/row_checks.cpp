@@ -1,0 +1,150 @@
+#include "storage/tables/row_checks.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/names/name.h"
+#include "storage/tables/merges.h"
+
+extern "C" {
+#include <datatype/timestamp.h>
+}
+
+namespace tagging {
+namespace {
+
+// Readers keep arrays by tag id. Only writes that roll back leave ids unused.
+constexpr int64_t kMaxUnusedTagIds = 50'000'000;
+
+template <typename Enum>
+bool is_within(Enum value, Enum last) {
+    return value >= Enum{} && value <= last;
+}
+
+bool is_possible(const Application& application) {
+    const double confidence = application.confidence.value_or(0);
+    return IS_VALID_TIMESTAMP(application.added_at) && confidence >= 0 && confidence <= 1 &&
+           (application.by_model() ? application.confidence.has_value() : application.active());
+}
+
+class RowChecker {
+  public:
+    RowChecker(pg::Store& store, const Tenant& tenant, const std::function<void(std::string)>& report)
+        : store_(store), tenant_(tenant), report_(report) {}
+
+    bool run() {
+        scan<TagHead>(&RowChecker::check_tag);
+        if (highest_id_ - tag_count_ > kMaxUnusedTagIds) {
+            require_possible(false, "tag", std::to_string(highest_id_));
+        }
+        check_merge_chains();
+        scan<Merge>(&RowChecker::check_merge);
+        scan<Name>(&RowChecker::check_name);
+        scan<Item>(&RowChecker::check_item);
+        return indexable_;
+    }
+
+  private:
+    template <typename Row>
+    void scan(void (RowChecker::*check)(const Row&)) {
+        store_.scan<Row>(pg::Where().is(tenant_.id), [&](const Row& row) { (this->*check)(row); });
+    }
+
+    void require_possible(bool possible, std::string_view kind, std::string_view name) {
+        if (!possible) {
+            report_(concat(kind, " ", in_quotes(name), " has an impossible value"));
+            indexable_ = false;
+        }
+    }
+
+    void require_live(TagId tag, std::string_view holder, std::string_view name) {
+        if (!std::ranges::binary_search(live_, tag)) {
+            report_(concat(holder, " ", in_quotes(name), " refers to tag ", tag, ", which does not exist"));
+        }
+    }
+
+    void check_tag(const TagHead& tag) {
+        ++tag_count_;
+        highest_id_ = tag.id;
+        const bool live = tag.state != TagState::Deleted;
+        if (live) {
+            live_.push_back(tag.id);
+        }
+        if (tag.merged_into) {
+            target_of_.emplace(tag.id, *tag.merged_into);
+        }
+        require_possible(tag.id > 0 && is_within(tag.state, TagState::Deleted) &&
+                             (!live || (try_slug_of(tag.slug) == tag.slug && try_slug_of(tag.name))),
+                         "tag", tag.slug);
+    }
+
+    // Each walk marks the tags that it passes, and stops at a marked one. Its own mark means a cycle.
+    void check_merge_chains() {
+        std::unordered_map<TagId, TagId> walked_from;
+        for (const auto& [start, target] : target_of_) {
+            pg::check_for_interrupts();
+            require_live(target, "merged tag", std::to_string(start));
+            TagId at = start;
+            while (target_of_.contains(at) && walked_from.emplace(at, start).second) {
+                at = target_of_.at(at);
+            }
+            if (target_of_.contains(at) && walked_from.at(at) == start) {
+                report_(concat("tag ", at, " is merged into itself"));
+            }
+        }
+    }
+
+    void check_merge(const Merge& merge) {
+        const std::string id = std::to_string(merge.id);
+        const bool in_force = merge.state < MergeState::Finished;
+        require_possible(merge.id > 0 && is_within(merge.state, MergeState::Undone) &&
+                             IS_VALID_TIMESTAMP(merge.merged_at) &&
+                             (!in_force || (merge.from != merge.into && target_of_.contains(merge.from))),
+                         "merge", id);
+        if (in_force) {
+            require_live(merge.into, "merge", id);
+        }
+    }
+
+    void check_name(const Name& name) {
+        require_live(name.tag, "name", name.spelling);
+        require_possible(try_slug_of(name.spelling).has_value(), "name", name.spelling);
+    }
+
+    void check_item(const Item& item) {
+        require_possible(item.number > 0 && item.number <= kMaxNumber &&
+                             IS_VALID_TIMESTAMP(item.created_at) && !item.key.empty() &&
+                             item.key.size() <= kMaxItemKeyBytes && item.scope.size() <= kMaxKeyBytes,
+                         "item", item.key);
+        if (!item.scope.empty() && !tenant_.uses_scopes) {
+            report_(concat("item ", in_quotes(item.key),
+                           " has a scope, but the tenant is marked as having none"));
+        }
+        std::vector<Application> applications;
+        if (!is_sound([&] { applications = item.applications(); }) ||
+            !std::ranges::all_of(applications, is_possible)) {
+            report_(concat("the stored tags of item ", in_quotes(item.key), " are corrupt"));
+            indexable_ = false;
+        }
+        for (const Application& application : applications) {
+            require_live(application.tag, "item", item.key);
+        }
+    }
+
+    pg::Store& store_;
+    const Tenant& tenant_;
+    const std::function<void(std::string)>& report_;
+    std::vector<TagId> live_;
+    std::map<TagId, TagId> target_of_;
+    int64_t tag_count_ = 0;
+    int64_t highest_id_ = 0;
+    bool indexable_ = true;
+};
+
+}  // namespace
+
+bool check_rows(pg::Store& store, const Tenant& tenant, const std::function<void(std::string)>& report) {
+    return RowChecker(store, tenant, report).run();
+}
+
+}  // namespace tagging

@@ -1,0 +1,37 @@
+#include "storage/tables/settings.h"
+
+namespace tagging {
+namespace {
+
+template <typename Values, size_t... Index>
+void fill_in(Values into, Values from, std::index_sequence<Index...> /*unused*/) {
+    ((std::get<Index>(into) = std::get<Index>(from) ? std::get<Index>(from) : std::get<Index>(into)), ...);
+}
+
+}  // namespace
+
+void override_settings(Settings& settings, Settings overrides) {
+    fill_in(settings.values(), overrides.values(),
+            std::make_index_sequence<std::tuple_size_v<decltype(settings.values())>>());
+}
+
+Settings settings_of(pg::Store& store, TenantId tenant) {
+    Settings settings;
+    settings.max_tags_per_item = 50;
+    settings.max_tag_length = 50;
+    settings.auto_apply_confidence = 0.9;
+    settings.managed = false;
+    settings.trust_after = 0;
+    settings.flags_to_hide = 5;
+    settings.rate_limit = 0;
+    settings.rate_period_seconds = 60;
+    settings.merge_undo_days = 30;
+    for (const TenantId level : {Settings::kDefaults, tenant}) {
+        if (const auto configured = store.find<Settings>(pg::Where().is(level))) {
+            override_settings(settings, *configured);
+        }
+    }
+    return settings;
+}
+
+}  // namespace tagging

@@ -1,0 +1,185 @@
+// The rows of the tables in sql/install/20_tables.sql that hold the truth. The posting index derives from
+// them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include "core/index/block.h"
+#include "core/records/tagging.h"
+#include "pg/store.h"
+
+namespace tagging {
+
+using TenantId = int32_t;
+
+constexpr int64_t kMaxNumber = 2'000'000'000;  // of an item or a tag
+constexpr size_t kMaxKeyBytes = 255;           // of a tenant, a scope or an actor
+constexpr size_t kMaxItemKeyBytes = 2000;
+
+// Where a tenant stands in a move between shards. One that is away keeps its row, so that a call that comes
+// to the wrong shard fails and does not find an empty tenant.
+enum class Presence : int16_t { Here, Leaving, Away, Arriving };
+
+struct Tenant : pg::Stored {
+    static constexpr pg::TableName kTable{"tenants", {"tenants_pkey", "tenants_name_key"}};
+    static constexpr int kByName = 1;
+
+    TenantId id = 0;
+    std::string name;
+    Microseconds created_at = 0;
+    Presence presence = Presence::Here;
+    bool uses_scopes = false;
+    bool has_rules = false;
+    bool is_new = false;  // not a column: this call has created it, so no other session can reach it
+
+    auto fields() { return std::tie(id, name, created_at, presence, uses_scopes, has_rules); }
+};
+
+// No value means that the defaults decide. configure() takes its arguments in this order.
+struct Settings : pg::Stored {
+    static constexpr pg::TableName kTable{"settings", {"settings_pkey"}};
+    static constexpr TenantId kDefaults = 0;
+
+    TenantId tenant = 0;
+    std::optional<int32_t> max_tags_per_item;
+    std::optional<int32_t> max_tag_length;
+    std::optional<double> auto_apply_confidence;
+    std::optional<bool> managed;
+    std::optional<int32_t> trust_after;
+    std::optional<int32_t> flags_to_hide;
+    std::optional<int32_t> rate_limit;
+    std::optional<int32_t> rate_period_seconds;
+    std::optional<int32_t> merge_undo_days;
+
+    auto values() {
+        return std::tie(max_tags_per_item, max_tag_length, auto_apply_confidence, managed, trust_after,
+                        flags_to_hide, rate_limit, rate_period_seconds, merge_undo_days);
+    }
+    auto fields() { return std::tuple_cat(std::tie(tenant), values()); }
+};
+
+enum class TagState : int16_t { Visible, Hidden, Pending, Deleted };
+
+// What reads need of a tag.
+struct TagHead : pg::Stored {
+    static constexpr pg::TableName kTable{"tags", {"tags_pkey", "tags_merged", "tags_by_slug"}};
+    static constexpr int kByMergeTarget = 1;
+    static constexpr int kBySlug = 2;  // without deleted tags
+
+    TenantId tenant = 0;
+    TagId id = 0;
+    std::string slug;
+    std::string name;
+    TagState state = TagState::Visible;
+    std::optional<TagId> merged_into;
+    bool archived = false;
+    bool listed = false;
+
+    auto fields() { return std::tie(tenant, id, slug, name, state, merged_into, archived, listed); }
+};
+
+struct Tag : TagHead {
+    std::optional<std::string> description;
+    std::optional<std::string> color;
+    std::optional<std::string> created_by;
+    Microseconds created_at = 0;
+
+    auto fields() {
+        return std::tuple_cat(TagHead::fields(), std::tie(description, color, created_by, created_at));
+    }
+};
+
+struct Name : pg::Stored {
+    static constexpr pg::TableName kTable{"names", {"names_pkey", "names_by_tag"}};
+    static constexpr int kByTag = 1;
+
+    TenantId tenant = 0;
+    std::string identity;
+    std::string pin;  // a spelling_key_of, or empty to serve every spelling
+    TagId tag = 0;
+    std::string spelling;
+    bool is_synonym = false;
+
+    auto fields() { return std::tie(tenant, identity, pin, tag, spelling, is_synonym); }
+};
+
+// What a search needs of an item.
+struct ItemHead : pg::Stored {
+    static constexpr pg::TableName kTable{"items", {"items_pkey", "items_by_key"}};
+    static constexpr int kByKey = 1;
+
+    TenantId tenant = 0;
+    ItemNumber number = 0;
+    Microseconds created_at = 0;
+    bool restricted = false;
+    std::string key;
+    std::string scope;  // empty for none
+
+    auto fields() { return std::tie(tenant, number, created_at, restricted, key, scope); }
+};
+
+struct Item : ItemHead {
+    std::string packed_applications;
+
+    [[nodiscard]] std::vector<Application> applications() const {
+        return unpack_applications(packed_applications);
+    }
+
+    auto fields() { return std::tuple_cat(ItemHead::fields(), std::tie(packed_applications)); }
+};
+
+// An entry of the index on items' keys.
+struct ItemKey : pg::Stored {
+    static constexpr const pg::TableName& kTable = ItemHead::kTable;
+
+    TenantId tenant = 0;
+    std::string_view key;
+    ItemNumber number = 0;
+
+    auto fields() { return std::tie(tenant, key, number); }
+
+    static std::string_view key_in(pg::IndexEntry entry) { return entry.bytes(1); }
+    static ItemNumber number_in(pg::IndexEntry entry) { return entry.integer_after_bytes(1); }
+};
+
+struct OutboxHead : pg::Stored {
+    static constexpr pg::TableName kTable{"outbox", {"outbox_pkey"}};
+
+    int64_t id = 0;
+    Microseconds at = 0;
+    int32_t count = 0;
+    std::string tenant;
+
+    auto fields() { return std::tie(id, at, count, tenant); }
+};
+
+struct OutboxRow : OutboxHead {
+    std::string events;
+
+    auto fields() { return std::tuple_cat(OutboxHead::fields(), std::tie(events)); }
+};
+
+// The number for a tenant's next item or tag. Only for use within Store::insert_if_absent.
+template <typename Row>
+int32_t next_number(pg::Store& store, TenantId tenant) {
+    const int64_t highest = store.highest_number<Row>(tenant);
+    if (highest >= kMaxNumber) {
+        throw Error(sqlstate::kPastLimit,
+                    concat("a tenant cannot have more than ", kMaxNumber, " ", Row::kTable.table));
+    }
+    return static_cast<int32_t>(highest + 1);
+}
+
+// The row of an item that the posting index names.
+template <typename Row>
+Row item_by_number(pg::Store& store, TenantId tenant, ItemNumber number) {
+    std::optional<Row> item = store.find<Row>(pg::Where().is(tenant, number));
+    if (!item) {
+        fail_on_corrupt_index();
+    }
+    return std::move(*item);
+}
+
+}  // namespace tagging

@@ -1,0 +1,150 @@
+#include "storage/tables/tenants.h"
+
+#include "pg/lock.h"
+#include "pg/sequence.h"
+#include "storage/index/compaction.h"
+
+extern "C" {
+
+#include <utils/timestamp.h>
+}
+
+// Writers share a lock in the lock table, which costs nothing to share, where a row lock would make a
+// multixact for each. But that table is small. So past a few tenants a transaction locks rows, and a sweep
+// shuts out both kinds: it takes the first lock, then locks the row for update and writes a new version.
+
+namespace tagging {
+namespace {
+
+constexpr int kMaxLocksInTable = 32;
+int locks_in_table = 0;
+
+pg::Where by_name(std::string_view name) {
+    return pg::Where(Tenant::kByName).is(name);
+}
+
+pg::Lock lock_of(pg::Store& store, std::string_view name) {
+    return pg::Lock(store.relation<Tenant>().oid(), pg::Lock::Kind::Tenant,
+                    static_cast<uint32_t>(stable_hash(name)));
+}
+
+void lock_in_table(pg::Store& store, const pg::Lock& lock, LOCKMODE mode) {
+    if (lock.acquire(mode)) {
+        ++locks_in_table;
+    }
+    store.refresh();
+}
+
+std::optional<Tenant> lock_row(pg::Store& store, std::string_view name, LockTupleMode mode) {
+    std::optional<Tenant> tenant = store.find_and_lock<Tenant>(by_name(name), mode);
+    store.refresh();
+    return tenant;
+}
+
+// The new version makes a holder with an older snapshot fail, who would otherwise miss what we do.
+void write_new_version(pg::Store& store, Tenant& tenant) {
+    store.update(tenant);
+    store.advance();
+}
+
+std::optional<Tenant> hold_to_sweep(pg::Store& store, std::string_view name) {
+    const pg::Lock lock = lock_of(store, name);
+    lock_in_table(store, lock, ExclusiveLock);
+    std::optional<Tenant> tenant = lock_row(store, name, LockTupleExclusive);
+    if (tenant) {
+        if (pg::snapshot_is_fixed() && !sees_whole_index(store, tenant->id)) {
+            pg::fail_on_concurrent_update();
+        }
+        write_new_version(store, *tenant);
+    }
+    if (locks_in_table > kMaxLocksInTable) {
+        lock.release(ExclusiveLock);
+    }
+    return tenant;
+}
+
+std::optional<Tenant> hold_shared(pg::Store& store, std::string_view name, Hold hold) {
+    const bool in_table = locks_in_table < kMaxLocksInTable;
+    if (in_table) {
+        lock_in_table(store, lock_of(store, name), RowShareLock);
+    }
+    std::optional<Tenant> tenant = find_tenant(store, name);
+    if (!tenant) {
+        return tenant;
+    }
+    const pg::Version version = store.relation<Tenant>().version_of(tenant->place);
+    if (version == pg::Version::Own || (hold == Hold::Write && in_table && version == pg::Version::Settled)) {
+        return tenant;
+    }
+    tenant = lock_row(store, name, hold == Hold::Write ? LockTupleKeyShare : LockTupleNoKeyExclusive);
+    if (tenant && hold == Hold::Curate) {
+        write_new_version(store, *tenant);
+    }
+    return tenant;
+}
+
+// Returns false if another has meanwhile.
+bool create_tenant(pg::Store& store, std::string_view name) {
+    Tenant tenant{{}, 0, std::string(name), current_time()};
+    const bool created = store.insert_if_absent<Tenant>(0, by_name(name), [&] {
+        tenant.id = static_cast<TenantId>(pg::Sequence("tenant_ids").next());
+        store.insert(tenant);
+    });
+    if (created) {
+        Backlog nothing;
+        start_index(store, tenant.id, nothing);
+    }
+    return created;
+}
+
+}  // namespace
+
+std::optional<Tenant> find_tenant(pg::Store& store, std::string_view name) {
+    return store.find<Tenant>(by_name(name));
+}
+
+void fail_on_absence(const Tenant& tenant) {
+    const bool away = tenant.presence == Presence::Away;
+    throw Error(
+        sqlstate::kInUse,
+        concat("tenant ", in_quotes(tenant.name), away ? " lives on another shard" : " is being moved"),
+        "Nothing was changed.", away ? "Try again, through the router." : "Try again shortly.");
+}
+
+std::optional<Tenant> hold_tenant(pg::Store& store, std::string_view name, Hold hold, IfMissing if_missing) {
+    for (bool created = false;; created = create_tenant(store, name)) {
+        std::optional<Tenant> tenant =
+            hold >= Hold::Sweep ? hold_to_sweep(store, name) : hold_shared(store, name, hold);
+        if (tenant && tenant->presence != Presence::Here && hold != Hold::Move) {
+            fail_on_absence(*tenant);
+        }
+        if (tenant) {
+            tenant->is_new = created;
+        }
+        if (tenant || if_missing == IfMissing::Skip) {
+            return tenant;
+        }
+    }
+}
+
+void note_use_of_scopes(pg::Store& store, Tenant& tenant) {
+    if (tenant.uses_scopes) {
+        return;
+    }
+    if (!tenant.is_new) {
+        tenant = lock_row(store, tenant.name, LockTupleNoKeyExclusive).value();
+    }
+    if (!std::exchange(tenant.uses_scopes, true)) {
+        write_new_version(store, tenant);
+    }
+}
+
+Microseconds current_time() {
+    return GetCurrentTimestamp();
+}
+
+void forget_tenant_locks() {
+    locks_in_table = 0;
+}
+
+}  // namespace tagging

@@ -1,0 +1,32 @@
+// Finding a tenant, and holding it for a write until the transaction ends.
+#pragma once
+
+#include "storage/tables/tables.h"
+
+namespace tagging {
+
+enum class Hold : uint8_t {
+    Write,   // shared with every writer and one curator
+    Curate,  // one at a time, beside writers: for changes to the vocabulary, and imports
+    Sweep,   // alone: for changes that must reach every item of a kind
+    Move,    // the same, whatever the tenant's presence
+};
+
+enum class IfMissing : uint8_t { Skip, Create };
+
+std::optional<Tenant> find_tenant(pg::Store& store, std::string_view name);
+
+// Throws 55006, on which a caller should try again.
+[[noreturn]] void fail_on_absence(const Tenant& tenant);
+
+// Leaves the store with a snapshot that shows what earlier holders did, or else raises 40001.
+std::optional<Tenant> hold_tenant(pg::Store& store, std::string_view name, Hold hold, IfMissing if_missing);
+
+// Must come before the caller's other writes: it can wait for a curator, who may be waiting for those.
+void note_use_of_scopes(pg::Store& store, Tenant& tenant);
+
+Microseconds current_time();
+
+void forget_tenant_locks();
+
+}  // namespace tagging
