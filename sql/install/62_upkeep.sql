@@ -9,7 +9,7 @@ CREATE FUNCTION tagging.configure_events(retention interval = NULL) RETURNS inte
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF NOT pg_has_role('pg_database_owner', 'USAGE') THEN
-        RAISE EXCEPTION 'permission denied for the tagging model'
+        RAISE EXCEPTION 'permission denied for the tagging service'
             USING ERRCODE = 'insufficient_privilege', DETAIL = 'Only superusers and the database''s owner may do this.';
     END IF;
     IF retention NOT BETWEEN interval '0' AND interval '1000 years' THEN

@@ -4,28 +4,28 @@
 
 namespace tagging {
 
-std::optional<std::string_view> ModelArguments::optional_tenant() {
+std::optional<std::string_view> ServiceArguments::optional_tenant() {
     const auto tenant = optional<std::string_view>();
     return tenant ? std::optional(check_tenant(*tenant)) : tenant;
 }
 
-pg::Texts ModelArguments::items() {
+pg::Texts ServiceArguments::items() {
     constexpr size_t kMaxItemsInCall = 10000;
     auto keys = required<pg::Texts>("items");
     check_count(keys.size(), kMaxItemsInCall, "items in one call");
     return keys;
 }
 
-std::optional<std::string_view> ModelArguments::scope() {
+std::optional<std::string_view> ServiceArguments::scope() {
     const auto scope = optional<std::string_view>();
     return scope ? std::optional(check_scope(*scope)) : scope;
 }
 
-std::string_view ModelArguments::required_scope(std::string_view name) {
+std::string_view ServiceArguments::required_scope(std::string_view name) {
     return check_scope(required<std::string_view>(name, "An empty string stands for no scope."));
 }
 
-size_t ModelArguments::max_rows() {
+size_t ServiceArguments::max_rows() {
     const auto rows = optional<int64_t>();
     if (rows && *rows < 0) {
         throw Error(sqlstate::kBadArgument, "max_rows must not be negative", {}, "NULL returns all rows.");
@@ -33,21 +33,21 @@ size_t ModelArguments::max_rows() {
     return rows ? static_cast<size_t>(*rows) : SIZE_MAX;
 }
 
-std::string ModelArguments::identity_prefix() {
+std::string ServiceArguments::identity_prefix() {
     return identity_prefix_of(optional<std::string_view>().value_or(""));
 }
 
-TagWrite ModelArguments::tags_on_item() {
+TagWrite ServiceArguments::tags_on_item() {
     TagWrite write{item(), given_tags(required<pg::Texts>("tags"))};
     write.actor = actor();
     return write;
 }
 
-Viewpoint ModelArguments::vocabulary_viewpoint() {
+Viewpoint ServiceArguments::vocabulary_viewpoint() {
     return {SeenScopes(optional<pg::Raw>()), actor()};
 }
 
-Viewpoint ModelArguments::viewpoint_after_scopes() {
+Viewpoint ServiceArguments::viewpoint_after_scopes() {
     Viewpoint viewpoint{SeenScopes(std::nullopt), actor()};
     if (const auto permit = optional<std::string_view>()) {
         viewpoint.permit.emplace(*permit);
@@ -58,14 +58,14 @@ Viewpoint ModelArguments::viewpoint_after_scopes() {
     return viewpoint;
 }
 
-Viewpoint ModelArguments::item_viewpoint() {
+Viewpoint ServiceArguments::item_viewpoint() {
     const auto scopes = optional<pg::Raw>();
     Viewpoint viewpoint = viewpoint_after_scopes();
     viewpoint.scopes = SeenScopes(scopes);
     return viewpoint;
 }
 
-Viewpoint ModelArguments::search_viewpoint(Filter& filter) {
+Viewpoint ServiceArguments::search_viewpoint(Filter& filter) {
     const auto scopes = optional<pg::Raw>();
     Viewpoint viewpoint = viewpoint_after_scopes();
     viewpoint.scopes = SeenScopes(scopes, optional<pg::Raw>());

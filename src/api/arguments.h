@@ -1,4 +1,4 @@
-// The arguments that the model's functions share, read in their order and checked.
+// The arguments that the service's functions share, read in their order and checked.
 #pragma once
 
 #include "pg/function.h"
@@ -8,7 +8,7 @@
 
 namespace tagging {
 
-class ModelArguments : public pg::Arguments {
+class ServiceArguments : public pg::Arguments {
   public:
     using Arguments::Arguments;
 

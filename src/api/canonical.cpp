@@ -29,7 +29,7 @@ void make_canonical(Vocabulary& vocabulary, Query& query) {
 // `read_names` takes the argument "tags" and a function to hand each name to.
 template <typename Tags, typename ReadNames>
 Datum canonical_set(FunctionCallInfo fcinfo, ReadNames read_names) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto tags = arguments.optional<Tags>();
     std::vector<std::string> spellings;
@@ -74,7 +74,7 @@ TAGGING_FUNCTION(canonical_tags_of_array) {
 }
 
 TAGGING_FUNCTION(canonical_query) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     Query query = parse_query(arguments.required<std::string_view>("query"));
     read_tenant(tenant, Right::Read, [&](Reader& reader) { make_canonical(reader.vocabulary, query); });

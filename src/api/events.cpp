@@ -7,7 +7,7 @@
 namespace tagging {
 
 TAGGING_FUNCTION(read_events) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     EventRequest request;
     request.after = arguments.optional<Seq>();
     if (const auto consumer = arguments.optional<std::string_view>()) {
@@ -33,7 +33,7 @@ TAGGING_FUNCTION(latest_seq) {
 }
 
 TAGGING_FUNCTION(ack_events) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view consumer = check_consumer(arguments.required<std::string_view>("consumer"));
     ack_events(consumer,
                arguments.required<Seq>("seq", "There is nothing to acknowledge after an empty read."));
@@ -42,7 +42,7 @@ TAGGING_FUNCTION(ack_events) {
 
 TAGGING_FUNCTION(drop_consumer) {
     PG_RETURN_BOOL(
-        drop_consumer(check_consumer(ModelArguments(fcinfo).required<std::string_view>("consumer"))));
+        drop_consumer(check_consumer(ServiceArguments(fcinfo).required<std::string_view>("consumer"))));
 }
 
 TAGGING_FUNCTION(consumer_rows) {

@@ -5,7 +5,7 @@
 namespace tagging {
 
 TAGGING_FUNCTION(verify) {
-    const auto only = ModelArguments(fcinfo).optional_tenant();
+    const auto only = ServiceArguments(fcinfo).optional_tenant();
     pg::Where tenants(Tenant::kByName);
     if (only) {
         require_right(Right::Inspect, *only);
@@ -27,7 +27,7 @@ TAGGING_FUNCTION(verify) {
 }
 
 TAGGING_FUNCTION(rebuild) {
-    write_tenant(ModelArguments(fcinfo).tenant(), Right::Own, Hold::Sweep, IfMissing::Skip,
+    write_tenant(ServiceArguments(fcinfo).tenant(), Right::Own, Hold::Sweep, IfMissing::Skip,
                  [](Writer& writer) { rebuild_index(writer.store(), writer.tenant().id); });
     PG_RETURN_VOID();
 }

@@ -9,11 +9,11 @@
 namespace tagging {
 
 TAGGING_FUNCTION(suggestions_of) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const pg::Texts keys = arguments.items();
     pg::Rows rows(fcinfo);
-    const auto add_row = [&](const ItemHead& item, const TagHead& root, const Application& given) {
+    const auto add_row = [&](const ItemHead& item, const TagHead& root, const Tagging& given) {
         rows.add(item.key, root.slug, root.name, given.confidence, given.actor, given.added_at);
     };
     read_as(tenant, arguments.item_viewpoint(), [&](Visibility& visibility) {
@@ -24,7 +24,7 @@ TAGGING_FUNCTION(suggestions_of) {
 }
 
 TAGGING_FUNCTION(list_suggestions) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto tag = arguments.optional<std::string_view>();
     const size_t max_items = arguments.max_rows();
@@ -33,7 +33,7 @@ TAGGING_FUNCTION(list_suggestions) {
         after = parse_cursor(Sort::Newest, *cursor).item;
     }
     pg::Rows rows(fcinfo);
-    const auto add_row = [&](const ItemHead& item, const TagHead& root, const Application& given) {
+    const auto add_row = [&](const ItemHead& item, const TagHead& root, const Tagging& given) {
         rows.add(item.key, root.slug, root.name, given.confidence, given.actor, given.added_at,
                  format_cursor(Sort::Newest, item.number, 0, {}));
     };
@@ -43,13 +43,13 @@ TAGGING_FUNCTION(list_suggestions) {
 }
 
 TAGGING_FUNCTION(confirm_suggestions) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     return rows_of(fcinfo, confirm_suggestions(tenant, arguments.tags_on_item()));
 }
 
 TAGGING_FUNCTION(reject_suggestions) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     return rows_of(fcinfo, reject_suggestions(tenant, arguments.tags_on_item()));
 }

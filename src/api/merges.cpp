@@ -8,7 +8,7 @@
 namespace tagging {
 
 TAGGING_FUNCTION(merge_tags) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto from = arguments.required<std::string_view>("from_tag");
     const auto into = arguments.required<std::string_view>("into_tag");
@@ -16,7 +16,7 @@ TAGGING_FUNCTION(merge_tags) {
 }
 
 TAGGING_FUNCTION(undo_merge) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto id = arguments.required<int64_t>("merge_id");
     undo_merge(tenant, id, arguments.actor());
@@ -24,7 +24,7 @@ TAGGING_FUNCTION(undo_merge) {
 }
 
 TAGGING_FUNCTION(merge_candidates) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto min_overlap = arguments.required<double>("min_overlap");
     if (!(min_overlap > 0 && min_overlap <= 1)) {
@@ -51,7 +51,7 @@ TAGGING_FUNCTION(tenants_with_old_merges) {
 }
 
 TAGGING_FUNCTION(repoint_batch) {
-    PG_RETURN_BOOL(repoint_batch(ModelArguments(fcinfo).tenant()));
+    PG_RETURN_BOOL(repoint_batch(ServiceArguments(fcinfo).tenant()));
 }
 
 }  // namespace tagging

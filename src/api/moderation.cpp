@@ -8,13 +8,13 @@ namespace tagging {
 namespace {
 
 // tags, prefixes
-std::vector<BlockedName> read_entries(ModelArguments& arguments) {
+std::vector<BlockedName> read_entries(ServiceArguments& arguments) {
     const auto names = arguments.required<pg::Texts>("tags");
     return blocklist_entries(names, arguments.flag());
 }
 
 // A last colon would make a list that guards nothing.
-std::string_view read_item_type(ModelArguments& arguments) {
+std::string_view read_item_type(ServiceArguments& arguments) {
     const auto type = arguments.required<std::string_view>("item_type");
     if (type.empty() || type.ends_with(':')) {
         throw Error(sqlstate::kBadArgument, concat("invalid item type ", in_quotes(type)), {},
@@ -24,7 +24,7 @@ std::string_view read_item_type(ModelArguments& arguments) {
 }
 
 Datum decide_on_tag(FunctionCallInfo fcinfo, Decision decision) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const std::string_view tag = arguments.tag();
     const Actor actor = arguments.actor();
@@ -36,7 +36,7 @@ Datum decide_on_tag(FunctionCallInfo fcinfo, Decision decision) {
 }  // namespace
 
 TAGGING_FUNCTION(block_tags) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     std::vector<BlockedName> entries = read_entries(arguments);
     pg::Rows rows(fcinfo);
@@ -47,7 +47,7 @@ TAGGING_FUNCTION(block_tags) {
 }
 
 TAGGING_FUNCTION(unblock_tags) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const std::vector<BlockedName> entries = read_entries(arguments);
     unblock_names(tenant, entries, arguments.actor());
@@ -56,7 +56,7 @@ TAGGING_FUNCTION(unblock_tags) {
 
 TAGGING_FUNCTION(list_blocked) {
     pg::Rows rows(fcinfo);
-    read_tenant(ModelArguments(fcinfo).tenant(), Right::Curate, [&](Reader& reader) {
+    read_tenant(ServiceArguments(fcinfo).tenant(), Right::Curate, [&](Reader& reader) {
         reader.store.scan<BlockedName>(pg::Where().is(reader.tenant.id), [&](const BlockedName& entry) {
             rows.add(entry.spelling, entry.is_prefix);
         });
@@ -65,7 +65,7 @@ TAGGING_FUNCTION(list_blocked) {
 }
 
 TAGGING_FUNCTION(set_allowlist) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const std::string_view type = read_item_type(arguments);
     const auto tags = given_tags(arguments.required<pg::Texts>(
@@ -75,7 +75,7 @@ TAGGING_FUNCTION(set_allowlist) {
 }
 
 TAGGING_FUNCTION(drop_allowlist) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const std::string_view type = read_item_type(arguments);
     drop_allowlist(tenant, type, arguments.actor());
@@ -84,7 +84,7 @@ TAGGING_FUNCTION(drop_allowlist) {
 
 TAGGING_FUNCTION(list_allowed) {
     pg::Rows rows(fcinfo);
-    read_tenant(ModelArguments(fcinfo).tenant(), Right::Curate, [&](Reader& reader) {
+    read_tenant(ServiceArguments(fcinfo).tenant(), Right::Curate, [&](Reader& reader) {
         for (const auto& [type, slugs] : allowlists(reader)) {
             rows.add(type, slugs);
         }
@@ -93,7 +93,7 @@ TAGGING_FUNCTION(list_allowed) {
 }
 
 TAGGING_FUNCTION(flag_tag) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const std::string_view tag = arguments.tag();
     const auto actor = arguments.required<std::string_view>("actor", "Flags are counted by actor.");
@@ -105,7 +105,7 @@ TAGGING_FUNCTION(flag_tag) {
 }
 
 TAGGING_FUNCTION(review_queue) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const size_t limit = arguments.max_rows();
     pg::Rows rows(fcinfo);

@@ -18,7 +18,7 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
     switch (event) {
         case XACT_EVENT_PRE_COMMIT:
         case XACT_EVENT_PRE_PREPARE:
-            pg::enter(fold_before_commit);
+            pg::enter(compact_before_commit);
             break;
         case XACT_EVENT_ABORT:
         case XACT_EVENT_PREPARE:
@@ -27,7 +27,7 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
             }
             [[fallthrough]];
         case XACT_EVENT_COMMIT:
-            forget_pending_folds();
+            forget_pending_compactions();
             forget_tenant_locks();
             break;
         default:

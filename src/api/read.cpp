@@ -10,21 +10,21 @@ namespace tagging {
 
 namespace {
 
-Filter read_query(ModelArguments& arguments) {
+Filter read_query(ServiceArguments& arguments) {
     return {parse_query(arguments.required<std::string_view>("query")), {}};
 }
 
 }  // namespace
 
 TAGGING_FUNCTION(tags_of) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const pg::Texts keys = arguments.items();
     pg::Rows rows(fcinfo);
     read_as(tenant, arguments.item_viewpoint(), [&](Visibility& visibility) {
         for_each_seen_item(visibility, keys, [&](const Item& item) {
-            const std::vector<Application> applications = item.applications();
-            for (const auto [root, shown] : visibility.shown_of(applications)) {
+            const std::vector<Tagging> taggings = item.taggings();
+            for (const auto [root, shown] : visibility.shown_of(taggings)) {
                 rows.add(item.key, root->slug, root->name, kSourceNames[static_cast<size_t>(shown->source)],
                          shown->confidence, shown->actor, shown->added_at);
             }
@@ -34,7 +34,7 @@ TAGGING_FUNCTION(tags_of) {
 }
 
 TAGGING_FUNCTION(search) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     Filter filter = read_query(arguments);
     Paging paging{arguments.word<Sort>(kSortNames, "sort"), arguments.max_rows(), {}};
@@ -57,7 +57,7 @@ TAGGING_FUNCTION(search) {
 }
 
 TAGGING_FUNCTION(count_items) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     Filter filter = read_query(arguments);
     int64_t count = 0;
@@ -68,7 +68,7 @@ TAGGING_FUNCTION(count_items) {
 }
 
 TAGGING_FUNCTION(facets) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     Filter filter = read_query(arguments);
     const std::string prefix = arguments.identity_prefix();
@@ -83,7 +83,7 @@ TAGGING_FUNCTION(facets) {
 }
 
 TAGGING_FUNCTION(suggest) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto typed = arguments.required<std::string_view>("prefix", "An empty prefix gives the top tags.");
     if (typed.size() > kMaxTypedNameBytes) {

@@ -9,7 +9,7 @@ extern "C" {
 namespace tagging {
 namespace {
 
-Oid read_role(ModelArguments& arguments) {
+Oid read_role(ServiceArguments& arguments) {
     const auto name = arguments.required<std::string>("role");
     const Oid role = pg::call([&] { return get_role_oid(name.c_str(), true); });
     if (!OidIsValid(role)) {
@@ -23,7 +23,7 @@ Oid read_role(ModelArguments& arguments) {
 
 TAGGING_FUNCTION(grant_access) {
     require_right_on_some_tenant(Right::Own);
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     Grant grant{read_role(arguments),
                 index_of_word(arguments.required<std::string_view>("level"), kLevelNames, "level"),
                 {}};
@@ -42,7 +42,7 @@ TAGGING_FUNCTION(grant_access) {
 
 TAGGING_FUNCTION(revoke_access) {
     require_right_on_some_tenant(Right::Own);
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     erase_grants(read_role(arguments));
     PG_RETURN_VOID();
 }

@@ -6,7 +6,7 @@
 namespace tagging {
 
 TAGGING_FUNCTION(configure) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const auto tenant = arguments.optional_tenant();
     Settings given;
     std::apply([&]<typename... Value>(

@@ -7,14 +7,14 @@
 namespace tagging {
 
 TAGGING_FUNCTION(delete_tag) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const std::string_view tag = arguments.tag();
     PG_RETURN_INT64(delete_tag(tenant, tag, arguments.actor()));
 }
 
 TAGGING_FUNCTION(move_scope) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const std::string_view from = arguments.required_scope("from_scope");
     const std::string_view into = arguments.required_scope("into_scope");
@@ -22,14 +22,14 @@ TAGGING_FUNCTION(move_scope) {
 }
 
 TAGGING_FUNCTION(delete_scope) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const std::string_view scope = arguments.required_scope("scope");
     PG_RETURN_INT64(delete_scope(tenant, scope, arguments.actor()));
 }
 
 TAGGING_FUNCTION(forget_actor) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto actor = arguments.required<std::string_view>("actor");
     check_actor(actor);
@@ -37,7 +37,7 @@ TAGGING_FUNCTION(forget_actor) {
 }
 
 TAGGING_FUNCTION(delete_tenant) {
-    PG_RETURN_BOOL(delete_tenant(ModelArguments(fcinfo).tenant()));
+    PG_RETURN_BOOL(delete_tenant(ServiceArguments(fcinfo).tenant()));
 }
 
 }  // namespace tagging

@@ -6,26 +6,26 @@
 namespace tagging {
 
 TAGGING_FUNCTION(hold_alone) {
-    PG_RETURN_INT32(hold_alone(ModelArguments(fcinfo).tenant()));
+    PG_RETURN_INT32(hold_alone(ServiceArguments(fcinfo).tenant()));
 }
 
 TAGGING_FUNCTION(check_loaded_rows) {
-    check_loaded_rows(ModelArguments(fcinfo).tenant());
+    check_loaded_rows(ServiceArguments(fcinfo).tenant());
     PG_RETURN_VOID();
 }
 
 TAGGING_FUNCTION(drop_events) {
-    drop_events(ModelArguments(fcinfo).tenant());
+    drop_events(ServiceArguments(fcinfo).tenant());
     PG_RETURN_VOID();
 }
 
 TAGGING_FUNCTION(announce_import) {
-    announce_import(ModelArguments(fcinfo).tenant());
+    announce_import(ServiceArguments(fcinfo).tenant());
     PG_RETURN_VOID();
 }
 
 TAGGING_FUNCTION(packed_events) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     pg::Rows rows(fcinfo);
     visit_packed_events(tenant, arguments.required<Seq>("after"),
@@ -34,7 +34,7 @@ TAGGING_FUNCTION(packed_events) {
 }
 
 TAGGING_FUNCTION(append_events) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto at = arguments.required<Microseconds>("at");
     append_packed_events(tenant, at, arguments.required<std::string_view>("events"));

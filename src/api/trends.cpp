@@ -11,7 +11,7 @@ extern "C" {
 namespace tagging {
 namespace {
 
-Microseconds read_until(ModelArguments& arguments) {
+Microseconds read_until(ServiceArguments& arguments) {
     const Microseconds until = arguments.optional<Microseconds>().value_or(current_time());
     if (TIMESTAMP_NOT_FINITE(until)) {
         throw Error(sqlstate::kBadArgument, "until must be finite", {}, "NULL stands for now.");
@@ -33,7 +33,7 @@ Period period_before(Microseconds end, pg::Raw interval, std::string_view name) 
 }  // namespace
 
 TAGGING_FUNCTION(trending) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto period_length = arguments.required<pg::Raw>("period");
     const auto baseline_length = arguments.required<pg::Raw>("baseline");
@@ -50,18 +50,17 @@ TAGGING_FUNCTION(trending) {
 }
 
 TAGGING_FUNCTION(recent_taggings) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto length = arguments.required<pg::Raw>("period");
     const Period period = period_before(read_until(arguments), length, "period");
     pg::Rows rows(fcinfo);
     read_tenant(tenant, Right::Curate, [&](Reader& reader) {
-        for_each_application(
+        for_each_tagging(
             reader, period, [](ItemNumber) { return true; },
-            [&](const Item& item, const TagHead& root, const Application& application) {
-                rows.add(item.key, root.slug, root.name, state_name(root, application),
-                         kSourceNames[static_cast<size_t>(application.source)], application.actor,
-                         application.added_at);
+            [&](const Item& item, const TagHead& root, const Tagging& tagging) {
+                rows.add(item.key, root.slug, root.name, state_name(root, tagging),
+                         kSourceNames[static_cast<size_t>(tagging.source)], tagging.actor, tagging.added_at);
             });
     });
     return rows.finish();

@@ -10,7 +10,7 @@ TAGGING_FUNCTION(number_events) {
 }
 
 TAGGING_FUNCTION(prune_events) {
-    PG_RETURN_BOOL(prune_events(ModelArguments(fcinfo).required<Microseconds>("written_before")));
+    PG_RETURN_BOOL(prune_events(ServiceArguments(fcinfo).required<Microseconds>("written_before")));
 }
 
 TAGGING_FUNCTION(tenants_with_long_logs) {
@@ -18,7 +18,7 @@ TAGGING_FUNCTION(tenants_with_long_logs) {
 }
 
 TAGGING_FUNCTION(fold_log) {
-    fold_log(ModelArguments(fcinfo).tenant());
+    compact_log(ServiceArguments(fcinfo).tenant());
     PG_RETURN_VOID();
 }
 

@@ -12,18 +12,18 @@ constexpr size_t kBatchBytes = 1024 * sizeof(uint32_t);
 
 void add_taggings(pg::Rows& rows, Vocabulary& vocabulary, const Item& item) {
     const auto scope = scope_or_null(item.scope);
-    std::vector<Application> applications = item.applications();
-    for (Application& application : applications) {
-        application.tag = vocabulary.root_of(application.tag).id;
+    std::vector<Tagging> taggings = item.taggings();
+    for (Tagging& tagging : taggings) {
+        tagging.tag = vocabulary.root_of(tagging.tag).id;
     }
-    drop_repeats(applications);
-    for (const Application& application : applications) {
-        const TagHead& root = vocabulary.tag(application.tag);
+    drop_repeats(taggings);
+    for (const Tagging& tagging : taggings) {
+        const TagHead& root = vocabulary.tag(tagging.tag);
         rows.add(item.key, root.slug, root.name, scope, item.restricted,
-                 kSourceNames[static_cast<size_t>(application.source)], application.confidence,
-                 state_name(root, application), application.actor, application.added_at, item.created_at);
+                 kSourceNames[static_cast<size_t>(tagging.source)], tagging.confidence,
+                 state_name(root, tagging), tagging.actor, tagging.added_at, item.created_at);
     }
-    if (applications.empty()) {
+    if (taggings.empty()) {
         constexpr std::nullopt_t kNull = std::nullopt;
         rows.add(item.key, kNull, kNull, scope, item.restricted, kNull, kNull, kNull, kNull, kNull,
                  item.created_at);
@@ -42,10 +42,10 @@ TAGGING_FUNCTION(may_inspect) {
 }
 
 TAGGING_FUNCTION(group_of) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     pg::Rows rows(fcinfo);
     read_tenant(arguments.tenant(), Right::Inspect, [&](Reader& reader) {
-        for (const TagId member : reader.vocabulary.group_of(arguments.required<TagId>("root"))) {
+        for (const TagId member : reader.vocabulary.members_of(arguments.required<TagId>("root"))) {
             rows.add(member);
         }
     });
@@ -53,7 +53,7 @@ TAGGING_FUNCTION(group_of) {
 }
 
 TAGGING_FUNCTION(count_carriers) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     int64_t count = 0;
     read_tenant(arguments.tenant(), Right::Inspect, [&](Reader& reader) {
         count = reader.index.count(carriers_of(reader, arguments.required<TagId>("root")));
@@ -69,7 +69,7 @@ TAGGING_FUNCTION(item_batches_support) {
 }
 
 TAGGING_FUNCTION(item_batches) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto keys = arguments.optional<pg::Texts>();
     const auto slugs = arguments.optional<pg::Texts>();
@@ -91,7 +91,7 @@ TAGGING_FUNCTION(item_batches) {
 }
 
 TAGGING_FUNCTION(taggings_in) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto batch = arguments.required<std::string_view>("batch");
     pg::Rows rows(fcinfo);

@@ -10,13 +10,13 @@ namespace {
 
 // Whoever really made an unlisted tag may have done so on an item that the caller does not see.
 void add_tag_row(pg::Rows& rows, Visibility& visibility, const Tag& tag, int64_t items) {
-    const std::optional<Application> first = tag.listed ? std::nullopt : first_use_of(visibility, tag);
+    const std::optional<Tagging> first = tag.listed ? std::nullopt : first_use_of(visibility, tag);
     rows.add(tag.id, tag.slug, tag.name, tag.description, tag.color, first ? first->actor : tag.created_by,
              tag.archived, items, tag.listed, first ? first->added_at : tag.created_at);
 }
 
 Datum archive(FunctionCallInfo fcinfo, bool archived) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const std::string_view tag = arguments.tag();
     set_archived(tenant, tag, archived, arguments.actor());
@@ -26,7 +26,7 @@ Datum archive(FunctionCallInfo fcinfo, bool archived) {
 }  // namespace
 
 TAGGING_FUNCTION(list_tags) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     pg::Rows rows(fcinfo);
     read_as(tenant, arguments.vocabulary_viewpoint(), [&](Visibility& visibility) {
@@ -41,7 +41,7 @@ TAGGING_FUNCTION(list_tags) {
 }
 
 TAGGING_FUNCTION(get_tag) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const TypedName name(arguments.tag());
     pg::Rows rows(fcinfo);
@@ -58,7 +58,7 @@ TAGGING_FUNCTION(get_tag) {
 }
 
 TAGGING_FUNCTION(upsert_tag) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto name = arguments.required<std::string_view>("tag_name");
     TagFields fields;
@@ -72,7 +72,7 @@ TAGGING_FUNCTION(upsert_tag) {
 }
 
 TAGGING_FUNCTION(add_synonym) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto synonym = arguments.required<std::string_view>("synonym");
     const std::string_view tag = arguments.tag();
@@ -82,7 +82,7 @@ TAGGING_FUNCTION(add_synonym) {
 }
 
 TAGGING_FUNCTION(remove_synonym) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto synonym = arguments.required<std::string_view>("synonym");
     remove_synonym(tenant, synonym, arguments.actor());
@@ -90,7 +90,7 @@ TAGGING_FUNCTION(remove_synonym) {
 }
 
 TAGGING_FUNCTION(rename_tag) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const std::string_view tag = arguments.tag();
     const auto new_name = arguments.required<std::string_view>("new_name");

@@ -7,7 +7,7 @@ namespace tagging {
 namespace {
 
 // item, tags, scope, restricted, actor, source, confidences
-TagWrite read_tag_write(ModelArguments& arguments) {
+TagWrite read_tag_write(ServiceArguments& arguments) {
     TagWrite write{arguments.item(), {}};
     const auto names = arguments.required<pg::Texts>("tags", "An empty array stands for no tags.");
     write.placement = {arguments.scope(), arguments.optional<bool>()};
@@ -20,13 +20,13 @@ TagWrite read_tag_write(ModelArguments& arguments) {
 }  // namespace
 
 TAGGING_FUNCTION(add_tags) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     return rows_of(fcinfo, add_tags(tenant, read_tag_write(arguments)));
 }
 
 TAGGING_FUNCTION(set_tags) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const TagWrite write = read_tag_write(arguments);
     Replacing replacing;
@@ -38,7 +38,7 @@ TAGGING_FUNCTION(set_tags) {
 }
 
 TAGGING_FUNCTION(remove_tags) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const TagWrite write = arguments.tags_on_item();
     const bool only_own = arguments.flag();
@@ -49,7 +49,7 @@ TAGGING_FUNCTION(remove_tags) {
 }
 
 TAGGING_FUNCTION(move_item) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const std::string_view item = arguments.item();
     const std::string_view scope = arguments.required_scope("scope");
@@ -58,7 +58,7 @@ TAGGING_FUNCTION(move_item) {
 }
 
 TAGGING_FUNCTION(restrict_item) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const std::string_view item = arguments.item();
     const bool restricted = arguments.required<bool>("restricted");
@@ -67,7 +67,7 @@ TAGGING_FUNCTION(restrict_item) {
 }
 
 TAGGING_FUNCTION(delete_item) {
-    ModelArguments arguments(fcinfo);
+    ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const std::string_view item = arguments.item();
     delete_item(tenant, item, arguments.actor());

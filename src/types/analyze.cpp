@@ -48,10 +48,10 @@ int add_slot(VacAttrStats& stats, int16 kind, const std::vector<float4>& numbers
     return slot;
 }
 
-void store_common_tags(VacAttrStats& stats, const std::vector<TagCounter::Count>& common, size_t sets) {
+void store_common_tags(VacAttrStats& stats, const std::vector<CommonTags::Count>& common, size_t sets) {
     std::vector<Datum> slugs;
     std::vector<float4> shares;
-    for (const TagCounter::Count& tag : common) {
+    for (const CommonTags::Count& tag : common) {
         slugs.push_back(pg::call([&] {
             MemoryContext caller = MemoryContextSwitchTo(stats.anl_context);
             const Datum slug = CStringGetTextDatum(tag.slug.c_str());
@@ -85,7 +85,7 @@ void store_sizes(VacAttrStats& stats, std::vector<size_t> sizes, size_t steps) {
 
 void compute_tag_statistics(VacAttrStats& stats, AnalyzeAttrFetchFunc fetch, int rows) {
     const size_t target = pg::statistics_target(stats);
-    TagCounter counter(target * kTagsPerTarget);
+    CommonTags counter(target * kTagsPerTarget);
     std::vector<size_t> sizes;
     for (int row = 0; row < rows; ++row) {
         pg::check_for_interrupts();
@@ -99,7 +99,7 @@ void compute_tag_statistics(VacAttrStats& stats, AnalyzeAttrFetchFunc fetch, int
             content.release();
         }
     }
-    if (const std::vector<TagCounter::Count> common = counter.most_common(); !common.empty()) {
+    if (const std::vector<CommonTags::Count> common = counter.most_common(); !common.empty()) {
         store_common_tags(stats, common, sizes.size());
     }
     if (!sizes.empty()) {

@@ -93,7 +93,8 @@ void set_search_mode(FunctionCallInfo fcinfo, int32 mode) {
 // The extra data of a query's key.
 struct KeyData {
     const Decision* decision;
-    std::span<const std::string_view> group;  // the identities that the key stands for, if it is a group
+    std::span<const std::string_view>
+        wide_list;  // the identities that the key stands for, if it is a wide_list
 };
 
 // In server memory, like everything that a scan keeps.
@@ -107,10 +108,10 @@ std::span<const std::string_view> identities_of(std::string_view stored_set) {
     return {identities, count};
 }
 
-// A key for each term. That of a group is its first member, from where the scan walks on.
+// A key for each term. That of a wide_list is its first member, from where the scan walks on.
 Datum extract_terms(FunctionCallInfo fcinfo, tagging::Query tree) {
-    std::vector<std::string> groups;
-    tree = with_groups(std::move(tree), groups);
+    std::vector<std::string> wide_lists;
+    tree = with_wide_lists(std::move(tree), wide_lists);
     const std::string stored = pack_query(has_pairs(fcinfo) ? with_pair_keys(std::move(tree)) : tree);
     const TagQuery query = tagquery_of(pg::varlena_datum(stored));
 
@@ -123,15 +124,15 @@ Datum extract_terms(FunctionCallInfo fcinfo, tagging::Query tree) {
         extra_data[slot] = new (&data[slot]) KeyData{decision, {}};
     }
 
-    Keys keys(query.term_count(), stored.size() + total_size(groups));
+    Keys keys(query.term_count(), stored.size() + total_size(wide_lists));
     bool* is_partial = allocate<bool>(query.term_count());
     const Formula formula = query.read_terms([&](const TagQuery::Term& term) {
-        const std::optional<size_t> group = group_of(term.tag.identity);
-        if (group) {
-            data[term.index].group = identities_of(groups[*group]);
+        const std::optional<size_t> wide_list = wide_list_of(term.tag.identity);
+        if (wide_list) {
+            data[term.index].wide_list = identities_of(wide_lists[*wide_list]);
         }
-        keys.add(group ? data[term.index].group.front() : term.tag.identity);
-        is_partial[term.index] = term.is_prefix || group;
+        keys.add(wide_list ? data[term.index].wide_list.front() : term.tag.identity);
+        is_partial[term.index] = term.is_prefix || wide_list;
     });
     new (decision) Decision(formula, query.term_count());
 
@@ -143,11 +144,11 @@ Datum extract_terms(FunctionCallInfo fcinfo, tagging::Query tree) {
 
 // Zero for a key that a partial key matches, negative to walk on, positive to stop.
 int compare_partial(const KeyData& data, std::string_view start, std::string_view key) {
-    if (data.group.empty()) {
+    if (data.wide_list.empty()) {
         return key.starts_with(start) ? 0 : 1;
     }
-    const auto member = std::ranges::lower_bound(data.group, key);
-    return member == data.group.end() ? 1 : *member == key ? 0 : -1;
+    const auto member = std::ranges::lower_bound(data.wide_list, key);
+    return member == data.wide_list.end() ? 1 : *member == key ? 0 : -1;
 }
 
 // `decisive` as soon as one key is that: FALSE for "all keys", TRUE for "any key".
@@ -201,7 +202,7 @@ TAGGING_FUNCTION(gin_extract_query) {
     }
     const TagSet set(stored);
     const bool needs_all = strategy == kContains || strategy == kEquals;
-    const bool as_query = needs_all ? set.size() >= 2 && has_pairs(fcinfo) : set.size() > kMaxUngroupedNames;
+    const bool as_query = needs_all ? set.size() >= 2 && has_pairs(fcinfo) : set.size() > kMaxSeparateNames;
     const Datum keys =
         as_query
             ? extract_terms(

@@ -1,4 +1,4 @@
-// What we wrote ourselves, and may get back damaged: cursors, blocks, applications and events.
+// What we wrote ourselves, and may get back damaged: cursors, blocks, taggings and events.
 #include <numeric>
 
 #include "core/index/changes.h"
@@ -13,15 +13,15 @@ namespace {
 using Postings = std::vector<std::pair<std::string, Entry>>;
 
 void append_postings(std::string_view block, Postings& postings) {
-    GroupReader groups(block);
+    FragmentReader fragments(block);
     std::vector<Entry> entries;
-    for (Group group; groups.next(group); entries.clear()) {
-        decode(group, entries);
+    for (Fragment fragment; fragments.next(fragment); entries.clear()) {
+        decode(fragment, entries);
         require(
             !entries.empty() && std::ranges::adjacent_find(entries, std::greater_equal()) == entries.end(),
-            "a group's entries ascend");
+            "a fragment's entries ascend");
         for (const Entry entry : entries) {
-            postings.emplace_back(group.list, entry);
+            postings.emplace_back(fragment.list, entry);
         }
     }
 }
@@ -45,23 +45,23 @@ void check_block(std::string_view block) {
     require(read_back == settled, "entries read back");
 }
 
-// Facets read a group where it lies, without the checks of decoding.
+// Facets read a fragment where it lies, without the checks of decoding.
 void count_in_place(std::string_view block) {
     constexpr TagId kHighestTag = 1000;
-    GroupReader groups(block);
-    for (Group stored; groups.next(stored);) {
+    FragmentReader fragments(block);
+    for (Fragment stored; fragments.next(stored);) {
         if (shape_of(stored.list) == Shape::Carried) {
-            const ForwardGroup group(stored.encoded);
-            std::vector<ItemNumber> items(group.last_item() - group.first_item() + 1);
-            std::iota(items.begin(), items.end(), group.first_item());
+            const ForwardFragment fragment(stored.encoded);
+            std::vector<ItemNumber> items(fragment.last_item() - fragment.first_item() + 1);
+            std::iota(items.begin(), items.end(), fragment.first_item());
             std::string copied;
             put_text(copied, stored.encoded);
             ForwardChunk copy;
             copy.fill(copied, {});
-            TagTally in_place(kHighestTag);
-            TagTally from_copy(kHighestTag);
+            FacetCounter in_place(kHighestTag);
+            FacetCounter from_copy(kHighestTag);
             in_place.start_chunk(items, {});
-            in_place.add(group);
+            in_place.add(fragment);
             from_copy.add_chunk(items, copy);
             require(std::move(in_place).finish().by_tag == std::move(from_copy).finish().by_tag,
                     "a copy counts the same");
@@ -69,8 +69,8 @@ void count_in_place(std::string_view block) {
     }
 }
 
-std::string repack_applications(std::string_view packed) {
-    return pack_applications(unpack_applications(packed));
+std::string repack_taggings(std::string_view packed) {
+    return pack_taggings(unpack_taggings(packed));
 }
 
 std::string repack_events(std::string_view packed) {
@@ -114,7 +114,7 @@ void fuzz_block(std::string_view input) {
         check_block(input);
     }
     unless_refused({sqlstate::kCorrupt}, [&] { return count_in_place(input), true; });
-    for (const auto repack : {repack_applications, repack_events}) {
+    for (const auto repack : {repack_taggings, repack_events}) {
         const auto packed = unless_refused({sqlstate::kCorrupt}, [&] { return repack(input); });
         require(!packed || packed->empty() || repack(*packed) == packed,
                 "what was packed packs the same again");

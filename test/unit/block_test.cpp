@@ -136,13 +136,13 @@ TEST(BlockWriter, CutsSmallBlocksWhoseBoundsSeparateThem) {
     const std::vector<Block> blocks = writer.finish();
     for (const Block& block : blocks) {
         EXPECT_LT(block.bytes.size(), 3500U);
-        GroupReader groups(block.bytes);
-        for (Group group; groups.next(group);) {
-            std::vector<Entry>& entries = decoded[std::string(group.list)];
+        FragmentReader fragments(block.bytes);
+        for (Fragment fragment; fragments.next(fragment);) {
+            std::vector<Entry>& entries = decoded[std::string(fragment.list)];
             const size_t first = entries.size();
-            decode(group, entries);
-            EXPECT_GT(position_of(group.list, entries[first]), previous_bound);
-            EXPECT_LE(position_of(group.list, entries.back()), block.bound);
+            decode(fragment, entries);
+            EXPECT_GT(position_of(fragment.list, entries[first]), previous_bound);
+            EXPECT_LE(position_of(fragment.list, entries.back()), block.bound);
         }
         previous_bound = block.bound;
     }
@@ -176,7 +176,7 @@ TEST(Block, RefusesWhatNoWriterMakes) {
              "\x01\x01\xc1\x09\x01\x01\x02\0\0\x02\0\x07\0"sv,        // fewer tags than it says
              "\x01\x01\xc1\x0b\x01\x02\x02\0\0\x09\0\x01\0\x07\0"sv,  // an item's tags past the end
              "\x01\x01\xc1\x0b\x01\x01\x02\0\0\x02\0\x07\0\x07\0"sv,  // one tag twice
-             "\x01\x01\x02\x00"sv,                                    // a group with no entries
+             "\x01\x01\x02\x00"sv,                                    // a fragment with no entries
              "\x01\x01\x02\x05\xff\xff\xff\xff\x0f"sv,                // an item past the range
              "\x01\x01\x02\x06\x01\x00\xff\xff\xff\x07"sv,            // a run of millions
              "\x01\x01\x42\x04\x00\x00\x00\x00"sv,                    // one pair twice

@@ -28,17 +28,17 @@ std::set<Entry> random_taggings(std::mt19937& random) {
 }
 
 // As ForwardChunk::fill takes them.
-std::string groups_of(const std::set<Entry>& taggings) {
+std::string fragments_of(const std::set<Entry>& taggings) {
     BlockWriter writer;
     writer.add(list_key(ListKind::Forward, kChunk), std::vector(taggings.begin(), taggings.end()));
-    std::string groups;
+    std::string fragments;
     for (const Block& block : writer.finish()) {
-        GroupReader reader(block.bytes);
-        for (Group group; reader.next(group);) {
-            put_text(groups, group.encoded);
+        FragmentReader reader(block.bytes);
+        for (Fragment fragment; reader.next(fragment);) {
+            put_text(fragments, fragment.encoded);
         }
     }
-    return groups;
+    return fragments;
 }
 
 // Adds some taggings and takes some away, and returns those changes.
@@ -58,7 +58,7 @@ std::vector<Entry> change_some(std::mt19937& random, std::set<Entry>& taggings) 
     return {changes.begin(), changes.end()};
 }
 
-void expect_counts(const TagCounts& counts, const std::set<Entry>& taggings,
+void expect_counts(const FacetCounts& counts, const std::set<Entry>& taggings,
                    std::span<const ItemNumber> items) {
     std::vector<int32_t> expected(kHighestTag + 1);
     for (const auto [item, tag] : taggings) {
@@ -73,12 +73,12 @@ void expect_counts(const TagCounts& counts, const std::set<Entry>& taggings,
     }
 }
 
-TEST(TagTally, CountsInPlaceAndFromACopy) {
+TEST(FacetCounter, CountsInPlaceAndFromACopy) {
     std::mt19937 random(1);
     std::set<Entry> taggings = random_taggings(random);
-    const std::string groups = groups_of(taggings);
+    const std::string fragments = fragments_of(taggings);
     ForwardChunk copy;
-    copy.fill(groups, change_some(random, taggings));
+    copy.fill(fragments, change_some(random, taggings));
     copy.apply(change_some(random, taggings));
     ASSERT_TRUE(copy.at_hand());
 
@@ -89,28 +89,28 @@ TEST(TagTally, CountsInPlaceAndFromACopy) {
                 items.push_back(item);
             }
         }
-        TagTally from_copy(kHighestTag);
+        FacetCounter from_copy(kHighestTag);
         from_copy.add_chunk(items, copy);
         expect_counts(std::move(from_copy).finish(), taggings, items);
 
-        TagTally in_place(kHighestTag);
+        FacetCounter in_place(kHighestTag);
         in_place.start_chunk(items, copy.changes());
-        for (const ForwardGroup& group : copy.groups()) {
-            const auto held = std::ranges::lower_bound(items, group.first_item());
-            if ((held != items.end() && *held <= group.last_item()) || random() % 2 == 0) {
-                in_place.add(group);
+        for (const ForwardFragment& fragment : copy.fragments()) {
+            const auto held = std::ranges::lower_bound(items, fragment.first_item());
+            if ((held != items.end() && *held <= fragment.last_item()) || random() % 2 == 0) {
+                in_place.add(fragment);
             }
         }
         expect_counts(std::move(in_place).finish(), taggings, items);
     }
 }
 
-TEST(TagTally, RefusesATagThatDoesNotExist) {
+TEST(FacetCounter, RefusesATagThatDoesNotExist) {
     ForwardChunk copy;
-    copy.fill(groups_of({{first_item_of(kChunk), 10}}), {});
-    TagTally tally(9);
-    tally.add_chunk(std::vector{first_item_of(kChunk)}, copy);
-    EXPECT_THAT(refusal_of([&] { std::move(tally).finish(); }), testing::StartsWith("XX001"));
+    copy.fill(fragments_of({{first_item_of(kChunk), 10}}), {});
+    FacetCounter counter(9);
+    counter.add_chunk(std::vector{first_item_of(kChunk)}, copy);
+    EXPECT_THAT(refusal_of([&] { std::move(counter).finish(); }), testing::StartsWith("XX001"));
 }
 
 TEST(ForwardChunk, IsDroppedOnceItsChangesPileUp) {

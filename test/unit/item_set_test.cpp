@@ -14,7 +14,7 @@ using Bits = std::bitset<kItems>;
 
 class Listed final : public ItemSource {
   public:
-    Piece piece(ChunkIndex chunk) override { return list.piece(chunk).value_or(Piece{}); }
+    ChunkView view(ChunkIndex chunk) override { return list.view(chunk).value_or(ChunkView{}); }
 
     ItemList list;
 };
@@ -76,17 +76,17 @@ Expression random_combination(std::mt19937& random, const std::vector<Expression
 void expect_as_expected(const Expression& expression, std::mt19937& random) {
     size_t size = 0;
     for (ChunkIndex chunk = 0; expression.set && chunk < kChunks; ++chunk) {
-        const Piece piece = expression.set->piece(chunk);
+        const ChunkView view = expression.set->view(chunk);
         std::vector<ItemNumber> items;
         const auto collect = [&](ItemNumber item) {
             items.push_back(item);
             return true;
         };
         const auto middle = static_cast<ItemNumber>(first_item_of(chunk) + random() % (kChunkItems - 1));
-        piece.descend(chunk, middle, collect);
+        view.descend(chunk, middle, collect);
         std::ranges::reverse(items);
-        piece.ascend(chunk, middle + 1, collect);
-        ASSERT_EQ(items.size(), static_cast<size_t>(piece.count()));
+        view.ascend(chunk, middle + 1, collect);
+        ASSERT_EQ(items.size(), static_cast<size_t>(view.count()));
         ASSERT_EQ(std::ranges::adjacent_find(items, std::greater_equal()), items.end());
         ASSERT_TRUE(std::ranges::all_of(items, [&](ItemNumber item) { return expression.expected[item]; }));
         size += items.size();
@@ -115,8 +115,8 @@ TEST(ItemList, IgnoresFlipsInChunksThatItLacks) {
     list.set_chunk(1, {});
     list.flip(5);
     list.flip(kChunkItems + 5);
-    EXPECT_FALSE(list.piece(0));
-    EXPECT_TRUE(list.piece(1).value().contains(kChunkItems + 5));
+    EXPECT_FALSE(list.view(0));
+    EXPECT_TRUE(list.view(1).value().contains(kChunkItems + 5));
 }
 
 }  // namespace

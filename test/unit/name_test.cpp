@@ -197,7 +197,7 @@ TEST(SearchWords, HaveNoCaseOrAccents) {
 }
 
 TEST(Name, KeepsItsLawsOnRandomText) {
-    const std::vector<std::string> pieces = {
+    const std::vector<std::string> views = {
         "a",      "I",      "e",      "1",      "٢",      ".",      ".",      "-",      "-",     " ",
         ":",      "#",      "'",      "_",      "+",      "=",      "!",      "–",      "。",    "´",
         "¨",      "İ",      "ß",      "…",      "ᄀ",     "ᅡ",     "ﾞ",      "カ",     "🏴",  kWales,
@@ -207,7 +207,7 @@ TEST(Name, KeepsItsLawsOnRandomText) {
     for (int round = 0; round < 40000; ++round) {
         std::string name;
         for (size_t left = 1 + random() % 7; left > 0; --left) {
-            name += pieces[random() % pieces.size()];
+            name += views[random() % views.size()];
         }
         const std::optional<std::string> slug = try_slug_of(name);
         ASSERT_EQ(is_blank(name), !slug) << name;

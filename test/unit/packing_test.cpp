@@ -1,4 +1,4 @@
-// The small formats: an item's applications, events and cursors.
+// The small formats: an item's taggings, events and cursors.
 #include <gmock/gmock.h>
 
 #include "core/base/json.h"
@@ -13,8 +13,8 @@ using testing::StartsWith;
 using namespace std::string_literals;
 
 // Stored data must stay readable, so these bytes may never change their meaning.
-TEST(Applications, HaveAPinnedFormat) {
-    const std::vector<Application> applications = {
+TEST(Taggings, HaveAPinnedFormat) {
+    const std::vector<Tagging> taggings = {
         {300, Source::User, Standing::Active, 5, "ann", {}},
         {2, Source::Admin, Standing::Active, 5, "ann", {}},
         {3, Source::Model, Standing::Rejected, 4, {}, 0.5},
@@ -25,9 +25,9 @@ TEST(Applications, HaveAPinnedFormat) {
         "ann"
         "\x01\x02"
         "\xba\x03\x01\x3f\xe0\0\0\0\0\0\0"s;
-    EXPECT_EQ(pack_applications(applications), packed);
-    EXPECT_EQ(unpack_applications(packed), applications);
-    EXPECT_THAT(refusal_of([&] { unpack_applications(packed.substr(0, packed.size() - 1)); }),
+    EXPECT_EQ(pack_taggings(taggings), packed);
+    EXPECT_EQ(unpack_taggings(packed), taggings);
+    EXPECT_THAT(refusal_of([&] { unpack_taggings(packed.substr(0, packed.size() - 1)); }),
                 StartsWith("XX001"));
 }
 
@@ -38,7 +38,7 @@ TEST(Events, HaveAPinnedFormat) {
                 .item = "i",
                 .tag = "t",
                 .actor = "",
-                .application = ApplicationDetail{7, "T", "", true, Source::Admin, "s", {}, 3, {}}});
+                .tagging = TaggingDetail{7, "T", "", true, Source::Admin, "s", {}, 3, {}}});
     EXPECT_EQ(packer.packed(),
               "\x01"
               "\x81\x03\x02i\x02k\x03{}"

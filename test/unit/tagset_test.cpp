@@ -133,13 +133,13 @@ TEST(PairKeys, DecideContainmentForSetsOfAnySize) {
     }
 }
 
-TEST(TagCounter, FindsCommonTagsAmongMoreThanItCanTrack) {
-    TagCounter counter(2);
+TEST(CommonTags, FindsCommonTagsAmongMoreThanItCanTrack) {
+    CommonTags counter(2);
     for (int row = 0; row < 3000; ++row) {
         counter.add(TagSet(
             stored(concat("once", row, row % 2 == 0 ? ", Half Of" : "", row % 10 == 0 ? ", a tenth" : ""))));
     }
-    const std::vector<TagCounter::Count> common = counter.most_common();
+    const std::vector<CommonTags::Count> common = counter.most_common();
     ASSERT_EQ(common.size(), 2);
     EXPECT_EQ(concat(common[0].slug, " ", common[0].sets), "a-tenth 300");
     EXPECT_EQ(concat(common[1].slug, " ", common[1].sets), "half-of 1500");

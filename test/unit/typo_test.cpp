@@ -23,16 +23,16 @@ std::string text_of(const Word& word) {
     return text;
 }
 
-// The textbook table: the distance from `typed` to each prefix of `term`.
-std::vector<size_t> distances(const Word& typed, const Word& term) {
-    std::vector table(typed.size() + 1, std::vector<size_t>(term.size() + 1));
+// The textbook table: the distance from `typed` to each prefix of `completion`.
+std::vector<size_t> distances(const Word& typed, const Word& completion) {
+    std::vector table(typed.size() + 1, std::vector<size_t>(completion.size() + 1));
     std::iota(table[0].begin(), table[0].end(), 0);
     for (size_t i = 1; i <= typed.size(); ++i) {
         table[i][0] = i;
-        for (size_t j = 1; j <= term.size(); ++j) {
+        for (size_t j = 1; j <= completion.size(); ++j) {
             table[i][j] = std::min({table[i - 1][j] + 1, table[i][j - 1] + 1,
-                                    table[i - 1][j - 1] + (typed[i - 1] == term[j - 1] ? 0 : 1)});
-            if (i > 1 && j > 1 && typed[i - 1] == term[j - 2] && typed[i - 2] == term[j - 1]) {
+                                    table[i - 1][j - 1] + (typed[i - 1] == completion[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && typed[i - 1] == completion[j - 2] && typed[i - 2] == completion[j - 1]) {
                 table[i][j] = std::min(table[i][j], table[i - 2][j - 2] + 1);
             }
         }
@@ -49,10 +49,11 @@ TEST(Typo, AgreesWithEditDistanceOnAllShortWords) {
         }
     }
     for (const Word& typed : words) {
-        for (const Word& term : words) {
-            const std::vector<size_t> to_prefixes = distances(typed, term);
-            ASSERT_EQ(within_one_typo(text_of(typed), text_of(term), Extent::Whole), to_prefixes.back() <= 1);
-            ASSERT_EQ(within_one_typo(text_of(typed), text_of(term), Extent::Start),
+        for (const Word& completion : words) {
+            const std::vector<size_t> to_prefixes = distances(typed, completion);
+            ASSERT_EQ(within_one_typo(text_of(typed), text_of(completion), Extent::Whole),
+                      to_prefixes.back() <= 1);
+            ASSERT_EQ(within_one_typo(text_of(typed), text_of(completion), Extent::Start),
                       std::ranges::min(to_prefixes) <= 1);
         }
     }

@@ -16,10 +16,10 @@ namespace tagging {
 
 inline constexpr size_t kMaxVarintBytes = 10;
 
-// Room that is filled from its start. In a tight loop it is several times quicker than a string.
-class Room {
+// ByteWriter that is filled from its start. In a tight loop it is several times quicker than a string.
+class ByteWriter {
   public:
-    explicit Room(std::span<char> bytes) : bytes_(bytes) {}
+    explicit ByteWriter(std::span<char> bytes) : bytes_(bytes) {}
 
     void push_back(char byte) { *take(1) = byte; }
     void append(std::string_view text) { text.copy(take(text.size()), text.size()); }
@@ -37,17 +37,17 @@ class Room {
     size_t size_ = 0;
 };
 
-// Appends what `write` puts in a Room of that many bytes.
+// Appends what `write` puts in a ByteWriter of that many bytes.
 template <typename Write>
 [[gnu::flatten]] void append_at_most(std::string& out, size_t bytes, Write write) {
     const size_t before = out.size();
     out.resize(before + bytes);
-    Room room({out.data() + before, bytes});
+    ByteWriter room({out.data() + before, bytes});
     write(room);
     out.resize(before + room.size());
 }
 
-// These write to a string or a Room.
+// These write to a string or a ByteWriter.
 void put_varint(auto& out, uint64_t value) {
     for (; value >= 0x80; value >>= 7) {
         out.push_back(static_cast<char>(value | 0x80));

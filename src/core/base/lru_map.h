@@ -32,7 +32,7 @@ struct Use {
     size_t bytes;
 };
 
-// One clock for all shelves, so that their uses can be compared.
+// One clock for all maps, so that their uses can be compared.
 inline uint64_t next_use_time() {
     static uint64_t time = 0;
     return ++time;
@@ -40,7 +40,7 @@ inline uint64_t next_use_time() {
 
 // A Value has a method bytes() for what it holds outside itself. It stays at its address until erased.
 template <typename Key, typename Value>
-class Shelf {
+class LruMap {
   public:
     struct Slot {
         Value value;

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/index/forward_run.h"
+#include "core/index/forward_fragment.h"
 
 namespace tagging {
 namespace {
 
 constexpr char kBlockFormat = 1;
 
-// A fold rewrites a whole block for one change, so blocks are small. A remainder under the minimum stays
-// with the block before it, or else every change to a full block would split it.
+// A compaction rewrites a whole block for one change, so blocks are small. A remainder under the minimum
+// stays with the block before it, or else every change to a full block would split it.
 constexpr size_t kTargetBytes = 900;
 constexpr size_t kMinBytes = 450;
 
@@ -19,7 +19,7 @@ constexpr size_t kMinBytes = 450;
 constexpr size_t kTargetCarriedBytes = 1630;
 
 // Runs take no room, so bytes alone would not bound the work of decoding.
-constexpr size_t kMaxGroupEntries = 8192;
+constexpr size_t kMaxFragmentEntries = 8192;
 constexpr size_t kMinRun = 3;
 
 constexpr int64_t kMaxNumber = std::numeric_limits<int32_t>::max();
@@ -27,7 +27,7 @@ constexpr int64_t kMaxNumber = std::numeric_limits<int32_t>::max();
 constexpr uint64_t kSignBit = uint64_t{1} << 63;
 
 // After the first number come differences. None can be zero, so zero announces a run of ones.
-size_t encode_numbers(std::span<const Entry> entries, size_t room, Room& out) {
+size_t encode_numbers(std::span<const Entry> entries, size_t room, ByteWriter& out) {
     put_varint(out, entries.front().major);
     size_t done = 1;
     while (done < entries.size() && out.size() < room) {
@@ -49,7 +49,7 @@ size_t encode_numbers(std::span<const Entry> entries, size_t room, Room& out) {
 }
 
 void decode_numbers(ByteReader& reader, std::vector<Entry>& entries) {
-    const size_t limit = entries.size() + kMaxGroupEntries;
+    const size_t limit = entries.size() + kMaxFragmentEntries;
     uint64_t number = reader.varint();
     reader.require(number <= kMaxNumber);
     entries.push_back({static_cast<int64_t>(number)});
@@ -68,7 +68,7 @@ void decode_numbers(ByteReader& reader, std::vector<Entry>& entries) {
     }
 }
 
-size_t encode_pairs(Shape shape, std::span<const Entry> entries, size_t room, Room& out) {
+size_t encode_pairs(Shape shape, std::span<const Entry> entries, size_t room, ByteWriter& out) {
     put_signed(out, entries.front().major);
     put_signed(out, entries.front().minor);
     size_t done = 1;
@@ -95,14 +95,15 @@ void decode_pairs(Shape shape, ByteReader& reader, std::vector<Entry>& entries) 
 // Encodes at least one entry, and then more until `room` is used up. Returns how many.
 size_t encode(Shape shape, std::span<const Entry> entries, size_t room, std::string& out) {
     if (shape == Shape::Carried) {
-        return ForwardGroup::encode(entries, room, out);
+        return ForwardFragment::encode(entries, room, out);
     }
     constexpr size_t kMaxEntryBytes = 2 * kMaxVarintBytes;
     size_t count = 0;
-    append_at_most(out, std::min(room + kMaxEntryBytes, entries.size() * kMaxEntryBytes), [&](Room& into) {
-        count = shape == Shape::Numbers ? encode_numbers(entries, room, into)
-                                        : encode_pairs(shape, entries, room, into);
-    });
+    append_at_most(out, std::min(room + kMaxEntryBytes, entries.size() * kMaxEntryBytes),
+                   [&](ByteWriter& into) {
+                       count = shape == Shape::Numbers ? encode_numbers(entries, room, into)
+                                                       : encode_pairs(shape, entries, room, into);
+                   });
     return count;
 }
 
@@ -162,16 +163,16 @@ void fail_on_corrupt_index() {
                 "tagging.verify() names the tenant, and tagging.rebuild(tenant) makes its index anew.");
 }
 
-GroupReader::GroupReader(std::string_view block) : reader_(block, fail_on_corrupt_index) {
+FragmentReader::FragmentReader(std::string_view block) : reader_(block, fail_on_corrupt_index) {
     reader_.require(reader_.done() || reader_.byte() == kBlockFormat);
 }
 
-[[gnu::flatten]] void decode(const Group& group, std::vector<Entry>& entries) {
-    ByteReader reader(group.encoded, fail_on_corrupt_index);
-    if (const Shape shape = shape_of(group.list); shape == Shape::Numbers) {
+[[gnu::flatten]] void decode(const Fragment& fragment, std::vector<Entry>& entries) {
+    ByteReader reader(fragment.encoded, fail_on_corrupt_index);
+    if (const Shape shape = shape_of(fragment.list); shape == Shape::Numbers) {
         decode_numbers(reader, entries);
     } else if (shape == Shape::Carried) {
-        ForwardGroup(group.encoded).decode(entries);
+        ForwardFragment(fragment.encoded).decode(entries);
     } else {
         decode_pairs(shape, reader, entries);
     }
@@ -204,7 +205,7 @@ void apply_changes(Shape shape, std::vector<Entry>& entries, std::span<const Ent
 std::string position_of(std::string_view list, Entry entry) {
     const bool is_pair = shape_of(list) == Shape::Pairs || shape_of(list) == Shape::Carried;
     std::string position;
-    append_at_most(position, list.size() + sizeof(int64_t) * (is_pair ? 2 : 1), [&](Room& out) {
+    append_at_most(position, list.size() + sizeof(int64_t) * (is_pair ? 2 : 1), [&](ByteWriter& out) {
         out.append(list);
         put_big_endian(out, static_cast<uint64_t>(entry.major) ^ kSignBit);
         if (is_pair) {
@@ -222,34 +223,35 @@ void BlockWriter::add(std::string_view list, std::span<const Entry> entries) {
     const Shape shape = shape_of(list);
     const size_t target = shape == Shape::Carried ? kTargetCarriedBytes : kTargetBytes;
     while (!entries.empty()) {
-        const auto most = entries.first(std::min(entries.size(), kMaxGroupEntries));
+        const auto most = entries.first(std::min(entries.size(), kMaxFragmentEntries));
         encoded_.clear();
         const size_t count = encode(shape, most, target - std::min(open_.size(), target), encoded_);
         append({list, encoded_});
-        if (count == kMaxGroupEntries || open_.size() >= target) {
+        if (count == kMaxFragmentEntries || open_.size() >= target) {
             cut(position_of(list, entries[count - 1]));
         }
         entries = entries.subspan(count);
     }
 }
 
-void BlockWriter::add(const Group& group) {
-    if (open_.size() >= kTargetBytes && group.list != last_list_) {
+void BlockWriter::add(const Fragment& fragment) {
+    if (open_.size() >= kTargetBytes && fragment.list != last_list_) {
         cut(position_of(last_list_, kLastEntry));
     }
-    append(group);
+    append(fragment);
 }
 
-void BlockWriter::append(const Group& group) {
+void BlockWriter::append(const Fragment& fragment) {
     const bool is_first = open_.empty();
-    append_at_most(open_, 2 * kMaxVarintBytes + group.list.size() + group.encoded.size(), [&](Room& out) {
-        if (is_first) {
-            out.push_back(kBlockFormat);
-        }
-        put_text(out, group.list);
-        put_text(out, group.encoded);
-    });
-    last_list_ = group.list;
+    append_at_most(open_, 2 * kMaxVarintBytes + fragment.list.size() + fragment.encoded.size(),
+                   [&](ByteWriter& out) {
+                       if (is_first) {
+                           out.push_back(kBlockFormat);
+                       }
+                       put_text(out, fragment.list);
+                       put_text(out, fragment.encoded);
+                   });
+    last_list_ = fragment.list;
 }
 
 void BlockWriter::cut(std::string bound) {

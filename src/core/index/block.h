@@ -1,7 +1,7 @@
 // Posting blocks: about a kilobyte of consecutive entries, from one list or from many short ones.
 //
-// A block is a format byte and then groups. A group is a list's key and some of its entries, as
-// differences in varints or as a ForwardGroup. Log entries have the same format.
+// A block is a format byte and then fragments. A fragment is a list's key and some of its entries, as
+// differences in varints or as a ForwardFragment. Log entries have the same format.
 #pragma once
 
 #include <span>
@@ -13,22 +13,22 @@
 
 namespace tagging {
 
-struct Group {
+struct Fragment {
     std::string_view list;
     std::string_view encoded;
 };
 
-// The groups of a block, in order, one at a time.
-class GroupReader {
+// The fragments of a block, in order, one at a time.
+class FragmentReader {
   public:
-    explicit GroupReader(std::string_view block);
+    explicit FragmentReader(std::string_view block);
 
-    bool next(Group& group) {
+    bool next(Fragment& fragment) {
         if (reader_.done()) {
             return false;
         }
-        group = {reader_.text(), reader_.text()};
-        reader_.require(!group.list.empty() && !group.encoded.empty());
+        fragment = {reader_.text(), reader_.text()};
+        reader_.require(!fragment.list.empty() && !fragment.encoded.empty());
         return true;
     }
 
@@ -36,8 +36,8 @@ class GroupReader {
     ByteReader reader_;
 };
 
-// Appends a group's entries, which come sorted.
-void decode(const Group& group, std::vector<Entry>& entries);
+// Appends a fragment's entries, which come sorted.
+void decode(const Fragment& fragment, std::vector<Entry>& entries);
 
 // Sorts entries and changes into the list that they add up to.
 void settle(Shape shape, std::vector<Entry>& entries);
@@ -67,14 +67,14 @@ class BlockWriter {
   public:
     void add(std::string_view list, std::span<const Entry> entries);
 
-    // Copies a group without decoding it.
-    void add(const Group& group);
+    // Copies a fragment without decoding it.
+    void add(const Fragment& fragment);
 
     // The last block's bound is kLastPosition.
     std::vector<Block> finish();
 
   private:
-    void append(const Group& group);
+    void append(const Fragment& fragment);
     void cut(std::string bound);
 
     std::vector<Block> blocks_;

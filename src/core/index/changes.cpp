@@ -8,7 +8,7 @@ namespace {
 
 // These three visit each list with its changes, in the order given. `spare` is only room to work in.
 template <typename Visit>
-void group_sorted(std::span<const uint32_t> lists, std::span<Entry> changes, Visit visit) {
+void visit_sorted(std::span<const uint32_t> lists, std::span<Entry> changes, Visit visit) {
     for (auto first = lists.begin(), end = first; first != lists.end(); first = end) {
         end = std::upper_bound(first, lists.end(), *first);
         visit(*first, changes.subspan(first - lists.begin(), end - first));
@@ -16,8 +16,8 @@ void group_sorted(std::span<const uint32_t> lists, std::span<Entry> changes, Vis
 }
 
 template <typename Visit>
-void group_by_counting(std::span<const uint32_t> lists, uint32_t highest, std::span<const Entry> changes,
-                       std::span<Entry> spare, Visit visit) {
+void arrange_by_counting(std::span<const uint32_t> lists, uint32_t highest, std::span<const Entry> changes,
+                         std::span<Entry> spare, Visit visit) {
     std::vector<uint32_t> ends(highest + 1);
     for (const uint32_t list : lists) {
         ++ends[list];
@@ -34,15 +34,15 @@ void group_by_counting(std::span<const uint32_t> lists, uint32_t highest, std::s
 }
 
 template <typename Visit>
-void group_by_list(std::span<uint32_t> lists, std::span<Entry> changes, std::vector<Entry>& spare,
-                   Visit visit) {
+void arrange_by_list(std::span<uint32_t> lists, std::span<Entry> changes, std::vector<Entry>& spare,
+                     Visit visit) {
     constexpr size_t kMaxListsPerChange = 8;
     if (std::ranges::is_sorted(lists)) {
-        return group_sorted(lists, changes, visit);
+        return visit_sorted(lists, changes, visit);
     }
     spare.resize(std::max(spare.size(), changes.size()));
     if (const uint32_t highest = std::ranges::max(lists); highest / kMaxListsPerChange < changes.size()) {
-        return group_by_counting(lists, highest, changes, spare, visit);
+        return arrange_by_counting(lists, highest, changes, spare, visit);
     }
     std::vector<std::pair<uint32_t, uint32_t>> order(lists.size());
     for (uint32_t i = 0; i < lists.size(); ++i) {
@@ -53,7 +53,7 @@ void group_by_list(std::span<uint32_t> lists, std::span<Entry> changes, std::vec
         lists[i] = order[i].first;
         spare[i] = changes[order[i].second];
     }
-    group_sorted(lists, spare, visit);
+    visit_sorted(lists, spare, visit);
 }
 
 }  // namespace
@@ -64,36 +64,37 @@ void Backlog::add(std::string block) {
 }
 
 void Backlog::sort_new_blocks() {
-    const auto sorted = static_cast<ptrdiff_t>(groups_.size());
+    const auto sorted = static_cast<ptrdiff_t>(fragments_.size());
     for (; sorted_blocks_ < blocks_.size(); ++sorted_blocks_) {
-        GroupReader reader(blocks_[sorted_blocks_]);
-        for (Group group; reader.next(group);) {
-            groups_.push_back({sortable_start_of(group.list), group});
+        FragmentReader reader(blocks_[sorted_blocks_]);
+        for (Fragment fragment; reader.next(fragment);) {
+            fragments_.push_back({sortable_start_of(fragment.list), fragment});
         }
     }
     const auto by_list = [](const Sortable& left, const Sortable& right) {
         if (left.key_start != right.key_start) {
             return left.key_start < right.key_start;
         }
-        return left.group.list.size() > sizeof left.key_start && left.group.list < right.group.list;
+        return left.fragment.list.size() > sizeof left.key_start && left.fragment.list < right.fragment.list;
     };
     // Stable, because changes mostly arrive in the order of their entries, which then need no sort.
-    std::stable_sort(groups_.begin() + sorted, groups_.end(), by_list);
-    std::inplace_merge(groups_.begin(), groups_.begin() + sorted, groups_.end(), by_list);
+    std::stable_sort(fragments_.begin() + sorted, fragments_.end(), by_list);
+    std::inplace_merge(fragments_.begin(), fragments_.begin() + sorted, fragments_.end(), by_list);
 }
 
 void Backlog::for_each_list(std::string_view prefix, const Visit& visit) {
     if (sorted_blocks_ < blocks_.size()) {
         sort_new_blocks();
     }
-    auto next = std::partition_point(groups_.begin(), groups_.end(),
-                                     [&](const Sortable& sortable) { return sortable.group.list < prefix; });
+    auto next = std::partition_point(fragments_.begin(), fragments_.end(), [&](const Sortable& sortable) {
+        return sortable.fragment.list < prefix;
+    });
     std::vector<Entry> changes;
-    while (next != groups_.end() && next->group.list.starts_with(prefix)) {
-        const std::string_view list = next->group.list;
+    while (next != fragments_.end() && next->fragment.list.starts_with(prefix)) {
+        const std::string_view list = next->fragment.list;
         changes.clear();
-        for (; next != groups_.end() && next->group.list == list; ++next) {
-            decode(next->group, changes);
+        for (; next != fragments_.end() && next->fragment.list == list; ++next) {
+            decode(next->fragment, changes);
         }
         settle(shape_of(list), changes);
         if (!changes.empty()) {
@@ -109,10 +110,10 @@ std::vector<Entry> Backlog::changes_to(std::string_view list) {
     std::vector<Entry> found;
     if (sorted_blocks_ == 0 && blocks_.size() <= kMaxBlocksToSearch && ++searches_ <= kMaxSearches) {
         for (const std::string& block : blocks_) {
-            GroupReader reader(block);
-            for (Group group; reader.next(group);) {
-                if (group.list == list) {
-                    decode(group, found);
+            FragmentReader reader(block);
+            for (Fragment fragment; reader.next(fragment);) {
+                if (fragment.list == list) {
+                    decode(fragment, found);
                 }
             }
         }
@@ -155,7 +156,7 @@ std::string Changes::key_of(const Part& part, uint32_t list) {
 }
 
 // Encoding takes a tenth of the room, which is what lets a large import stay in memory. Changes to many lists
-// are left longer, so that each list has several in a group.
+// are left longer, so that each list has several in a fragment.
 void Changes::make_room(Part& part) {
     constexpr size_t kFirstRoom = 4;
     constexpr size_t kRoomForOneList = size_t{1} << 16;
@@ -172,11 +173,11 @@ void Changes::encode(std::span<Part> parts) {
     BlockWriter writer;
     for (Part& part : parts) {
         const size_t size = std::exchange(part.size, 0);
-        group_by_list(std::span(part.lists).first(size), std::span(part.changes).first(size), spare_,
-                      [&](uint32_t list, std::span<Entry> changes) {
-                          const std::string key = key_of(part, list);
-                          writer.add(key, settled(shape_of(key), changes));
-                      });
+        arrange_by_list(std::span(part.lists).first(size), std::span(part.changes).first(size), spare_,
+                        [&](uint32_t list, std::span<Entry> changes) {
+                            const std::string key = key_of(part, list);
+                            writer.add(key, settled(shape_of(key), changes));
+                        });
     }
     for (Block& block : writer.finish()) {
         encoded_.add(std::move(block.bytes));

@@ -26,19 +26,19 @@ class Backlog {
     std::vector<Entry> changes_to(std::string_view list);
 
     [[nodiscard]] const std::deque<std::string>& blocks() const { return blocks_; }
-    [[nodiscard]] size_t bytes() const { return block_bytes_ + groups_.capacity() * sizeof(Sortable); }
+    [[nodiscard]] size_t bytes() const { return block_bytes_ + fragments_.capacity() * sizeof(Sortable); }
 
   private:
     struct Sortable {
         uint64_t key_start;  // decides most comparisons without a visit to the block
-        Group group;
+        Fragment fragment;
     };
 
     void sort_new_blocks();
 
     std::deque<std::string> blocks_;
     size_t block_bytes_ = 0;
-    std::vector<Sortable> groups_;
+    std::vector<Sortable> fragments_;
     size_t sorted_blocks_ = 0;
     int searches_ = 0;
 };

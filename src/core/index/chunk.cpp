@@ -103,11 +103,11 @@ TAGGING_PER_PROCESSOR int32_t probe(std::span<const ItemNumber> items, const Bit
 
 }  // namespace
 
-int32_t Piece::count() const {
+int32_t ChunkView::count() const {
     return counted ? size : count_bits(*bitmap);
 }
 
-void Piece::list(ChunkIndex chunk, std::vector<ItemNumber>& items) const {
+void ChunkView::list(ChunkIndex chunk, std::vector<ItemNumber>& items) const {
     if (bitmap == nullptr) {
         items.assign(array, array + size);
         return;
@@ -116,7 +116,7 @@ void Piece::list(ChunkIndex chunk, std::vector<ItemNumber>& items) const {
     items.resize(list_bits(*bitmap, first_item_of(chunk), items.data()) - items.data());
 }
 
-Piece piece_of(std::span<const ItemNumber> items, ChunkIndex chunk) {
+ChunkView view_of(std::span<const ItemNumber> items, ChunkIndex chunk) {
     const auto first = std::lower_bound(items.begin(), items.end(), first_item_of(chunk));
     const auto end = std::upper_bound(first, items.end(), last_item_of(chunk));
     return {nullptr, std::to_address(first), static_cast<int32_t>(end - first)};
@@ -129,7 +129,7 @@ Bitmap& Combiner::own_bitmap() {
     return *bitmap_;
 }
 
-Piece Combiner::filter(Piece array, Piece other, bool keep_shared) {
+ChunkView Combiner::filter(ChunkView array, ChunkView other, bool keep_shared) {
     if (other.bitmap == nullptr && array.size * kSearchRatio >= other.size) {
         own_bitmap().words.fill(0);
         spread(other.items(), *bitmap_);
@@ -150,7 +150,7 @@ Piece Combiner::filter(Piece array, Piece other, bool keep_shared) {
     return {nullptr, array_.data(), kept};
 }
 
-Piece Combiner::intersect(Piece left, Piece right) {
+ChunkView Combiner::intersect(ChunkView left, ChunkView right) {
     if (left.bitmap == nullptr) {
         return filter(left, right, true);
     }
@@ -158,10 +158,10 @@ Piece Combiner::intersect(Piece left, Piece right) {
         return filter(right, left, true);
     }
     const bool any = and_words(*left.bitmap, *right.bitmap, 0, own_bitmap());
-    return any ? Piece{bitmap_.get(), nullptr, std::min(left.size, right.size), false} : Piece{};
+    return any ? ChunkView{bitmap_.get(), nullptr, std::min(left.size, right.size), false} : ChunkView{};
 }
 
-Piece Combiner::subtract(Piece left, Piece right) {
+ChunkView Combiner::subtract(ChunkView left, ChunkView right) {
     if (right.size == 0) {
         return left;
     }
@@ -171,7 +171,7 @@ Piece Combiner::subtract(Piece left, Piece right) {
     Bitmap& out = own_bitmap();
     if (right.bitmap != nullptr) {
         const bool any = and_words(*left.bitmap, *right.bitmap, ~uint64_t{0}, out);
-        return any ? Piece{&out, nullptr, left.size, false} : Piece{};
+        return any ? ChunkView{&out, nullptr, left.size, false} : ChunkView{};
     }
     if (left.bitmap != &out) {
         out = *left.bitmap;
@@ -183,31 +183,31 @@ Piece Combiner::subtract(Piece left, Piece right) {
     return {&out, nullptr, left.size, left.counted};
 }
 
-Piece Combiner::unite(std::span<const Piece> pieces) {
-    if (pieces.size() <= 1) {
-        return pieces.empty() ? Piece{} : pieces.front();
+ChunkView Combiner::unite(std::span<const ChunkView> views) {
+    if (views.size() <= 1) {
+        return views.empty() ? ChunkView{} : views.front();
     }
     int64_t total = 0;
     bool arrays_only = true;
-    for (const Piece& piece : pieces) {
-        total += piece.size;
-        arrays_only = arrays_only && piece.bitmap == nullptr;
+    for (const ChunkView& view : views) {
+        total += view.size;
+        arrays_only = arrays_only && view.bitmap == nullptr;
     }
     if (arrays_only && total <= kMaxSortedUnion) {
         array_.clear();
-        for (const Piece& piece : pieces) {
-            array_.insert(array_.end(), piece.array, piece.array + piece.size);
+        for (const ChunkView& view : views) {
+            array_.insert(array_.end(), view.array, view.array + view.size);
         }
         sort_unique(array_);
         return {nullptr, array_.data(), static_cast<int32_t>(array_.size())};
     }
     Bitmap& out = own_bitmap();
     const Bitmap* so_far = nullptr;
-    for (const Piece& piece : pieces) {
-        if (piece.bitmap != nullptr && so_far != nullptr) {
-            or_words(*std::exchange(so_far, &out), *piece.bitmap, out);
-        } else if (piece.bitmap != nullptr) {
-            so_far = piece.bitmap;
+    for (const ChunkView& view : views) {
+        if (view.bitmap != nullptr && so_far != nullptr) {
+            or_words(*std::exchange(so_far, &out), *view.bitmap, out);
+        } else if (view.bitmap != nullptr) {
+            so_far = view.bitmap;
         }
     }
     if (so_far == nullptr) {
@@ -215,9 +215,9 @@ Piece Combiner::unite(std::span<const Piece> pieces) {
     } else if (so_far != &out) {
         out = *so_far;
     }
-    for (const Piece& piece : pieces) {
-        if (piece.bitmap == nullptr) {
-            spread(piece.items(), out);
+    for (const ChunkView& view : views) {
+        if (view.bitmap == nullptr) {
+            spread(view.items(), out);
         }
     }
     return {&out, nullptr, static_cast<int32_t>(std::min<int64_t>(total, kChunkItems)), false};

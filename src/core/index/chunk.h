@@ -44,7 +44,7 @@ struct alignas(64) Bitmap {
 };
 
 // A view of a set's items in one chunk: a bitmap, or else a sorted array.
-struct Piece {
+struct ChunkView {
     const Bitmap* bitmap = nullptr;
     const ItemNumber* array = nullptr;
     int32_t size = 0;
@@ -67,17 +67,17 @@ struct Piece {
 };
 
 // The part of a sorted array that lies in a chunk.
-Piece piece_of(std::span<const ItemNumber> items, ChunkIndex chunk);
+ChunkView view_of(std::span<const ItemNumber> items, ChunkIndex chunk);
 
-// Combines pieces of one chunk. A result lives until the next call, and may be that call's first operand.
+// Combines views of one chunk. A result lives until the next call, and may be that call's first operand.
 class Combiner {
   public:
-    Piece intersect(Piece left, Piece right);
-    Piece subtract(Piece left, Piece right);
-    Piece unite(std::span<const Piece> pieces);
+    ChunkView intersect(ChunkView left, ChunkView right);
+    ChunkView subtract(ChunkView left, ChunkView right);
+    ChunkView unite(std::span<const ChunkView> views);
 
   private:
-    Piece filter(Piece array, Piece other, bool keep_shared);
+    ChunkView filter(ChunkView array, ChunkView other, bool keep_shared);
     Bitmap& own_bitmap();
 
     std::unique_ptr<Bitmap> bitmap_;
@@ -85,7 +85,7 @@ class Combiner {
 };
 
 template <typename Visit>
-bool Piece::ascend(ChunkIndex chunk, ItemNumber from, Visit visit) const {
+bool ChunkView::ascend(ChunkIndex chunk, ItemNumber from, Visit visit) const {
     if (bitmap == nullptr) {
         const auto* next = std::lower_bound(array, array + size, from);
         return std::all_of(next, array + size, visit);
@@ -104,7 +104,7 @@ bool Piece::ascend(ChunkIndex chunk, ItemNumber from, Visit visit) const {
 }
 
 template <typename Visit>
-bool Piece::descend(ChunkIndex chunk, ItemNumber from, Visit visit) const {
+bool ChunkView::descend(ChunkIndex chunk, ItemNumber from, Visit visit) const {
     if (bitmap == nullptr) {
         const auto* end = std::upper_bound(array, array + size, from);
         return std::all_of(std::make_reverse_iterator(end), std::make_reverse_iterator(array), visit);

@@ -14,13 +14,13 @@ void check(TagId tag, std::span<const int32_t> counts) {
 
 }  // namespace
 
-TagTally::TagTally(TagId highest)
-    : gathered_(std::make_unique_for_overwrite<TagId[]>(kTagsPerBatch + ForwardGroup::kMaxTags)),
+FacetCounter::FacetCounter(TagId highest)
+    : gathered_(std::make_unique_for_overwrite<TagId[]>(kTagsPerBatch + ForwardFragment::kMaxTags)),
       gathered_end_(gathered_.get()),
       counts_(highest + 1) {}
 
-// A change adds its tag, unless a group turns out to have that already.
-void TagTally::start_chunk(std::span<const ItemNumber> items, std::span<const Entry> changes) {
+// A change adds its tag, unless a fragment turns out to have that already.
+void FacetCounter::start_chunk(std::span<const ItemNumber> items, std::span<const Entry> changes) {
     items_ = items;
     changes_.clear();
     auto item = items.begin();
@@ -40,47 +40,47 @@ void TagTally::start_chunk(std::span<const ItemNumber> items, std::span<const En
     std::ranges::reverse(changes_);
 }
 
-void TagTally::settle_changes(const ForwardGroup& group) {
-    while (!changes_.empty() && changes_.back().major < group.first_item()) {
+void FacetCounter::settle_changes(const ForwardFragment& fragment) {
+    while (!changes_.empty() && changes_.back().major < fragment.first_item()) {
         changes_.pop_back();
     }
-    for (auto change = changes_.rbegin(); change != changes_.rend() && change->major <= group.last_item();
+    for (auto change = changes_.rbegin(); change != changes_.rend() && change->major <= fragment.last_item();
          ++change) {
-        if (group.has(*change)) {
+        if (fragment.has(*change)) {
             taken_off_.push_back(static_cast<TagId>(change->minor));
         }
     }
 }
 
-void TagTally::add(const ForwardGroup& group) {
-    auto item = std::ranges::find_if(items_, [&](ItemNumber one) { return one >= group.first_item(); });
+void FacetCounter::add(const ForwardFragment& fragment) {
+    auto item = std::ranges::find_if(items_, [&](ItemNumber one) { return one >= fragment.first_item(); });
     TagId* end = gathered_end_;
-    for (; item != items_.end() && *item < group.last_item(); ++item) {
-        end = with_room(group.gather(*item, end));
+    for (; item != items_.end() && *item < fragment.last_item(); ++item) {
+        end = with_room(fragment.gather(*item, end));
     }
-    // This one stays, since the next group may have more of its tags.
-    if (item != items_.end() && *item == group.last_item()) {
-        end = with_room(group.gather(*item, end));
+    // This one stays, since the next fragment may have more of its tags.
+    if (item != items_.end() && *item == fragment.last_item()) {
+        end = with_room(fragment.gather(*item, end));
     }
     gathered_end_ = end;
     items_ = {item, items_.end()};
-    settle_changes(group);
+    settle_changes(fragment);
 }
 
 // Each item's tags are asked for well before they are read.
-[[gnu::flatten]] void TagTally::add_chunk(std::span<const ItemNumber> items, const ForwardChunk& copy) {
+[[gnu::flatten]] void FacetCounter::add_chunk(std::span<const ItemNumber> items, const ForwardChunk& copy) {
     constexpr size_t kAhead = 32;
     start_chunk(items, copy.changes());
-    const std::span<const ForwardGroup> groups = copy.groups();
-    if (groups.empty()) {
+    const std::span<const ForwardFragment> fragments = copy.fragments();
+    if (fragments.empty()) {
         return;
     }
-    for (auto group = groups.begin(); group != groups.end() && !changes_.empty(); ++group) {
-        settle_changes(*group);
+    for (auto fragment = fragments.begin(); fragment != fragments.end() && !changes_.empty(); ++fragment) {
+        settle_changes(*fragment);
     }
-    std::array<const ForwardGroup*, kAhead> near;
+    std::array<const ForwardFragment*, kAhead> near;
     const auto ask_for = [&](size_t index) {
-        near[index % kAhead] = copy.group_near(items[index]);
+        near[index % kAhead] = copy.fragment_near(items[index]);
         near[index % kAhead]->prefetch(items[index]);
     };
     for (size_t index = 0; index < std::min(kAhead, items.size()); ++index) {
@@ -89,22 +89,22 @@ void TagTally::add(const ForwardGroup& group) {
     TagId* end = gathered_end_;
     for (size_t index = 0; index < items.size(); ++index) {
         const ItemNumber item = items[index];
-        const ForwardGroup* group = near[index % kAhead];
+        const ForwardFragment* fragment = near[index % kAhead];
         if (index + kAhead < items.size()) {
             ask_for(index + kAhead);
         }
-        if (group->first_item() <= item && item < group->last_item()) [[likely]] {
-            end = with_room(group->gather(item, end));
+        if (fragment->first_item() <= item && item < fragment->last_item()) [[likely]] {
+            end = with_room(fragment->gather(item, end));
             continue;
         }
-        for (; group <= &groups.back() && group->first_item() <= item; ++group) {
-            end = item <= group->last_item() ? with_room(group->gather(item, end)) : end;
+        for (; fragment <= &fragments.back() && fragment->first_item() <= item; ++fragment) {
+            end = item <= fragment->last_item() ? with_room(fragment->gather(item, end)) : end;
         }
     }
     gathered_end_ = end;
 }
 
-[[gnu::noinline]] TagId* TagTally::count_batch(const TagId* end) {
+[[gnu::noinline]] TagId* FacetCounter::count_batch(const TagId* end) {
     const std::span<int32_t> counts = counts_;
     for (const TagId tag : std::span<const TagId>(gathered_.get(), end)) {
         check(tag, counts);
@@ -114,7 +114,7 @@ void TagTally::add(const ForwardGroup& group) {
     return gathered_.get();
 }
 
-TagCounts TagTally::finish() && {
+FacetCounts FacetCounter::finish() && {
     std::optional<std::vector<TagId>> few;
     if (has_counted_) {
         count_batch(gathered_end_);
@@ -127,7 +127,7 @@ TagCounts TagTally::finish() && {
             }
         }
     }
-    // Each was counted once in its group and once as a change.
+    // Each was counted once in its fragment and once as a change.
     for (const TagId tag : taken_off_) {
         counts_[tag] -= 2;
     }

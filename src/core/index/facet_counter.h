@@ -7,24 +7,25 @@
 
 namespace tagging {
 
-struct TagCounts {
+struct FacetCounts {
     std::vector<int32_t> by_tag;
     std::optional<std::vector<TagId>> few;  // all whose counts may not be zero, if those are few
 };
 
-class TagTally {
+class FacetCounter {
   public:
-    explicit TagTally(TagId highest);
+    explicit FacetCounter(TagId highest);
 
     // Counts a chunk's items from its copy.
     void add_chunk(std::span<const ItemNumber> items, const ForwardChunk& copy);
 
-    // Or else begins with them, and the settled changes that the chunk's groups lack. The items are borrowed.
+    // Or else begins with them, and the settled changes that the chunk's fragments lack. The items are
+    // borrowed.
     void start_chunk(std::span<const ItemNumber> items, std::span<const Entry> changes);
-    // Takes those groups in order. Any that holds none of the items may be left out.
-    void add(const ForwardGroup& group);
+    // Takes those fragments in order. Any that holds none of the items may be left out.
+    void add(const ForwardFragment& fragment);
 
-    TagCounts finish() &&;
+    FacetCounts finish() &&;
 
   private:
     static constexpr size_t kTagsPerBatch = 2048;
@@ -32,9 +33,9 @@ class TagTally {
     TagId* with_room(TagId* end) { return end < &gathered_[kTagsPerBatch] ? end : count_batch(end); }
     TagId* count_batch(const TagId* end);
 
-    void settle_changes(const ForwardGroup& group);
+    void settle_changes(const ForwardFragment& fragment);
 
-    std::span<const ItemNumber> items_;  // those that later groups may hold
+    std::span<const ItemNumber> items_;  // those that later fragments may hold
     std::vector<Entry> changes_;         // to the items, last first
     std::unique_ptr<TagId[]> gathered_;
     TagId* gathered_end_;

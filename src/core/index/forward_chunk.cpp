@@ -4,19 +4,19 @@
 
 namespace tagging {
 
-void ForwardChunk::fill(std::string_view groups, std::vector<Entry> changes) {
+void ForwardChunk::fill(std::string_view fragments, std::vector<Entry> changes) {
     constexpr size_t kMaxLaterChanges = 1024;
-    size_ = groups.size();
+    size_ = fragments.size();
     bytes_ = std::make_unique_for_overwrite<char[]>(size_);
-    groups.copy(bytes_.get(), size_);
-    groups_.clear();
+    fragments.copy(bytes_.get(), size_);
+    fragments_.clear();
     first_reaching_.clear();
     for (ByteReader reader({bytes_.get(), size_}, fail_on_corrupt_index); !reader.done();) {
         const size_t steps =
-            groups_.emplace_back(reader.text()).last_item() % kChunkItems / kItemsPerStep + 1;
-        first_reaching_.resize(std::max(first_reaching_.size(), steps), groups_.size() - 1);
+            fragments_.emplace_back(reader.text()).last_item() % kChunkItems / kItemsPerStep + 1;
+        first_reaching_.resize(std::max(first_reaching_.size(), steps), fragments_.size() - 1);
     }
-    groups_.shrink_to_fit();
+    fragments_.shrink_to_fit();
     changes_ = std::move(changes);
     max_changes_ = changes_.size() + kMaxLaterChanges;
 }

@@ -16,15 +16,15 @@ void flip_in(std::vector<ItemNumber>& items, ItemNumber item) {
 
 }  // namespace
 
-std::optional<Piece> ItemList::piece(ChunkIndex index) const {
+std::optional<ChunkView> ItemList::view(ChunkIndex index) const {
     if (flat_) {
-        return piece_of(items_, index);
+        return view_of(items_, index);
     }
     if (static_cast<size_t>(index) >= chunks_.size() || chunks_[index].size < 0) {
         return std::nullopt;
     }
     const Chunk& chunk = chunks_[index];
-    return Piece{chunk.bitmap.get(), chunk.array.data(), chunk.size};
+    return ChunkView{chunk.bitmap.get(), chunk.array.data(), chunk.size};
 }
 
 void ItemList::set_whole(std::vector<ItemNumber> items) {
@@ -35,20 +35,20 @@ void ItemList::set_whole(std::vector<ItemNumber> items) {
         return;
     }
     for (ChunkIndex index = chunk_of(items.back()); index >= 0; --index) {
-        set_chunk(index, piece_of(items, index));
+        set_chunk(index, view_of(items, index));
     }
 }
 
-Piece ItemList::set_chunk(ChunkIndex index, Piece piece, int32_t min_bitmap_items) {
-    Chunk made{nullptr, {}, piece.count()};
+ChunkView ItemList::set_chunk(ChunkIndex index, ChunkView view, int32_t min_bitmap_items) {
+    Chunk made{nullptr, {}, view.count()};
     if (made.size < min_bitmap_items) {
-        piece.list(index, made.array);
+        view.list(index, made.array);
         made.array.shrink_to_fit();
-    } else if (piece.bitmap != nullptr) {
-        made.bitmap = std::make_unique<Bitmap>(*piece.bitmap);
+    } else if (view.bitmap != nullptr) {
+        made.bitmap = std::make_unique<Bitmap>(*view.bitmap);
     } else {
         made.bitmap = std::make_unique<Bitmap>();
-        for (const ItemNumber item : piece.items()) {
+        for (const ItemNumber item : view.items()) {
             made.bitmap->set(item);
         }
     }
@@ -57,7 +57,7 @@ Piece ItemList::set_chunk(ChunkIndex index, Piece piece, int32_t min_bitmap_item
     }
     chunk_bytes_ += made.bytes() - chunks_[index].bytes();
     chunks_[index] = std::move(made);
-    return *this->piece(index);
+    return *this->view(index);
 }
 
 void ItemList::flip(ItemNumber item) {
@@ -69,7 +69,7 @@ void ItemList::flip(ItemNumber item) {
         return;
     }
     const ChunkIndex index = chunk_of(item);
-    if (!piece(index)) {
+    if (!view(index)) {
         return;
     }
     Chunk& chunk = chunks_[index];
@@ -83,7 +83,7 @@ void ItemList::flip(ItemNumber item) {
     chunk_bytes_ += chunk.bytes();
     chunk.size = static_cast<int32_t>(chunk.array.size());
     if (chunk.size >= kMinBitmapItems) {
-        set_chunk(index, *piece(index));
+        set_chunk(index, *view(index));
     }
 }
 

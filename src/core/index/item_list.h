@@ -14,13 +14,13 @@ class ItemList {
     // A bitmap is four times the size of this many items, but from here on it is the quicker to intersect.
     static constexpr int32_t kMinBitmapItems = 512;
 
-    [[nodiscard]] std::optional<Piece> piece(ChunkIndex index) const;
+    [[nodiscard]] std::optional<ChunkView> view(ChunkIndex index) const;
 
     // True only if the whole list is at hand.
     [[nodiscard]] bool known_to_be_empty() const { return flat_ && items_.empty(); }
 
     void set_whole(std::vector<ItemNumber> items);
-    Piece set_chunk(ChunkIndex index, Piece piece, int32_t min_bitmap_items = kMinBitmapItems);
+    ChunkView set_chunk(ChunkIndex index, ChunkView view, int32_t min_bitmap_items = kMinBitmapItems);
 
     // Does nothing if the item's chunk is not at hand.
     void flip(ItemNumber item);

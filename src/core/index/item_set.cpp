@@ -7,33 +7,33 @@ class Fixed final : public ItemSource {
   public:
     explicit Fixed(std::vector<ItemNumber> items) : items_(std::move(items)) {}
 
-    Piece piece(ChunkIndex chunk) override { return piece_of(items_, chunk); }
+    ChunkView view(ChunkIndex chunk) override { return view_of(items_, chunk); }
 
   private:
     std::vector<ItemNumber> items_;
 };
 
-// Remembers its last answer, so that two users of one set do not overwrite each other's piece.
+// Remembers its last answer, so that two users of one set do not overwrite each other's view.
 class Combination : public ItemSource {
   public:
-    Piece piece(ChunkIndex chunk) final {
+    ChunkView view(ChunkIndex chunk) final {
         if (chunk != last_chunk_) {
             operands_.clear();
-            last_piece_ = combine(chunk);
+            last_view_ = combine(chunk);
             last_chunk_ = chunk;
         }
-        return last_piece_;
+        return last_view_;
     }
 
   protected:
-    virtual Piece combine(ChunkIndex chunk) = 0;
+    virtual ChunkView combine(ChunkIndex chunk) = 0;
 
     Combiner combiner_;
-    std::vector<Piece> operands_;
+    std::vector<ChunkView> operands_;
 
   private:
     ChunkIndex last_chunk_ = -1;
-    Piece last_piece_;
+    ChunkView last_view_;
 };
 
 class Union final : public Combination {
@@ -41,10 +41,10 @@ class Union final : public Combination {
     explicit Union(std::vector<ItemSet> sets) : sets_(std::move(sets)) {}
 
   private:
-    Piece combine(ChunkIndex chunk) override {
+    ChunkView combine(ChunkIndex chunk) override {
         for (const ItemSet& set : sets_) {
-            if (const Piece piece = set->piece(chunk); piece.size > 0) {
-                operands_.push_back(piece);
+            if (const ChunkView view = set->view(chunk); view.size > 0) {
+                operands_.push_back(view);
             }
         }
         return combiner_.unite(operands_);
@@ -59,24 +59,24 @@ class Intersection final : public Combination {
         : required_(std::move(required)), excluded_(std::move(excluded)) {}
 
   private:
-    Piece combine(ChunkIndex chunk) override {
+    ChunkView combine(ChunkIndex chunk) override {
         for (ItemSet& set : required_) {
-            operands_.push_back(set->piece(chunk));
+            operands_.push_back(set->view(chunk));
             if (operands_.back().size == 0) {
                 // It is the likeliest to be empty in the next chunk too.
                 std::swap(set, required_.front());
                 return {};
             }
         }
-        std::ranges::sort(operands_, {}, &Piece::size);
-        Piece result = operands_.front();
+        std::ranges::sort(operands_, {}, &ChunkView::size);
+        ChunkView result = operands_.front();
         for (size_t i = 1; i < operands_.size() && result.size > 0; ++i) {
             result = combiner_.intersect(result, operands_[i]);
         }
         for (size_t i = 0; i < excluded_.size() && result.size > 0; ++i) {
-            result = combiner_.subtract(result, excluded_[i]->piece(chunk));
+            result = combiner_.subtract(result, excluded_[i]->view(chunk));
         }
-        return result.size > 0 ? result : Piece{};
+        return result.size > 0 ? result : ChunkView{};
     }
 
     std::vector<ItemSet> required_;
@@ -115,8 +115,8 @@ ItemSet intersection_of(std::vector<ItemSet> required, std::vector<ItemSet> excl
 void Membership::turn_to(ChunkIndex chunk) {
     constexpr int32_t kMinBitmapItemsToTest = 32;
     if (set_) {
-        const std::optional<Piece> known = known_.piece(chunk);
-        piece_ = known ? *known : known_.set_chunk(chunk, set_->piece(chunk), kMinBitmapItemsToTest);
+        const std::optional<ChunkView> known = known_.view(chunk);
+        view_ = known ? *known : known_.set_chunk(chunk, set_->view(chunk), kMinBitmapItemsToTest);
     }
     chunk_ = chunk;
 }

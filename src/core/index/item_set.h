@@ -13,7 +13,7 @@ class ItemSource {
     virtual ~ItemSource() = default;
 
     // Valid until the next call.
-    virtual Piece piece(ChunkIndex chunk) = 0;
+    virtual ChunkView view(ChunkIndex chunk) = 0;
 };
 
 // A null pointer is the empty set. One set may stand in several places of an expression.
@@ -34,7 +34,7 @@ class Membership {
         if (chunk_of(item) != chunk_) {
             turn_to(chunk_of(item));
         }
-        return piece_.contains(item);
+        return view_.contains(item);
     }
 
   private:
@@ -43,7 +43,7 @@ class Membership {
     ItemSet set_;
     ItemList known_;
     ChunkIndex chunk_ = -1;
-    Piece piece_;
+    ChunkView view_;
 };
 
 }  // namespace tagging

@@ -50,14 +50,14 @@ enum class ListKind : uint8_t {
     Listed,      // tags that are seen even when unused
     Suggested,   // items on which any tag is suggested
 
-    Timeline = 0x41,  // (time, item) of a tag's applications
-    Activity,         // (time, item) of all applications
+    Timeline = 0x41,  // (time, item) of a tag's taggings
+    Activity,         // (time, item) of all taggings
     Machine,          // (confidence, item) where only models gave a tag
 
-    Usage = 0x81,  // unrestricted items by tag
-    ScopeUsage,    // the same within a scope
-    Term,          // names by tag that autocomplete finds under a text
-    LaterTerm,     // the same for a text that starts at a name's later word
+    Usage = 0x81,     // unrestricted items by tag
+    ScopeUsage,       // the same within a scope
+    Completion,       // names by tag that autocomplete finds under a text
+    LaterCompletion,  // the same for a text that starts at a name's later word
 
     // These are only in the log, where they tell caches what to forget.
     VocabularyChanged = 0xA0,
@@ -114,7 +114,7 @@ inline std::string actor_list(uint64_t hash) {
 inline constexpr int kMaxListedTypeDepth = 2;
 inline constexpr size_t kMaxListedTypeBytes = 255;
 
-// A term's key ends in a byte that is 1 for a synonym.
-inline constexpr size_t kMaxTermBytes = 255;
+// A completion's key ends in a byte that is 1 for a synonym.
+inline constexpr size_t kMaxCompletionBytes = 255;
 
 }  // namespace tagging

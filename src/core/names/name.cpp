@@ -327,7 +327,7 @@ std::string identity_of(std::string_view slug) {
         return std::string(slug);
     }
     std::string identity;
-    append_at_most(identity, slug.size(), [&](Room& out) {
+    append_at_most(identity, slug.size(), [&](ByteWriter& out) {
         IdentityReader reader(slug);
         for (int byte = reader.next(); byte != IdentityReader::kEnd; byte = reader.next()) {
             out.push_back(static_cast<char>(byte));

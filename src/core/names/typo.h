@@ -7,7 +7,8 @@ namespace tagging {
 
 enum class Extent : bool { Whole, Start };
 
-// True if at most one typo lies between a typed text and a term, or the start of that term. Both are UTF-8.
-bool within_one_typo(std::string_view typed, std::string_view term, Extent extent);
+// True if at most one typo lies between a typed text and a completion, or the start of that completion. Both
+// are UTF-8.
+bool within_one_typo(std::string_view typed, std::string_view completion, Extent extent);
 
 }  // namespace tagging

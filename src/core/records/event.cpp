@@ -6,7 +6,7 @@ namespace {
 constexpr char kEventsFormat = 1;
 
 // An event starts with a varint that has a bit for each part that differs from the event before. Those parts
-// follow, and for an application its tag and confidence. The parts that change most have the low bits.
+// follow, and for a tagging its tag and confidence. The parts that change most have the low bits.
 enum EventPart : size_t {
     kItem,
     kTag,
@@ -29,7 +29,7 @@ using EventTexts = std::array<std::optional<std::string_view>, kPartCount>;
 
 // The flags hold the source and these.
 constexpr uint8_t kSourceBits = 3;
-constexpr uint8_t kHasApplication = 1 << 2;
+constexpr uint8_t kHasTagging = 1 << 2;
 constexpr uint8_t kRestricted = 1 << 3;
 constexpr uint8_t kWithConfidence = 1 << 4;
 
@@ -41,15 +41,15 @@ constexpr uint64_t bit_for(EventPart part) {
     return uint64_t{1} << part;
 }
 
-uint8_t flags_of(const ApplicationDetail& detail) {
-    return static_cast<int>(detail.source) | kHasApplication | (detail.restricted ? kRestricted : 0) |
+uint8_t flags_of(const TaggingDetail& detail) {
+    return static_cast<int>(detail.source) | kHasTagging | (detail.restricted ? kRestricted : 0) |
            (detail.confidence ? kWithConfidence : 0);
 }
 
 // Calls `visit` with each text part that the event has, in the order stored.
 void visit_texts(const Event& event, auto visit) {
     using Text = std::optional<std::string_view>;
-    const ApplicationDetail* detail = event.application ? &*event.application : nullptr;
+    const TaggingDetail* detail = event.tagging ? &*event.tagging : nullptr;
     visit(kItem, event.item);
     visit(kTag, event.tag);
     if (detail != nullptr) {
@@ -71,7 +71,7 @@ void visit_texts(const Event& event, auto visit) {
 
 [[gnu::flatten]] void EventPacker::add(const Event& event) {
     static_assert(kPartCount == kParts);
-    const ApplicationDetail* detail = event.application ? &*event.application : nullptr;
+    const TaggingDetail* detail = event.tagging ? &*event.tagging : nullptr;
     const uint8_t flags = detail != nullptr ? flags_of(*detail) : 0;
     const Microseconds time = detail != nullptr ? detail->added_at : previous_time_;
     uint64_t changed =
@@ -86,7 +86,7 @@ void visit_texts(const Event& event, auto visit) {
     });
 
     const size_t start = packed_.size();
-    append_at_most(packed_, most, [&](Room& out) {
+    append_at_most(packed_, most, [&](ByteWriter& out) {
         if (count_++ == 0) {
             out.push_back(kEventsFormat);
         }
@@ -143,8 +143,8 @@ void unpack_events(std::string_view packed, const std::function<void(const Event
         time = (changed & bit_for(kTime)) != 0 ? wrapping_add(time, reader.signed_varint()) : time;
 
         Event event{texts[kKind].value_or(""), texts[kItem], texts[kTag], texts[kActor], texts[kDetail]};
-        if ((flags & kHasApplication) != 0) {
-            ApplicationDetail& detail = event.application.emplace();
+        if ((flags & kHasTagging) != 0) {
+            TaggingDetail& detail = event.tagging.emplace();
             detail.source = static_cast<Source>(flags & kSourceBits);
             reader.require(detail.source <= Source::Model);
             detail.restricted = (flags & kRestricted) != 0;

@@ -11,8 +11,8 @@
 
 namespace tagging {
 
-// The detail of an event about one application. These are nearly all events, so it is not stored as JSON.
-struct ApplicationDetail {
+// The detail of an event about one tagging. These are nearly all events, so it is not stored as JSON.
+struct TaggingDetail {
     TagId tag_id = 0;
     std::string_view name;
     std::string_view scope;  // empty for none
@@ -30,7 +30,7 @@ struct Event {
     std::optional<std::string_view> tag = {};
     std::optional<std::string_view> actor = {};
     std::optional<std::string_view> detail = {};  // a JSON object
-    std::optional<ApplicationDetail> application = {};
+    std::optional<TaggingDetail> tagging = {};
 };
 
 class EventPacker {

@@ -5,10 +5,10 @@
 namespace tagging {
 namespace {
 
-constexpr char kApplicationsFormat = 1;
+constexpr char kTaggingsFormat = 1;
 
-// Each application starts with a byte that holds its source, its standing and these flags. Time and
-// actor are coded against the application before, since one call gives several tags.
+// Each tagging starts with a byte that holds its source, its standing and these flags. Time and
+// actor are coded against the tagging before, since one call gives several tags.
 constexpr int kStandingShift = 2;
 constexpr uint8_t kTwoBits = 3;
 constexpr uint8_t kHasConfidence = 1 << 4;
@@ -16,56 +16,56 @@ constexpr uint8_t kNewTime = 1 << 5;
 constexpr uint8_t kNewActor = 1 << 6;
 constexpr uint8_t kNoActor = 1 << 7;
 
-[[noreturn]] void fail_on_corrupt_applications() {
+[[noreturn]] void fail_on_corrupt_taggings() {
     throw Error(sqlstate::kCorrupt, "the stored tags of an item are corrupt");
 }
 
-void pack(const Application& application, const Application& previous, Room& out) {
-    const bool new_time = application.added_at != previous.added_at;
-    const bool new_actor = application.actor && application.actor != previous.actor;
-    out.push_back(static_cast<char>(
-        static_cast<int>(application.source) | static_cast<int>(application.standing) << kStandingShift |
-        (application.confidence ? kHasConfidence : 0) | (new_time ? kNewTime : 0) |
-        (new_actor ? kNewActor : 0) | (application.actor ? 0 : kNoActor)));
-    put_varint(out, application.tag);
+void pack(const Tagging& tagging, const Tagging& previous, ByteWriter& out) {
+    const bool new_time = tagging.added_at != previous.added_at;
+    const bool new_actor = tagging.actor && tagging.actor != previous.actor;
+    out.push_back(static_cast<char>(static_cast<int>(tagging.source) |
+                                    static_cast<int>(tagging.standing) << kStandingShift |
+                                    (tagging.confidence ? kHasConfidence : 0) | (new_time ? kNewTime : 0) |
+                                    (new_actor ? kNewActor : 0) | (tagging.actor ? 0 : kNoActor)));
+    put_varint(out, tagging.tag);
     if (new_time) {
-        put_signed(out, wrapping_subtract(application.added_at, previous.added_at));
+        put_signed(out, wrapping_subtract(tagging.added_at, previous.added_at));
     }
     if (new_actor) {
-        put_text(out, *application.actor);
+        put_text(out, *tagging.actor);
     }
-    if (application.confidence) {
-        put_double(out, *application.confidence);
+    if (tagging.confidence) {
+        put_double(out, *tagging.confidence);
     }
 }
 
 }  // namespace
 
-std::string pack_applications(const std::vector<Application>& applications) {
+std::string pack_taggings(const std::vector<Tagging>& taggings) {
     constexpr size_t kMaxFixedBytes = 1 + 3 * kMaxVarintBytes + sizeof(double);
-    static const Application kBeforeFirst;
-    size_t most = sizeof kApplicationsFormat;
-    for (const Application& application : applications) {
-        most += kMaxFixedBytes + (application.actor ? application.actor->size() : 0);
+    static const Tagging kBeforeFirst;
+    size_t most = sizeof kTaggingsFormat;
+    for (const Tagging& tagging : taggings) {
+        most += kMaxFixedBytes + (tagging.actor ? tagging.actor->size() : 0);
     }
     std::string packed;
-    append_at_most(packed, most, [&](Room& out) {
-        out.push_back(kApplicationsFormat);
-        const Application* previous = &kBeforeFirst;
-        for (const Application& application : applications) {
-            pack(application, *std::exchange(previous, &application), out);
+    append_at_most(packed, most, [&](ByteWriter& out) {
+        out.push_back(kTaggingsFormat);
+        const Tagging* previous = &kBeforeFirst;
+        for (const Tagging& tagging : taggings) {
+            pack(tagging, *std::exchange(previous, &tagging), out);
         }
     });
     return packed;
 }
 
-std::vector<Application> unpack_applications(std::string_view packed) {
+std::vector<Tagging> unpack_taggings(std::string_view packed) {
     constexpr size_t kUsualCount = 4;
-    ByteReader reader(packed, fail_on_corrupt_applications);
-    reader.require(reader.byte() == kApplicationsFormat);
-    std::vector<Application> applications;
-    applications.reserve(kUsualCount);
-    for (Application next; !reader.done(); applications.push_back(next)) {
+    ByteReader reader(packed, fail_on_corrupt_taggings);
+    reader.require(reader.byte() == kTaggingsFormat);
+    std::vector<Tagging> taggings;
+    taggings.reserve(kUsualCount);
+    for (Tagging next; !reader.done(); taggings.push_back(next)) {
         const uint8_t flags = reader.byte();
         const uint64_t tag = reader.varint();
         next.tag = static_cast<TagId>(tag);
@@ -86,7 +86,7 @@ std::vector<Application> unpack_applications(std::string_view packed) {
             next.confidence = reader.float64();
         }
     }
-    return applications;
+    return taggings;
 }
 
 int64_t confidence_bits(double confidence) {

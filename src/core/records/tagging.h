@@ -1,4 +1,4 @@
-// An application is one giving of a tag to an item. An item's row holds all of them, in the order given.
+// A tagging is one giving of a tag to an item. An item's row holds all of them, in the order given.
 #pragma once
 
 #include <array>
@@ -14,11 +14,11 @@ namespace tagging {
 enum class Source : uint8_t { User, Admin, Model };
 inline constexpr std::array<std::string_view, 3> kSourceNames = {"user", "admin", "ml_model"};
 
-// Only a model's applications are ever other than active.
+// Only a model's taggings are ever other than active.
 enum class Standing : uint8_t { Active, Suggested, Rejected };
 inline constexpr std::array<std::string_view, 3> kStandingNames = {"active", "suggested", "rejected"};
 
-struct Application {
+struct Tagging {
     TagId tag = 0;
     Source source = Source::User;
     Standing standing = Standing::Active;
@@ -29,11 +29,11 @@ struct Application {
     [[nodiscard]] bool active() const { return standing == Standing::Active; }
     [[nodiscard]] bool by_model() const { return source == Source::Model; }
 
-    bool operator==(const Application&) const = default;
+    bool operator==(const Tagging&) const = default;
 };
 
-std::string pack_applications(const std::vector<Application>& applications);
-std::vector<Application> unpack_applications(std::string_view packed);
+std::string pack_taggings(const std::vector<Tagging>& taggings);
+std::vector<Tagging> unpack_taggings(std::string_view packed);
 
 // Confidences lie from 0 to 1, where their bits sort as they do.
 int64_t confidence_bits(double confidence);

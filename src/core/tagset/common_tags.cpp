@@ -6,7 +6,7 @@
 
 namespace tagging {
 
-void TagCounter::add(TagSet set) {
+void CommonTags::add(TagSet set) {
     constexpr size_t kTrackedPerWanted = 100;
     for (const packed::Tag& tag : set) {
         const auto [entry, is_new] = entries_.try_emplace(std::string(tag.identity));
@@ -21,7 +21,7 @@ void TagCounter::add(TagSet set) {
     }
 }
 
-void TagCounter::forget_rarer_half() {
+void CommonTags::forget_rarer_half() {
     std::vector<size_t> credits;
     credits.reserve(entries_.size());
     for (const auto& [identity, entry] : entries_) {
@@ -35,7 +35,7 @@ void TagCounter::forget_rarer_half() {
     }
 }
 
-std::vector<TagCounter::Count> TagCounter::most_common() const {
+std::vector<CommonTags::Count> CommonTags::most_common() const {
     std::vector<Count> counts;
     counts.reserve(entries_.size());
     for (const auto& [identity, entry] : entries_) {

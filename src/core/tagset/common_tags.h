@@ -9,14 +9,14 @@
 
 namespace tagging {
 
-class TagCounter {
+class CommonTags {
   public:
     struct Count {
         std::string slug;
         size_t sets;
     };
 
-    explicit TagCounter(size_t wanted) : wanted_(wanted) {}
+    explicit CommonTags(size_t wanted) : wanted_(wanted) {}
 
     void add(TagSet set);
 

@@ -21,7 +21,7 @@ std::string marked_key(std::string_view identity) {
 }
 
 bool is_tag(const Query& query) {
-    return query.kind == Kind::Name && !group_of(query.identity);
+    return query.kind == Kind::Name && !wide_list_of(query.identity);
 }
 
 Query term_for(const std::string& key) {

@@ -11,7 +11,7 @@ namespace {
 using Kind = Query::Kind;
 
 // Neither an identity nor a key of pair_keys.h starts so.
-constexpr std::string_view kGroupMark = "\x03";
+constexpr std::string_view kWideListMark = "\x03";
 
 // The name in `a` under an Or, or in `!a` under an And: "!a & !b" is "!(a | b)".
 const Query* alternative_in(const Query& operand, Kind list) {
@@ -22,15 +22,15 @@ const Query* alternative_in(const Query& operand, Kind list) {
 
 }  // namespace
 
-Query with_groups(Query query, std::vector<std::string>& groups) {
+Query with_wide_lists(Query query, std::vector<std::string>& wide_lists) {
     for (Query& child : query.children) {
-        child = with_groups(std::move(child), groups);
+        child = with_wide_lists(std::move(child), wide_lists);
     }
     const auto is_member = [list = query.kind](const Query& operand) {
         const Query* name = alternative_in(operand, list);
-        return name != nullptr && !group_of(name->identity);
+        return name != nullptr && !wide_list_of(name->identity);
     };
-    if (static_cast<size_t>(std::ranges::count_if(query.children, is_member)) <= kMaxUngroupedNames) {
+    if (static_cast<size_t>(std::ranges::count_if(query.children, is_member)) <= kMaxSeparateNames) {
         return query;
     }
     TagSetBuilder members;
@@ -39,19 +39,20 @@ Query with_groups(Query query, std::vector<std::string>& groups) {
             members.add_slug(alternative_in(child, query.kind)->slug);
         }
     }
-    const std::string key = concat(kGroupMark, groups.size());
-    groups.push_back(members.finish());
-    Query group{Kind::Name, {}, key, key, {}};
+    const std::string key = concat(kWideListMark, wide_lists.size());
+    wide_lists.push_back(members.finish());
+    Query wide_list{Kind::Name, {}, key, key, {}};
     std::erase_if(query.children, is_member);
-    query.children.push_back(query.kind == Kind::And ? negation_of(std::move(group)) : std::move(group));
+    query.children.push_back(query.kind == Kind::And ? negation_of(std::move(wide_list))
+                                                     : std::move(wide_list));
     return list_of(query.kind, std::move(query.children));
 }
 
-std::optional<size_t> group_of(std::string_view identity) {
-    if (!identity.starts_with(kGroupMark)) {
+std::optional<size_t> wide_list_of(std::string_view identity) {
+    if (!identity.starts_with(kWideListMark)) {
         return std::nullopt;
     }
-    return std::stoul(std::string(identity.substr(kGroupMark.size())));
+    return std::stoul(std::string(identity.substr(kWideListMark.size())));
 }
 
 }  // namespace tagging

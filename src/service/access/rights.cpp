@@ -135,7 +135,7 @@ void require_right_on_all_tenants(Right right) {
 
 void require_right_on_some_tenant(Right right) {
     if ((callers_reach().somewhere & bit_of(right)) == 0) {
-        refuse(right, "the tagging model");
+        refuse(right, "the tagging service");
     }
 }
 

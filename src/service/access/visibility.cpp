@@ -75,14 +75,14 @@ ItemSet Visibility::permitted(const ItemSet& reachable_items) {
     return intersection_of({reachable_items}, {set_of(std::move(refused))});
 }
 
-bool Visibility::sees(const TagHead& root, const Application& application) const {
-    return application.active() && shows_to(viewpoint_.viewer, root, application) &&
-           !(application.by_model() && application.confidence < viewpoint_.min_confidence);
+bool Visibility::sees(const TagHead& root, const Tagging& tagging) const {
+    return tagging.active() && shows_to(viewpoint_.viewer, root, tagging) &&
+           !(tagging.by_model() && tagging.confidence < viewpoint_.min_confidence);
 }
 
-bool Visibility::sees_suggestion(const TagHead& root, const Application& application) const {
-    return application.standing == Standing::Suggested && shows_to(viewpoint_.viewer, root, application) &&
-           application.confidence >= viewpoint_.min_confidence;
+bool Visibility::sees_suggestion(const TagHead& root, const Tagging& tagging) const {
+    return tagging.standing == Standing::Suggested && shows_to(viewpoint_.viewer, root, tagging) &&
+           tagging.confidence >= viewpoint_.min_confidence;
 }
 
 ItemSet Visibility::items_with_own_list(TagId tag) {
@@ -105,7 +105,7 @@ ItemSet Visibility::items_with(const TagHead& root) {
         return items_with_own_list(root.id);
     }
     std::vector<ItemSet> members;
-    for (const TagId member : reader_.vocabulary.group_of(root.id)) {
+    for (const TagId member : reader_.vocabulary.members_of(root.id)) {
         members.push_back(items_with_own_list(member));
     }
     ItemSet items = union_of(std::move(members));
@@ -119,32 +119,30 @@ ItemSet Visibility::items_with(const TagHead& root) {
     std::vector<ItemNumber> own = reader_.index.numbers_in(
         intersection_of({items, reader_.index.items(actor_list(stable_hash(*viewpoint_.viewer)))}));
     std::erase_if(own, [&](ItemNumber number) {
-        return std::ranges::none_of(
-            reader_.items.item(number).applications(), [&](const Application& application) {
-                return sees(root, application) && reader_.vocabulary.root_of(application.tag).id == root.id;
-            });
+        return std::ranges::none_of(reader_.items.item(number).taggings(), [&](const Tagging& tagging) {
+            return sees(root, tagging) && reader_.vocabulary.root_of(tagging.tag).id == root.id;
+        });
     });
     return set_of(std::move(own));
 }
 
-std::vector<Visibility::Shown> Visibility::shown_of(const std::vector<Application>& applications) {
+std::vector<Visibility::Shown> Visibility::shown_of(const std::vector<Tagging>& taggings) {
     std::vector<Shown> shown;
-    shown.reserve(applications.size());
+    shown.reserve(taggings.size());
     for (const bool by_model : {false, true}) {
-        for (const Application& application : applications) {
-            if (application.by_model() != by_model) {
+        for (const Tagging& tagging : taggings) {
+            if (tagging.by_model() != by_model) {
                 continue;
             }
-            const TagHead& root = reader_.vocabulary.root_of(application.tag);
-            if (!sees(root, application)) {
+            const TagHead& root = reader_.vocabulary.root_of(tagging.tag);
+            if (!sees(root, tagging)) {
                 continue;
             }
             const auto earlier = std::ranges::find(shown, &root, &Shown::root);
             if (earlier == shown.end()) {
-                shown.push_back({&root, &application});
-            } else if (earlier->application->by_model() &&
-                       earlier->application->confidence < application.confidence) {
-                earlier->application = &application;
+                shown.push_back({&root, &tagging});
+            } else if (earlier->tagging->by_model() && earlier->tagging->confidence < tagging.confidence) {
+                earlier->tagging = &tagging;
             }
         }
     }
@@ -171,7 +169,7 @@ const std::vector<int32_t>& Visibility::usage() {
 }
 
 int64_t Visibility::most_items_of(TagId root) {
-    return sum_over_group(reader_.vocabulary.merges(), root, usage());
+    return sum_over_members(reader_.vocabulary.merges(), root, usage());
 }
 
 std::optional<int64_t> Visibility::items_of(TagId root) {

@@ -31,18 +31,18 @@ class Visibility {
     ItemSet permitted(const ItemSet& reachable_items);
 
     // Taggings, on items that are seen.
-    [[nodiscard]] bool sees(const TagHead& root, const Application& application) const;
-    [[nodiscard]] bool sees_suggestion(const TagHead& root, const Application& application) const;
+    [[nodiscard]] bool sees(const TagHead& root, const Tagging& tagging) const;
+    [[nodiscard]] bool sees_suggestion(const TagHead& root, const Tagging& tagging) const;
     ItemSet items_with(const TagHead& root);
     ItemSet items_with_any(std::span<const TagId> plain_roots);  // plain as the vocabulary says
 
-    // For each tag that an item shows, the application that stands for it: people's first, in the order
+    // For each tag that an item shows, the tagging that stands for it: people's first, in the order
     // given.
     struct Shown {
         const TagHead* root;
-        const Application* application;
+        const Tagging* tagging;
     };
-    std::vector<Shown> shown_of(const std::vector<Application>& applications);
+    std::vector<Shown> shown_of(const std::vector<Tagging>& taggings);
 
     // True if whoever sees an item sees this tag on it exactly when the tag's own list has the item.
     bool is_plain(const TagHead& root);

@@ -29,8 +29,8 @@ std::string without_actor(std::string_view packed, std::string_view actor) {
         if (event.actor == actor) {
             event.actor.reset();
         }
-        if (event.application && event.application->added_by == actor) {
-            event.application->added_by.reset();
+        if (event.tagging && event.tagging->added_by == actor) {
+            event.tagging->added_by.reset();
         }
         packer.add(event);
     });
@@ -49,7 +49,7 @@ void scrub_actor_from_events(Writer& writer, std::string_view actor,
         },
         [&](OutboxRow& row) {
             unpack_events(row.events, [&](const Event& event) {
-                if (event.application && event.application->added_by == actor) {
+                if (event.tagging && event.tagging->added_by == actor) {
                     on_item(event.item.value());
                 }
             });

@@ -8,7 +8,7 @@
 namespace tagging {
 
 // Makes the actor NULL as `actor` and as `added_by`, the only places where events name people.
-// `on_item` is told the item of each event that was about one of the actor's applications.
+// `on_item` is told the item of each event that was about one of the actor's taggings.
 void scrub_actor_from_events(Writer& writer, std::string_view actor,
                              const std::function<void(std::string_view)>& on_item);
 

@@ -105,10 +105,10 @@ void read_events(const EventRequest& request,
 }
 
 std::string detail_of(const Event& event) {
-    if (!event.application) {
+    if (!event.tagging) {
         return std::string(event.detail.value_or("{}"));
     }
-    const ApplicationDetail& detail = *event.application;
+    const TaggingDetail& detail = *event.tagging;
     return JsonObject()
         .add("tag_id", detail.tag_id)
         .add("name", detail.name)

@@ -172,15 +172,15 @@ class ItemImporter {
                             "The row would show to everyone, though its state says otherwise.",
                             "Hide the tag with tagging.hide_tag, or import the row as active.");
             }
-            Application application = application_of(
+            Tagging tagging = tagging_of(
                 writer_, row.source, row.actor != kNone ? Actor(tenant_.actors[row.actor]) : std::nullopt,
                 row.has_confidence ? std::optional(row.confidence) : std::nullopt, row.added_at);
             if (row.state != GivenState::Unstated) {
-                application.standing = row.state == GivenState::Suggested  ? Standing::Suggested
-                                       : row.state == GivenState::Rejected ? Standing::Rejected
-                                                                           : Standing::Active;
+                tagging.standing = row.state == GivenState::Suggested  ? Standing::Suggested
+                                   : row.state == GivenState::Rejected ? Standing::Rejected
+                                                                       : Standing::Active;
             }
-            edit.add(root, std::move(application), Repeat::SameActor);
+            edit.add(root, std::move(tagging), Repeat::SameActor);
         }
         edit.place(placement);
     }

@@ -195,7 +195,7 @@ class SourceReader {
         return last_tenant_->second;
     }
 
-    void read_application(ImportRow& row) const {
+    void read_tagging(ImportRow& row) const {
         if (const auto source = fields_.unless_blank(kSource)) {
             row.source = parse_word<Source>(*source, kSourceNames, "source");
         }
@@ -280,7 +280,7 @@ class SourceReader {
         row.states_restricted = restricted.has_value();
         row.restricted = restricted.value_or(false);
         if (tag) {
-            read_application(row);
+            read_tagging(row);
         }
 
         ImportTenant& tenant = tenant_named(tenant_name);

@@ -20,10 +20,10 @@ int64_t accepted_taggings(Reader& reader, std::string_view actor, int64_t enough
     const ItemSet items = reader.index.items(actor_list(stable_hash(actor)));
     reader.index.descend(items, reader.index.highest_item(), [&](ItemNumber number) {
         std::vector<TagId> roots;
-        for (const Application& application :
-             item_by_number<Item>(reader.store, reader.tenant.id, number).applications()) {
-            if (application.actor == actor && application.active()) {
-                const TagHead& root = reader.vocabulary.root_of(application.tag);
+        for (const Tagging& tagging :
+             item_by_number<Item>(reader.store, reader.tenant.id, number).taggings()) {
+            if (tagging.actor == actor && tagging.active()) {
+                const TagHead& root = reader.vocabulary.root_of(tagging.tag);
                 if (root.state == TagState::Visible && std::ranges::count(roots, root.id) == 0) {
                     roots.push_back(root.id);
                 }
@@ -104,7 +104,7 @@ void Policy::check_tag_on(std::string_view item, const TagHead& root) {
             return writer_.store().find<AllowedTag>(pg::Where().is(root.tenant, tag, type)).has_value();
         };
         if (item.starts_with(type) && item.substr(type.size()).starts_with(':') && !is_listed(root.id) &&
-            std::ranges::none_of(writer_.vocabulary().group_of(root.id), is_listed)) {
+            std::ranges::none_of(writer_.vocabulary().members_of(root.id), is_listed)) {
             throw Error(sqlstate::kAgainstPolicy,
                         concat("tag ", in_quotes(root.slug), " is not allowed on item ", in_quotes(item)),
                         concat("Items of type ", in_quotes(type), " have an allowlist."),
@@ -113,14 +113,14 @@ void Policy::check_tag_on(std::string_view item, const TagHead& root) {
     }
 }
 
-void Policy::count(const Application& application) {
-    if (writer_.settings().rate_limit == 0 || application.source != Source::User || !application.actor) {
+void Policy::count(const Tagging& tagging) {
+    if (writer_.settings().rate_limit == 0 || tagging.source != Source::User || !tagging.actor) {
         return;
     }
     if (!rate_limit_) {
         rate_limit_.emplace(writer_.store(), writer_.tenant().id, writer_.settings());
     }
-    rate_limit_->spend(*application.actor, application.added_at);
+    rate_limit_->spend(*tagging.actor, tagging.added_at);
 }
 
 int64_t Policy::taggings_until_trusted(Source source, std::optional<std::string_view> actor) {

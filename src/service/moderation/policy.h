@@ -20,8 +20,8 @@ class Policy {
     // For a tag that is new to an item.
     void check_tag_on(std::string_view item, const TagHead& root);
 
-    // For each new application. Throws 53400.
-    void count(const Application& application);
+    // For each new tagging. Throws 53400.
+    void count(const Tagging& tagging);
 
     // How many more accepted taggings the actor needs before their new tags go unreviewed.
     int64_t taggings_until_trusted(Source source, std::optional<std::string_view> actor);

@@ -8,8 +8,8 @@ namespace {
 
 constexpr Microseconds kSecond = 1'000'000;
 
-// A tally expires as a whole, so a tagging may be forgiven this part of a period early.
-constexpr int kTalliesPerPeriod = 16;
+// A bucket expires as a whole, so a tagging may be forgiven this part of a period early.
+constexpr int kBucketsPerPeriod = 16;
 
 }  // namespace
 
@@ -27,8 +27,8 @@ void RateLimit::spend(const std::string& actor, Microseconds time) {
     const auto [place, is_new] = by_actor_.try_emplace(actor);
     Spending& spending = place->second;
     if (is_new) {
-        store_.scan<Tally>(pg::Where().is(tenant_, actor).after(period_start_),
-                           [&](const Tally& tally) { spending.before += tally.taggings; });
+        store_.scan<RateBucket>(pg::Where().is(tenant_, actor).after(period_start_),
+                                [&](const RateBucket& bucket) { spending.before += bucket.taggings; });
     }
     if (spending.before + spending.now >= limit_) {
         throw Error(sqlstate::kRateLimit, concat("actor ", in_quotes(actor), " is tagging too fast"),
@@ -40,17 +40,17 @@ void RateLimit::spend(const std::string& actor, Microseconds time) {
 
 void RateLimit::store(const std::string& actor, int32_t taggings) {
     const Microseconds now = current_time();
-    for (Tally& tally : store_.all<Tally>(pg::Where().is(tenant_, actor))) {
-        if (tally.opened_at <= period_start_ && store_.try_to_lock(tally)) {
-            store_.erase(tally);
-        } else if (tally.opened_at > now - period_ / kTalliesPerPeriod && store_.try_to_lock(tally)) {
-            tally.taggings += taggings;
-            store_.update(tally);
+    for (RateBucket& bucket : store_.all<RateBucket>(pg::Where().is(tenant_, actor))) {
+        if (bucket.opened_at <= period_start_ && store_.try_to_lock(bucket)) {
+            store_.erase(bucket);
+        } else if (bucket.opened_at > now - period_ / kBucketsPerPeriod && store_.try_to_lock(bucket)) {
+            bucket.taggings += taggings;
+            store_.update(bucket);
             return;
         }
     }
-    Tally tally{{}, tenant_, actor, now, MyProcPid, taggings};
-    store_.insert(tally);
+    RateBucket bucket{{}, tenant_, actor, now, MyProcPid, taggings};
+    store_.insert(bucket);
 }
 
 void RateLimit::flush() {

@@ -1,6 +1,6 @@
 // How many tags an actor may apply in a period.
 //
-// An actor's count is spread over tallies. A writer adds to a fresh one that nobody holds, or else opens
+// An actor's count is spread over buckets. A writer adds to a fresh one that nobody holds, or else opens
 // another, so it never waits. It does not see what open transactions have added: the limit is approximate.
 #pragma once
 

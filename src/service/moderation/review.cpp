@@ -19,7 +19,7 @@ constexpr std::array<std::string_view, 4> kDecisionEvents = {"tag_approved", "ta
 // Those of the tags merged into the root too.
 std::vector<Flag> flags_on(pg::Store& store, Vocabulary& vocabulary, const TagHead& root) {
     std::vector<Flag> flags;
-    for (const TagId member : vocabulary.group_of(root.id)) {
+    for (const TagId member : vocabulary.members_of(root.id)) {
         std::ranges::move(store.all<Flag>(pg::Where().is(root.tenant, member)), std::back_inserter(flags));
     }
     return flags;

@@ -70,8 +70,8 @@ std::vector<CountedTag> top_tags(Vocabulary& vocabulary, size_t limit,
 
 void offer_counted(Shortlist& shortlist, const KnownVocabulary::Merges& merges,
                    std::span<const int32_t> counts, const std::optional<std::vector<TagId>>& few) {
-    for (const auto& [root, group] : merges.group_of) {
-        if (const int64_t bound = sum_over_group(merges, root, counts); bound > 0) {
+    for (const auto& [root, members] : merges.members_of) {
+        if (const int64_t bound = sum_over_members(merges, root, counts); bound > 0) {
             shortlist.offer(root, bound);
         }
     }

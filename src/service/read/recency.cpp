@@ -54,10 +54,10 @@ class Recency {
     std::vector<TagId> roots_applied_at(Entry entry) {
         std::vector<TagId> roots;
         const auto item = reader_.items.item(static_cast<ItemNumber>(entry.minor));
-        for (const Application& application : item.applications()) {
-            if (application.added_at == entry.major) {
-                if (const TagHead& root = reader_.vocabulary.root_of(application.tag);
-                    visibility_.sees(root, application)) {
+        for (const Tagging& tagging : item.taggings()) {
+            if (tagging.added_at == entry.major) {
+                if (const TagHead& root = reader_.vocabulary.root_of(tagging.tag);
+                    visibility_.sees(root, tagging)) {
                     roots.push_back(root.id);
                 }
             }

@@ -59,7 +59,7 @@ bool walk_keys(Reader& reader, const ItemSet& matches, int64_t budget, std::stri
 int64_t rough_count(IndexReader& index, const ItemSet& matches) {
     constexpr int64_t kDense = 64;
     const ChunkIndex chunks = chunk_of(index.highest_item()) + 1;
-    const int64_t sample = matches->piece(chunks / 2).count();
+    const int64_t sample = matches->view(chunks / 2).count();
     return sample >= kDense ? sample * chunks : index.count(matches);
 }
 
@@ -102,14 +102,14 @@ void page_by_tagging(Visibility& visibility, const ItemSet& matches, const Query
         if (!membership.contains(number)) {
             return true;
         }
-        // An item has an entry for each application, and is placed by the one that it shows.
+        // An item has an entry for each tagging, and is placed by the one that it shows.
         Item item = reader.items.item(number);
-        std::vector<Application> applications = item.applications();
-        std::erase_if(applications, [&](const Application& application) {
-            return reader.vocabulary.merges().root_for(application.tag) != root->id;
+        std::vector<Tagging> taggings = item.taggings();
+        std::erase_if(taggings, [&](const Tagging& tagging) {
+            return reader.vocabulary.merges().root_for(tagging.tag) != root->id;
         });
-        const std::vector<Visibility::Shown> shown = visibility.shown_of(applications);
-        return shown.empty() || shown.front().application->added_at != entry.major ||
+        const std::vector<Visibility::Shown> shown = visibility.shown_of(taggings);
+        return shown.empty() || shown.front().tagging->added_at != entry.major ||
                page.offer(static_cast<ItemHead&&>(item), entry.major);
     });
 }

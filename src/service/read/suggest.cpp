@@ -15,18 +15,22 @@ namespace {
 constexpr size_t kMinCharactersForTypo = 3;
 constexpr size_t kMinCharactersForTypoInPrefix = 4;
 
-std::span<const Term> terms_with_prefix(IndexReader& index, ListKind kind, std::string_view prefix) {
-    const std::span<const Term> bucket = index.terms_starting_with(kind, prefix.front());
-    const auto first = std::ranges::lower_bound(bucket, prefix, {}, &Term::text);
-    return {first, std::partition_point(first, bucket.end(),
-                                        [&](const Term& term) { return term.text.starts_with(prefix); })};
+std::span<const Completion> completions_with_prefix(IndexReader& index, ListKind kind,
+                                                    std::string_view prefix) {
+    const std::span<const Completion> bucket = index.completions_starting_with(kind, prefix.front());
+    const auto first = std::ranges::lower_bound(bucket, prefix, {}, &Completion::text);
+    return {first, std::partition_point(first, bucket.end(), [&](const Completion& completion) {
+                return completion.text.starts_with(prefix);
+            })};
 }
 
-std::vector<Term> terms_one_typo_from(IndexReader& index, const std::string& typed, Extent extent) {
-    std::vector<Term> near;
-    const auto keep_near = [&](std::span<const Term> terms) {
-        std::ranges::copy_if(terms, std::back_inserter(near),
-                             [&](const Term& term) { return within_one_typo(typed, term.text, extent); });
+std::vector<Completion> completions_one_typo_from(IndexReader& index, const std::string& typed,
+                                                  Extent extent) {
+    std::vector<Completion> near;
+    const auto keep_near = [&](std::span<const Completion> completions) {
+        std::ranges::copy_if(completions, std::back_inserter(near), [&](const Completion& completion) {
+            return within_one_typo(typed, completion.text, extent);
+        });
     };
     constexpr int kFirstNonAscii = 0x80;
     constexpr int kFirstLeadByte = 0xC2;
@@ -36,11 +40,11 @@ std::vector<Term> terms_one_typo_from(IndexReader& index, const std::string& typ
          byte = byte + 1 == kFirstNonAscii ? kFirstLeadByte : byte + 1) {
         const auto first = static_cast<char>(byte);
         if (byte >= kFirstNonAscii || first == typed.front() || first == rest.front()) {
-            keep_near(index.terms_starting_with(ListKind::Term, first));
+            keep_near(index.completions_starting_with(ListKind::Completion, first));
         } else {
             // The typo can only be that this character was left out or mistyped.
-            keep_near(terms_with_prefix(index, ListKind::Term, first + typed));
-            keep_near(terms_with_prefix(index, ListKind::Term, first + rest));
+            keep_near(completions_with_prefix(index, ListKind::Completion, first + typed));
+            keep_near(completions_with_prefix(index, ListKind::Completion, first + rest));
         }
     }
     return near;
@@ -70,38 +74,39 @@ class Suggester {
         }
     }
 
-    void add_matches(std::span<const Term> terms, ListKind kind) {
-        if (terms.empty()) {
+    void add_matches(std::span<const Completion> completions, ListKind kind) {
+        if (completions.empty()) {
             return;
         }
-        std::vector<const Term*> other_names;  // than those of the roots
+        std::vector<const Completion*> other_names;  // than those of the roots
         const std::vector<CountedTag> ranked = rank([&](Shortlist& shortlist) {
             other_names.clear();
-            for (const Term& term : terms) {
-                if (term.is_synonym || merges_.involves(term.tag)) [[unlikely]] {
-                    other_names.push_back(&term);
-                    offer(shortlist, term.tag);
+            for (const Completion& completion : completions) {
+                if (completion.is_synonym || merges_.involves(completion.tag)) [[unlikely]] {
+                    other_names.push_back(&completion);
+                    offer(shortlist, completion.tag);
                 } else {
-                    shortlist.offer(term.tag,
-                                    static_cast<size_t>(term.tag) < usage_.size() ? usage_[term.tag] : 0);
+                    shortlist.offer(completion.tag, static_cast<size_t>(completion.tag) < usage_.size()
+                                                        ? usage_[completion.tag]
+                                                        : 0);
                 }
             }
         });
 
-        std::unordered_map<TagId, const Term*> by_other_name;
+        std::unordered_map<TagId, const Completion*> by_other_name;
         for (const CountedTag& counted : other_names.empty() ? std::vector<CountedTag>() : ranked) {
             by_other_name.emplace(counted.tag->id, nullptr);
         }
-        for (const Term* term : other_names) {
-            if (const auto place = by_other_name.find(merges_.root_for(term->tag));
+        for (const Completion* completion : other_names) {
+            if (const auto place = by_other_name.find(merges_.root_for(completion->tag));
                 place != by_other_name.end() && place->second == nullptr) {
-                place->second = term;
+                place->second = completion;
             }
         }
         for (const CountedTag& counted : ranked) {
             const auto other = by_other_name.find(counted.tag->id);
             const bool by_own_name = other == by_other_name.end() || other->second == nullptr ||
-                                     matches_own_name(*counted.tag, terms, kind);
+                                     matches_own_name(*counted.tag, completions, kind);
             found_.push_back({counted, by_own_name ? counted.tag->name : spelling_behind(*other->second)});
         }
     }
@@ -111,7 +116,7 @@ class Suggester {
   private:
     void offer(Shortlist& shortlist, TagId tag) {
         const TagId root = merges_.root_for(tag);
-        shortlist.offer(root, sum_over_group(merges_, root, usage_));
+        shortlist.offer(root, sum_over_members(merges_, root, usage_));
     }
 
     std::vector<CountedTag> rank(const std::function<void(Shortlist&)>& offer_all) {
@@ -132,23 +137,25 @@ class Suggester {
         return latest_tags(visibility_, all.roots(), limit_ - found_.size(), count);
     }
 
-    static bool matches_own_name(const TagHead& root, std::span<const Term> terms, ListKind kind) {
+    static bool matches_own_name(const TagHead& root, std::span<const Completion> completions,
+                                 ListKind kind) {
         const std::vector<std::string> words = search_words_of(root.name);
         for (size_t first = 0; first < words.size(); ++first) {
-            if ((first > 0) == (kind == ListKind::LaterTerm) &&
-                std::ranges::binary_search(terms, term_of(words, first), {}, &Term::text)) {
+            if ((first > 0) == (kind == ListKind::LaterCompletion) &&
+                std::ranges::binary_search(completions, completion_of(words, first), {}, &Completion::text)) {
                 return true;
             }
         }
         return false;
     }
 
-    std::string spelling_behind(const Term& term) {
+    std::string spelling_behind(const Completion& completion) {
         Reader& reader = visibility_.reader();
-        for (Name& name : reader.store.all<Name>(pg::Where(Name::kByTag).is(reader.tenant.id, term.tag))) {
+        for (Name& name :
+             reader.store.all<Name>(pg::Where(Name::kByTag).is(reader.tenant.id, completion.tag))) {
             const std::vector<std::string> words = search_words_of(name.spelling);
             for (size_t first = 0; first < words.size(); ++first) {
-                if (term_of(words, first) == term.text) {
+                if (completion_of(words, first) == completion.text) {
                     return std::move(name.spelling);
                 }
             }
@@ -173,18 +180,18 @@ std::vector<Suggestion> suggest(Visibility& visibility, std::string_view typed, 
     IndexReader& index = visibility.reader().index;
     if (is_blank(typed)) {
         suggester.add_top_tags();
-    } else if (const std::string prefix = term_of(search_words_of(typed)); !prefix.empty()) {
-        for (const ListKind kind : {ListKind::Term, ListKind::LaterTerm}) {
+    } else if (const std::string prefix = completion_of(search_words_of(typed)); !prefix.empty()) {
+        for (const ListKind kind : {ListKind::Completion, ListKind::LaterCompletion}) {
             if (suggester.found().size() < limit) {
-                suggester.add_matches(terms_with_prefix(index, kind, prefix), kind);
+                suggester.add_matches(completions_with_prefix(index, kind, prefix), kind);
             }
         }
         if (const size_t length = character_count(prefix);
             suggester.found().empty() && limit > 0 && length >= kMinCharactersForTypo) {
-            std::vector<Term> near = terms_one_typo_from(
+            std::vector<Completion> near = completions_one_typo_from(
                 index, prefix, length >= kMinCharactersForTypoInPrefix ? Extent::Start : Extent::Whole);
-            std::ranges::stable_sort(near, {}, &Term::text);
-            suggester.add_matches(near, ListKind::Term);
+            std::ranges::stable_sort(near, {}, &Completion::text);
+            suggester.add_matches(near, ListKind::Completion);
         }
     }
     return std::move(suggester.found());

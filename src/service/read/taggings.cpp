@@ -26,7 +26,7 @@ ItemSet items_with_slugs(Reader& reader, const pg::Texts& slugs) {
         if (slug) {
             reader.store.scan<TagHead>(
                 pg::Where(TagHead::kBySlug).is(reader.tenant.id, *slug), [&](const TagHead& tag) {
-                    std::ranges::copy(reader.vocabulary.group_of(tag.id), std::back_inserter(tags));
+                    std::ranges::copy(reader.vocabulary.members_of(tag.id), std::back_inserter(tags));
                 });
         }
     }
@@ -44,7 +44,7 @@ ItemSet items_in_lists(Reader& reader, ListKind kind, std::span<const TagId> tag
 }
 
 ItemSet carriers_of(Reader& reader, TagId root) {
-    return items_in_lists(reader, ListKind::Tag, reader.vocabulary.group_of(root));
+    return items_in_lists(reader, ListKind::Tag, reader.vocabulary.members_of(root));
 }
 
 ItemSet items_applied_with(Reader& reader, std::span<const TagId> tags) {
@@ -65,26 +65,26 @@ ItemSet items_matching(Reader& reader, const std::optional<pg::Texts>& keys,
                             : intersection_of(std::move(required));
 }
 
-void drop_repeats(std::vector<Application>& applications) {
+void drop_repeats(std::vector<Tagging>& taggings) {
     const auto giving = [&](size_t place) {
-        return std::tie(applications[place].tag, applications[place].source, applications[place].actor);
+        return std::tie(taggings[place].tag, taggings[place].source, taggings[place].actor);
     };
-    std::vector<size_t> places(applications.size());
+    std::vector<size_t> places(taggings.size());
     std::iota(places.begin(), places.end(), 0);
     std::ranges::sort(places, {}, [&](size_t place) {
-        const Application& one = applications[place];
+        const Tagging& one = taggings[place];
         return std::tuple(giving(place), one.standing, -one.confidence.value_or(0), place);
     });
     const auto repeats = [&](size_t one, size_t other) { return giving(one) == giving(other); };
     places.erase(std::unique(places.begin(), places.end(), repeats), places.end());
-    if (places.size() < applications.size()) {
+    if (places.size() < taggings.size()) {
         std::ranges::sort(places);
-        std::vector<Application> kept;
+        std::vector<Tagging> kept;
         kept.reserve(places.size());
         for (const size_t place : places) {
-            kept.push_back(std::move(applications[place]));
+            kept.push_back(std::move(taggings[place]));
         }
-        applications = std::move(kept);
+        taggings = std::move(kept);
     }
 }
 

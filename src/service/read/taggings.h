@@ -12,15 +12,15 @@ ItemSet items_in_lists(Reader& reader, ListKind kind, std::span<const TagId> tag
 // The items on which a root, or a tag merged into it, is active.
 ItemSet carriers_of(Reader& reader, TagId root);
 
-// The items with an application of one of these tags, in any standing.
+// The items with a tagging of one of these tags, in any standing.
 ItemSet items_applied_with(Reader& reader, std::span<const TagId> tags);
 
 // The items with one of these keys and with a root of one of these slugs. No value is no condition.
 ItemSet items_matching(Reader& reader, const std::optional<pg::Texts>& keys,
                        const std::optional<pg::Texts>& slugs);
 
-// Keeps one of the applications with the same tag, source and actor: an active one before a suggested or
+// Keeps one of the taggings with the same tag, source and actor: an active one before a suggested or
 // rejected one, then the most confident, then the first.
-void drop_repeats(std::vector<Application>& applications);
+void drop_repeats(std::vector<Tagging>& taggings);
 
 }  // namespace tagging

@@ -25,20 +25,20 @@ void walk_back(IndexReader& index, const std::vector<std::string>& lists, Entry 
 
 std::vector<std::string> timelines_of(Vocabulary& vocabulary, TagId root) {
     std::vector<std::string> lists;
-    for (const TagId member : vocabulary.group_of(root)) {
+    for (const TagId member : vocabulary.members_of(root)) {
         lists.push_back(list_key(ListKind::Timeline, member));
     }
     return lists;
 }
 
-std::optional<Application> first_use_of(Visibility& visibility, const TagHead& root) {
+std::optional<Tagging> first_use_of(Visibility& visibility, const TagHead& root) {
     Reader& reader = visibility.reader();
-    std::optional<Application> first;
+    std::optional<Tagging> first;
     const auto consider = [&](ItemNumber item) {
-        for (const Application& application : reader.items.item(item).applications()) {
-            if (reader.vocabulary.root_of(application.tag).id == root.id &&
-                visibility.sees(root, application) && (!first || application.added_at < first->added_at)) {
-                first = application;
+        for (const Tagging& tagging : reader.items.item(item).taggings()) {
+            if (reader.vocabulary.root_of(tagging.tag).id == root.id && visibility.sees(root, tagging) &&
+                (!first || tagging.added_at < first->added_at)) {
+                first = tagging;
             }
         }
         return false;

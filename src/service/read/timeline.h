@@ -1,4 +1,4 @@
-// Applications by time.
+// Taggings by time.
 #pragma once
 
 #include "service/access/visibility.h"
@@ -10,10 +10,10 @@ namespace tagging {
 void walk_back(IndexReader& index, const std::vector<std::string>& lists, Entry end,
                const std::function<bool(Entry)>& visit);
 
-// The timelines of a root's group.
+// The timelines of a root's members.
 std::vector<std::string> timelines_of(Vocabulary& vocabulary, TagId root);
 
-// A root's earliest application that is seen. The viewpoint must have no permit.
-std::optional<Application> first_use_of(Visibility& visibility, const TagHead& root);
+// A root's earliest tagging that is seen. The viewpoint must have no permit.
+std::optional<Tagging> first_use_of(Visibility& visibility, const TagHead& root);
 
 }  // namespace tagging

@@ -19,11 +19,11 @@ void walk_period(Reader& reader, const std::vector<std::string>& lists, Period p
     });
 }
 
-void visit_made_at(Reader& reader, Microseconds time, ItemNumber number, const VisitApplication& visit) {
+void visit_made_at(Reader& reader, Microseconds time, ItemNumber number, const VisitTagging& visit) {
     const auto item = item_by_number<Item>(reader.store, reader.tenant.id, number);
-    for (const Application& application : item.applications()) {
-        if (application.added_at == time && application.active()) {
-            visit(item, reader.vocabulary.root_of(application.tag), application);
+    for (const Tagging& tagging : item.taggings()) {
+        if (tagging.added_at == time && tagging.active()) {
+            visit(item, reader.vocabulary.root_of(tagging.tag), tagging);
         }
     }
 }
@@ -37,9 +37,8 @@ int64_t count_distinct(std::vector<ItemNumber> items) {
 int64_t count_items_given(Visibility& visibility, Membership& seen, const TagHead& root, Period period) {
     Reader& reader = visibility.reader();
     std::vector<ItemNumber> items;
-    const auto note_if_shown = [&](const Item& item, const TagHead& its_root,
-                                   const Application& application) {
-        if (its_root.id == root.id && visibility.sees(root, application)) {
+    const auto note_if_shown = [&](const Item& item, const TagHead& its_root, const Tagging& tagging) {
+        if (its_root.id == root.id && visibility.sees(root, tagging)) {
             items.push_back(item.number);
         }
     };
@@ -67,8 +66,8 @@ bool ranks_before(const Trend& left, const Trend& right) {
 
 }  // namespace
 
-void for_each_application(Reader& reader, Period period, const std::function<bool(ItemNumber)>& wanted,
-                          const VisitApplication& visit) {
+void for_each_tagging(Reader& reader, Period period, const std::function<bool(ItemNumber)>& wanted,
+                      const VisitTagging& visit) {
     walk_period(reader, {list_key(ListKind::Activity)}, period, [&](Microseconds time, ItemNumber number) {
         if (wanted(number)) {
             visit_made_at(reader, time, number, visit);
@@ -80,10 +79,10 @@ std::vector<Trend> trending(Visibility& visibility, Period period, Period baseli
     Reader& reader = visibility.reader();
     Membership seen(visibility.reachable({}));
     std::unordered_map<TagId, std::vector<ItemNumber>> items_by_root;
-    for_each_application(
+    for_each_tagging(
         reader, period, [&](ItemNumber number) { return seen.contains(number); },
-        [&](const Item& item, const TagHead& root, const Application& application) {
-            if (visibility.sees(root, application)) {
+        [&](const Item& item, const TagHead& root, const Tagging& tagging) {
+            if (visibility.sees(root, tagging)) {
                 items_by_root[root.id].push_back(item.number);
             }
         });

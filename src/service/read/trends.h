@@ -21,9 +21,9 @@ struct Trend {
 // Highest score first, ties by slug.
 std::vector<Trend> trending(Visibility& visibility, Period period, Period baseline, size_t limit);
 
-// Visits the active applications of a period, latest first, on the items that `wanted` lets through.
-using VisitApplication = std::function<void(const Item&, const TagHead& root, const Application&)>;
-void for_each_application(Reader& reader, Period period, const std::function<bool(ItemNumber)>& wanted,
-                          const VisitApplication& visit);
+// Visits the active taggings of a period, latest first, on the items that `wanted` lets through.
+using VisitTagging = std::function<void(const Item&, const TagHead& root, const Tagging&)>;
+void for_each_tagging(Reader& reader, Period period, const std::function<bool(ItemNumber)>& wanted,
+                      const VisitTagging& visit);
 
 }  // namespace tagging

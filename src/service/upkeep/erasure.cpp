@@ -48,12 +48,12 @@ int64_t forget(Writer& writer, std::string_view actor, bool delete_taggings) {
     int64_t changed = 0;
     sweep_items(writer, items, {}, [&](ItemEdit& edit) {
         bool had_any = false;
-        edit.revise([&](Application& application, const TagHead& /*unused*/) {
-            if (application.actor != actor) {
+        edit.revise([&](Tagging& tagging, const TagHead& /*unused*/) {
+            if (tagging.actor != actor) {
                 return true;
             }
             had_any = true;
-            application.actor.reset();
+            tagging.actor.reset();
             return !delete_taggings;
         });
         edit.restate();

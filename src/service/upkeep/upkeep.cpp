@@ -33,8 +33,9 @@ std::vector<std::string> tenants_with_long_logs() {
     pg::Store store(pg::Access::Read);
     std::vector<std::string> names;
     store.scan<Tenant>(pg::Where(), [&](const Tenant& tenant) {
-        const std::optional<FoldState> state = fold_state_of(store, tenant.id);
-        if (state && store.highest_number<LogEntry>(tenant.id) - state->folded_through >= state->fold_after) {
+        const std::optional<IndexState> state = index_state_of(store, tenant.id);
+        if (state &&
+            store.highest_number<LogEntry>(tenant.id) - state->compacted_through >= state->compact_after) {
             names.push_back(tenant.name);
         }
     });
@@ -42,9 +43,9 @@ std::vector<std::string> tenants_with_long_logs() {
     return names;
 }
 
-void fold_log(std::string_view tenant) {
+void compact_log(std::string_view tenant) {
     write_tenant(tenant, Right::Own, Hold::Write, IfMissing::Skip,
-                 [](Writer& writer) { fold(writer.store(), writer.tenant().id); });
+                 [](Writer& writer) { compact(writer.store(), writer.tenant().id); });
 }
 
 }  // namespace tagging

@@ -12,8 +12,8 @@ namespace tagging {
 bool number_events();
 bool prune_events(Microseconds written_before);
 
-// A writer skips a fold that is due when another is running, and there may be no next writer.
+// A writer skips a compaction that is due when another is running, and there may be no next writer.
 std::vector<std::string> tenants_with_long_logs();
-void fold_log(std::string_view tenant);
+void compact_log(std::string_view tenant);
 
 }  // namespace tagging

@@ -35,14 +35,14 @@ void for_each_item(Reader& reader, size_t tag_count, Visit visit) {
     }
 }
 
-std::vector<std::string> terms_by_root(Reader& reader) {
-    std::vector<std::string> terms(reader.index.highest_tag() + 1);
+std::vector<std::string> completions_by_root(Reader& reader) {
+    std::vector<std::string> completions(reader.index.highest_tag() + 1);
     reader.store.scan<TagHead>(pg::Where().is(reader.tenant.id), [&](const TagHead& tag) {
         if (!tag.merged_into && tag.state != TagState::Deleted) {
-            terms[tag.id] = term_of(search_words_of(tag.name));
+            completions[tag.id] = completion_of(search_words_of(tag.name));
         }
     });
-    return terms;
+    return completions;
 }
 
 // Counts the items that pairs with alike names share.
@@ -83,19 +83,19 @@ bool is_better(const MergeCandidate& one, const MergeCandidate& other) {
 }  // namespace
 
 std::vector<MergeCandidate> merge_candidates(Reader& reader, double min_overlap, int32_t min_shared) {
-    const std::vector<std::string> terms = terms_by_root(reader);
-    const std::vector<AlikeNames> alike = find_alike_names(terms, pg::check_for_interrupts);
+    const std::vector<std::string> completions = completions_by_root(reader);
+    const std::vector<AlikeNames> alike = find_alike_names(completions, pg::check_for_interrupts);
 
-    std::vector<int32_t> sizes(terms.size());
-    SharedByName by_name(alike, terms.size());
-    for_each_item(reader, terms.size(), [&](std::span<const TagId> roots) {
+    std::vector<int32_t> sizes(completions.size());
+    SharedByName by_name(alike, completions.size());
+    for_each_item(reader, completions.size(), [&](std::span<const TagId> roots) {
         for (const TagId root : roots) {
             ++sizes[root];
         }
         by_name.add_item(roots);
     });
     OverlapCounter overlaps(sizes, min_overlap, min_shared);
-    for_each_item(reader, terms.size(), [&](std::span<TagId> roots) { overlaps.add_item(roots); });
+    for_each_item(reader, completions.size(), [&](std::span<TagId> roots) { overlaps.add_item(roots); });
 
     std::map<TagPair, size_t> place_of;
     std::vector<MergeCandidate> found;

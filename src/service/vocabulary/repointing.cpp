@@ -20,25 +20,23 @@ std::optional<Merge> merge_due(pg::Store& store, TenantId tenant) {
     return oldest && !can_be_undone(*oldest, settings_of(store, tenant)) ? oldest : std::nullopt;
 }
 
-// One call can have applied both tags. With one id, events could not tell those two applications apart, so
+// One call can have applied both tags. With one id, events could not tell those two taggings apart, so
 // the one that the view taggings does not show goes.
 void drop_twins(ItemEdit& edit, const Merge& merge) {
-    std::vector<Application> pair_members;
-    const auto is_member = [&](const Application& one) {
-        return one.tag == merge.from || one.tag == merge.into;
-    };
-    edit.revise([&](const Application& one, const TagHead& /*unused*/) {
+    std::vector<Tagging> pair_members;
+    const auto is_member = [&](const Tagging& one) { return one.tag == merge.from || one.tag == merge.into; };
+    edit.revise([&](const Tagging& one, const TagHead& /*unused*/) {
         if (is_member(one)) {
             pair_members.push_back(one);
         }
         return true;
     });
-    const auto giving = [](const Application& one) { return std::tie(one.added_at, one.source, one.actor); };
-    std::ranges::stable_sort(pair_members, {}, [&](const Application& one) {
+    const auto giving = [](const Tagging& one) { return std::tie(one.added_at, one.source, one.actor); };
+    std::ranges::stable_sort(pair_members, {}, [&](const Tagging& one) {
         return std::tuple(giving(one), one.standing, -one.confidence.value_or(0));
     });
     bool dropped = false;
-    edit.revise([&](const Application& one, const TagHead& /*unused*/) {
+    edit.revise([&](const Tagging& one, const TagHead& /*unused*/) {
         const bool stays = !is_member(one) ||
                            std::ranges::lower_bound(pair_members, giving(one), {}, giving)->tag == one.tag;
         dropped = dropped || !stays;
@@ -50,7 +48,7 @@ void drop_twins(ItemEdit& edit, const Merge& merge) {
     }
 }
 
-// Other applications that come to repeat one another stay, since their dates still order searches.
+// Other taggings that come to repeat one another stay, since their dates still order searches.
 size_t repoint_items(Writer& writer, const Merge& merge, size_t limit) {
     const std::vector<ItemNumber> items = find_items(
         writer,
@@ -61,8 +59,8 @@ size_t repoint_items(Writer& writer, const Merge& merge, size_t limit) {
     sweep_items(writer, items, {}, [&](ItemEdit& edit) { drop_twins(edit, merge); });
     writer.emit_no_events();
     sweep_items(writer, items, {}, [&](ItemEdit& edit) {
-        edit.revise([&](Application& application, const TagHead& /*unused*/) {
-            application.tag = application.tag == merge.from ? merge.into : application.tag;
+        edit.revise([&](Tagging& tagging, const TagHead& /*unused*/) {
+            tagging.tag = tagging.tag == merge.from ? merge.into : tagging.tag;
             return true;
         });
     });

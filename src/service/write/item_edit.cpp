@@ -10,17 +10,17 @@ namespace tagging {
 namespace {
 
 // Each write rewrites the item's row, so this bounds its cost.
-constexpr size_t kMaxApplications = 20000;
+constexpr size_t kMaxTaggings = 20000;
 
 std::string describe_scope(std::string_view scope) {
     return scope.empty() ? "no scope" : concat("scope ", in_quotes(scope));
 }
 
-bool same_giving(const Application& left, const Application& right) {
+bool same_giving(const Tagging& left, const Tagging& right) {
     return left.tag == right.tag && left.source == right.source && left.actor == right.actor;
 }
 
-std::string_view kind_of_change(const Application* before, const Application* after) {
+std::string_view kind_of_change(const Tagging* before, const Tagging* after) {
     const bool was_active = before != nullptr && before->active();
     const bool is_active = after != nullptr && after->active();
     if (was_active != is_active) {
@@ -37,24 +37,24 @@ std::string_view kind_of_change(const Application* before, const Application* af
 
 }  // namespace
 
-std::string_view state_name(const TagHead& root, const Application& application) {
-    if (application.active() && root.state != TagState::Visible) {
+std::string_view state_name(const TagHead& root, const Tagging& tagging) {
+    if (tagging.active() && root.state != TagState::Visible) {
         return root.state == TagState::Pending ? "pending" : "hidden";
     }
-    return kStandingNames[static_cast<size_t>(application.standing)];
+    return kStandingNames[static_cast<size_t>(tagging.standing)];
 }
 
 ItemEdit::ItemEdit(Writer& writer, Item item, Actor actor)
     : writer_(writer), actor_(actor), item_(std::move(item)), exists_(item_.number != 0) {
-    constexpr size_t kUsualApplications = 8;
-    roots_.reserve(kUsualApplications);
+    constexpr size_t kUsualTaggings = 8;
+    roots_.reserve(kUsualTaggings);
     if (!exists_) {
-        applications_.reserve(kUsualApplications);
+        taggings_.reserve(kUsualTaggings);
     } else {
         before_ = static_cast<const ItemHead&>(item_);
-        applications_ = item_.applications();
-        for (const Application& application : applications_) {
-            roots_.push_back(&writer_.vocabulary().root_of(application.tag));
+        taggings_ = item_.taggings();
+        for (const Tagging& tagging : taggings_) {
+            roots_.push_back(&writer_.vocabulary().root_of(tagging.tag));
         }
     }
 }
@@ -101,12 +101,12 @@ void ItemEdit::set_restricted(bool restricted) {
 // Suggestions have as much room again as tags do.
 void ItemEdit::check_room_for(const TagHead& root, Standing standing) const {
     const auto limit = static_cast<size_t>(writer_.settings().max_tags_per_item.value());
-    if (applications_.size() < limit || standing == Standing::Rejected) {
+    if (taggings_.size() < limit || standing == Standing::Rejected) {
         return;
     }
     std::vector<TagId> roots;
-    for (size_t i = 0; i < applications_.size(); ++i) {
-        if (applications_[i].standing == standing) {
+    for (size_t i = 0; i < taggings_.size(); ++i) {
+        if (taggings_[i].standing == standing) {
             if (roots_[i]->id == root.id) {
                 return;
             }
@@ -122,68 +122,66 @@ void ItemEdit::check_room_for(const TagHead& root, Standing standing) const {
     }
 }
 
-Outcome ItemEdit::add(const TagHead& root, Application application, Repeat repeat) {
+Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat) {
     bool shown = false;
     bool rejected = false;
     bool given_by_person = false;
-    const Application* earlier = nullptr;
-    for (size_t i = 0; i < applications_.size(); ++i) {
-        if (Application& other = applications_[i]; roots_[i]->id == root.id) {
-            const bool own = other.actor == application.actor;
+    const Tagging* earlier = nullptr;
+    for (size_t i = 0; i < taggings_.size(); ++i) {
+        if (Tagging& other = taggings_[i]; roots_[i]->id == root.id) {
+            const bool own = other.actor == tagging.actor;
             const bool seen = own || root.state == TagState::Visible;
             shown = shown || (seen && other.active());
             rejected = rejected || (seen && other.standing == Standing::Rejected);
             given_by_person = given_by_person || (seen && !other.by_model());
-            if (other.source == application.source &&
+            if (other.source == tagging.source &&
                 (own || (earlier == nullptr && seen && repeat == Repeat::AnyActor))) {
                 earlier = &other;
             }
         }
     }
-    if (application.by_model() && application.standing != Standing::Rejected) {
+    if (tagging.by_model() && tagging.standing != Standing::Rejected) {
         if (rejected) {
             return shown ? Outcome::Present : Outcome::Absent;
         }
-        application.standing = given_by_person ? Standing::Active : application.standing;
+        tagging.standing = given_by_person ? Standing::Active : tagging.standing;
     }
 
-    if (earlier == nullptr || earlier->standing != application.standing) {
+    if (earlier == nullptr || earlier->standing != tagging.standing) {
         if (root.archived && !shown) {
             throw Error(sqlstate::kAgainstPolicy, concat("tag ", in_quotes(root.slug), " is archived"), {},
                         "tagging.unarchive_tag lets it be applied again.");
         }
-        if (!shown && application.standing != Standing::Rejected) {
+        if (!shown && tagging.standing != Standing::Rejected) {
             writer_.policy().check_tag_on(item_.key, root);
         }
-        check_room_for(root, application.standing);
+        check_room_for(root, tagging.standing);
     }
-    const Standing standing = application.standing;
-    const bool confirms = !application.by_model();
-    const std::optional<std::string> giver =
-        root.state != TagState::Visible ? application.actor : std::nullopt;
+    const Standing standing = tagging.standing;
+    const bool confirms = !tagging.by_model();
+    const std::optional<std::string> giver = root.state != TagState::Visible ? tagging.actor : std::nullopt;
     if (earlier != nullptr) {
         // A merge can leave more than one.
-        for (size_t i = 0; i < applications_.size(); ++i) {
-            if (Application& same = applications_[i];
+        for (size_t i = 0; i < taggings_.size(); ++i) {
+            if (Tagging& same = taggings_[i];
                 roots_[i]->id == root.id && same.source == earlier->source && same.actor == earlier->actor) {
                 same.standing = standing;
-                same.confidence = application.confidence;
+                same.confidence = tagging.confidence;
             }
         }
-    } else if (applications_.size() < kMaxApplications) {
-        writer_.policy().count(application);
-        application.tag = root.id;
-        applications_.push_back(std::move(application));
+    } else if (taggings_.size() < kMaxTaggings) {
+        writer_.policy().count(tagging);
+        tagging.tag = root.id;
+        taggings_.push_back(std::move(tagging));
         roots_.push_back(&root);
     } else {
-        throw Error(
-            sqlstate::kPastLimit, concat("item ", in_quotes(item_.key), " has been tagged too often"),
-            concat("An item remembers up to ", kMaxApplications, " applications of a tag by an actor."));
+        throw Error(sqlstate::kPastLimit, concat("item ", in_quotes(item_.key), " has been tagged too often"),
+                    concat("An item remembers up to ", kMaxTaggings, " taggings of a tag by an actor."));
     }
-    for (size_t i = 0; confirms && i < applications_.size(); ++i) {
-        if (roots_[i]->id == root.id && applications_[i].standing == Standing::Suggested &&
-            shows_to(giver, root, applications_[i])) {
-            applications_[i].standing = Standing::Active;
+    for (size_t i = 0; confirms && i < taggings_.size(); ++i) {
+        if (roots_[i]->id == root.id && taggings_[i].standing == Standing::Suggested &&
+            shows_to(giver, root, taggings_[i])) {
+            taggings_[i].standing = Standing::Active;
         }
     }
 
@@ -201,61 +199,60 @@ Outcome ItemEdit::remove(const TagHead& root, bool only_own) {
         return Outcome::Absent;
     }
     Outcome outcome = Outcome::Absent;
-    revise([&](Application& application, const TagHead& its_root) {
-        const bool own = actor_ && application.actor == actor_;
-        if (its_root.id != root.id || !shows_to(actor_, root, application) || (only_own && !own) ||
-            application.standing == Standing::Rejected) {
+    revise([&](Tagging& tagging, const TagHead& its_root) {
+        const bool own = actor_ && tagging.actor == actor_;
+        if (its_root.id != root.id || !shows_to(actor_, root, tagging) || (only_own && !own) ||
+            tagging.standing == Standing::Rejected) {
             return true;
         }
         outcome = Outcome::Removed;
         // What a person takes from a model is remembered, so that its next run does not bring it back.
-        application.standing = Standing::Rejected;
-        return application.by_model() && !own;
+        tagging.standing = Standing::Rejected;
+        return tagging.by_model() && !own;
     });
     return outcome;
 }
 
 bool ItemEdit::shows(const TagHead& root) const {
-    for (size_t i = 0; i < applications_.size(); ++i) {
-        if (roots_[i]->id == root.id && applications_[i].active() &&
-            shows_to(actor_, root, applications_[i])) {
+    for (size_t i = 0; i < taggings_.size(); ++i) {
+        if (roots_[i]->id == root.id && taggings_[i].active() && shows_to(actor_, root, taggings_[i])) {
             return true;
         }
     }
     return false;
 }
 
-void ItemEdit::revise(const std::function<bool(Application&, const TagHead&)>& change) {
+void ItemEdit::revise(const std::function<bool(Tagging&, const TagHead&)>& change) {
     pg::check_for_interrupts();
     size_t kept = 0;
-    for (size_t i = 0; i < applications_.size(); ++i) {
-        if (change(applications_[i], *roots_[i])) {
-            std::swap(applications_[kept], applications_[i]);
+    for (size_t i = 0; i < taggings_.size(); ++i) {
+        if (change(taggings_[i], *roots_[i])) {
+            std::swap(taggings_[kept], taggings_[i]);
             roots_[kept++] = roots_[i];
         }
     }
-    applications_.resize(kept);
+    taggings_.resize(kept);
     roots_.resize(kept);
 }
 
-void ItemEdit::emit_about(const TagHead& root, const Application* before, const Application* after) {
+void ItemEdit::emit_about(const TagHead& root, const Tagging* before, const Tagging* after) {
     if (!writer_.emits_events()) {
         return;
     }
-    const Application& application = after != nullptr ? *after : *before;
+    const Tagging& tagging = after != nullptr ? *after : *before;
     // Field by field, since copying a detail that was just made stalls the processor.
     Event event{restated_ ? "tagging_restated" : kind_of_change(before, after), item_.key, root.slug};
-    event.actor = before == nullptr ? Actor(application.actor) : actor_;
-    ApplicationDetail& detail = event.application.emplace();
-    detail.tag_id = application.tag;
+    event.actor = before == nullptr ? Actor(tagging.actor) : actor_;
+    TaggingDetail& detail = event.tagging.emplace();
+    detail.tag_id = tagging.tag;
     detail.name = root.name;
     detail.scope = item_.scope;
     detail.restricted = item_.restricted;
-    detail.source = application.source;
-    detail.state = after != nullptr ? state_name(root, application) : "removed";
-    detail.added_by = application.actor;
-    detail.added_at = application.added_at;
-    detail.confidence = application.confidence;
+    detail.source = tagging.source;
+    detail.state = after != nullptr ? state_name(root, tagging) : "removed";
+    detail.added_by = tagging.actor;
+    detail.added_at = tagging.added_at;
+    detail.confidence = tagging.confidence;
     writer_.emit(event);
 }
 
@@ -269,35 +266,35 @@ void ItemEdit::emit_about_item(std::string_view kind) {
 }
 
 // Edits keep the order of what stays and append what is new, so one pass pairs the two lists.
-void ItemEdit::emit_differences(const std::vector<Application>& before) {
+void ItemEdit::emit_differences(const std::vector<Tagging>& before) {
     size_t next = 0;
-    for (const Application& old : before) {
-        if (next == applications_.size() || !same_giving(old, applications_[next])) {
+    for (const Tagging& old : before) {
+        if (next == taggings_.size() || !same_giving(old, taggings_[next])) {
             emit_about(writer_.vocabulary().root_of(old.tag), &old, nullptr);
             continue;
         }
-        if (applications_[next] != old) {
-            emit_about(*roots_[next], &old, &applications_[next]);
+        if (taggings_[next] != old) {
+            emit_about(*roots_[next], &old, &taggings_[next]);
         }
         ++next;
     }
-    for (; next < applications_.size(); ++next) {
-        emit_about(*roots_[next], nullptr, &applications_[next]);
+    for (; next < taggings_.size(); ++next) {
+        emit_about(*roots_[next], nullptr, &taggings_[next]);
     }
 }
 
 void ItemEdit::save() {
     if (!exists_) {
-        applications_.clear();
+        taggings_.clear();
     }
-    std::string packed = pack_applications(applications_);
+    std::string packed = pack_taggings(taggings_);
     const bool moved = before_->scope != item_.scope;
     const bool restriction_changed = before_->restricted != item_.restricted;
-    if (exists_ && !restated_ && !moved && !restriction_changed && packed == item_.packed_applications) {
+    if (exists_ && !restated_ && !moved && !restriction_changed && packed == item_.packed_taggings) {
         return;
     }
-    const std::vector<Application> old_applications = item_.applications();
-    index_item(writer_.changes(), *before_, old_applications, Sign::Remove);
+    const std::vector<Tagging> old_taggings = item_.taggings();
+    index_item(writer_.changes(), *before_, old_taggings, Sign::Remove);
     writer_.changes().add(ListKind::ItemChanged, {item_.number, 1});
     if (moved) {
         emit_about_item("item_moved");
@@ -309,10 +306,10 @@ void ItemEdit::save() {
         emit_about_item("item_reset");
     }
     if (exists_) {
-        const std::vector<Application> none;
-        emit_differences(restated_ ? none : old_applications);
-        index_item(writer_.changes(), item_, applications_, Sign::Add);
-        item_.packed_applications = std::move(packed);
+        const std::vector<Tagging> none;
+        emit_differences(restated_ ? none : old_taggings);
+        index_item(writer_.changes(), item_, taggings_, Sign::Add);
+        item_.packed_taggings = std::move(packed);
         writer_.store().update(item_);
     } else {
         emit_about_item("item_deleted");
@@ -326,10 +323,10 @@ std::optional<Item> ItemEdit::take_new_row(ItemNumber number) {
         return std::nullopt;
     }
     item_.number = number;
-    item_.packed_applications = pack_applications(applications_);
-    index_item(writer_.changes(), item_, applications_, Sign::Add);
+    item_.packed_taggings = pack_taggings(taggings_);
+    index_item(writer_.changes(), item_, taggings_, Sign::Add);
     // An event about a tag says where the item lies, and so stands for its creation too.
-    if (applications_.empty()) {
+    if (taggings_.empty()) {
         emit_about_item("item_created");
     }
     emit_differences({});

@@ -22,14 +22,14 @@ inline std::optional<std::string_view> scope_or_null(std::string_view scope) {
 }
 
 // Hidden and pending tags show only to those who applied them.
-inline bool shows_to(Actor viewer, const TagHead& root, const Application& application) {
-    return root.state == TagState::Visible || (viewer && application.actor == viewer);
+inline bool shows_to(Actor viewer, const TagHead& root, const Tagging& tagging) {
+    return root.state == TagState::Visible || (viewer && tagging.actor == viewer);
 }
 
 // What the `state` of a tagging reads as.
-std::string_view state_name(const TagHead& root, const Application& application);
+std::string_view state_name(const TagHead& root, const Tagging& tagging);
 
-// Whose application of a tag makes a new one from the same source needless.
+// Whose tagging of a tag makes a new one from the same source needless.
 enum class Repeat : uint8_t { SameActor, AnyActor };
 
 // A method that throws has changed nothing. No tag may be saved, nor a name added or dropped, during an edit.
@@ -40,7 +40,7 @@ class ItemEdit {
 
     [[nodiscard]] const ItemHead& item() const { return item_; }
     [[nodiscard]] bool is_new() const { return !before_; }
-    [[nodiscard]] const std::vector<Application>& applications() const { return applications_; }
+    [[nodiscard]] const std::vector<Tagging>& taggings() const { return taggings_; }
 
     // Throws 23514 if it contradicts an item's place, or leaves a new item's scope open where that is unsafe.
     void check(const Placement& placement) const;
@@ -51,13 +51,13 @@ class ItemEdit {
     void set_created_at(Microseconds time) { item_.created_at = time; }
     void erase() { exists_ = false; }
 
-    // `root` replaces the application's tag.
-    Outcome add(const TagHead& root, Application application, Repeat repeat);
+    // `root` replaces the tagging's tag.
+    Outcome add(const TagHead& root, Tagging tagging, Repeat repeat);
     Outcome remove(const TagHead& root, bool only_own);
     [[nodiscard]] bool shows(const TagHead& root) const;
 
-    // `change` takes an application and its root, may alter the first, and returns false to drop it.
-    void revise(const std::function<bool(Application&, const TagHead&)>& change);
+    // `change` takes a tagging and its root, may alter the first, and returns false to drop it.
+    void revise(const std::function<bool(Tagging&, const TagHead&)>& change);
 
     // Has its events tell all that the item then holds, and nothing of what it held before.
     void restate() { restated_ = true; }
@@ -69,8 +69,8 @@ class ItemEdit {
 
   private:
     void check_room_for(const TagHead& root, Standing standing) const;
-    void emit_differences(const std::vector<Application>& before);
-    void emit_about(const TagHead& root, const Application* before, const Application* after);
+    void emit_differences(const std::vector<Tagging>& before);
+    void emit_about(const TagHead& root, const Tagging* before, const Tagging* after);
     void emit_about_item(std::string_view kind);
 
     Writer& writer_;
@@ -79,8 +79,8 @@ class ItemEdit {
     Item item_;
     bool exists_;
     bool restated_ = false;
-    std::vector<Application> applications_;
-    std::vector<const TagHead*> roots_;  // of each application's tag
+    std::vector<Tagging> taggings_;
+    std::vector<const TagHead*> roots_;  // of each tagging's tag
 };
 
 // Locks an item, or begins a new one, runs `edit` on it, and saves it.

@@ -11,24 +11,23 @@ namespace {
 
 struct Suggested {
     const TagHead* root;
-    Application application;
+    Tagging tagging;
 };
 
 // `only` is a root, or null for all.
 std::vector<Suggested> suggestions_on(Visibility& visibility, const Item& item, const TagHead* only) {
     std::vector<Suggested> suggestions;
     std::unordered_set<TagId> covered;
-    for (Application& application : item.applications()) {
-        const TagHead& root = visibility.reader().vocabulary.root_of(application.tag);
-        if (visibility.sees(root, application)) {
+    for (Tagging& tagging : item.taggings()) {
+        const TagHead& root = visibility.reader().vocabulary.root_of(tagging.tag);
+        if (visibility.sees(root, tagging)) {
             covered.insert(root.id);
-        } else if (visibility.sees_suggestion(root, application) &&
-                   (only == nullptr || only->id == root.id)) {
-            suggestions.push_back({&root, std::move(application)});
+        } else if (visibility.sees_suggestion(root, tagging) && (only == nullptr || only->id == root.id)) {
+            suggestions.push_back({&root, std::move(tagging)});
         }
     }
     std::ranges::stable_sort(suggestions, std::greater(),
-                             [](const Suggested& one) { return one.application.confidence; });
+                             [](const Suggested& one) { return one.tagging.confidence; });
     std::erase_if(suggestions, [&](const Suggested& one) { return !covered.insert(one.root->id).second; });
     return suggestions;
 }
@@ -39,14 +38,14 @@ ItemSet items_that_may_have_suggestions(Reader& reader, const TagHead* root) {
         return items;
     }
     return intersection_of(
-        {items, items_in_lists(reader, ListKind::Dormant, reader.vocabulary.group_of(root->id))});
+        {items, items_in_lists(reader, ListKind::Dormant, reader.vocabulary.members_of(root->id))});
 }
 
 }  // namespace
 
 void visit_suggestions(Visibility& visibility, const Item& item, const VisitSuggestion& visit) {
-    for (const auto& [root, application] : suggestions_on(visibility, item, nullptr)) {
-        visit(item, *root, application);
+    for (const auto& [root, tagging] : suggestions_on(visibility, item, nullptr)) {
+        visit(item, *root, tagging);
     }
 }
 
@@ -61,8 +60,8 @@ void list_suggestions(Visibility& visibility, std::optional<std::string_view> ta
 
     Page<std::vector<Suggested>> page(visibility, max_items,
                                       [&](const ItemHead& item, const auto& suggestions) {
-                                          for (const auto& [root, application] : suggestions) {
-                                              visit(item, *root, application);
+                                          for (const auto& [root, tagging] : suggestions) {
+                                              visit(item, *root, tagging);
                                           }
                                       });
     const ItemSet items = visibility.reachable({items_that_may_have_suggestions(reader, only)});
@@ -76,14 +75,14 @@ void list_suggestions(Visibility& visibility, std::optional<std::string_view> ta
 
 std::vector<TagOutcome> confirm_suggestions(std::string_view tenant, const TagWrite& write) {
     return edit_tags_on_item(tenant, write, [&](Writer& writer, ItemEdit& edit, const TagHead& root) {
-        const bool given_by_model = std::ranges::any_of(edit.applications(), [&](const Application& given) {
+        const bool given_by_model = std::ranges::any_of(edit.taggings(), [&](const Tagging& given) {
             return given.by_model() && given.standing != Standing::Rejected &&
                    shows_to(write.actor, root, given) && writer.vocabulary().root_of(given.tag).id == root.id;
         });
         if (!given_by_model) {
             return edit.shows(root) ? Outcome::Present : Outcome::Absent;
         }
-        return edit.add(root, application_of(writer, Source::User, write.actor, {}, current_time()),
+        return edit.add(root, tagging_of(writer, Source::User, write.actor, {}, current_time()),
                         Repeat::SameActor);
     });
 }
@@ -91,10 +90,10 @@ std::vector<TagOutcome> confirm_suggestions(std::string_view tenant, const TagWr
 std::vector<TagOutcome> reject_suggestions(std::string_view tenant, const TagWrite& write) {
     return edit_tags_on_item(tenant, write, [&](Writer& /*writer*/, ItemEdit& edit, const TagHead& root) {
         Outcome outcome = Outcome::Absent;
-        edit.revise([&](Application& application, const TagHead& its_root) {
-            if (its_root.id == root.id && application.standing == Standing::Suggested &&
-                shows_to(write.actor, root, application)) {
-                application.standing = Standing::Rejected;
+        edit.revise([&](Tagging& tagging, const TagHead& its_root) {
+            if (its_root.id == root.id && tagging.standing == Standing::Suggested &&
+                shows_to(write.actor, root, tagging)) {
+                tagging.standing = Standing::Rejected;
                 outcome = Outcome::Removed;
             }
             return true;

@@ -9,7 +9,7 @@
 namespace tagging {
 namespace {
 
-// Counts items and their applications. Each flush rewrites blocks all over the index, so they are not
+// Counts items and their taggings. Each flush rewrites blocks all over the index, so they are not
 // frequent.
 constexpr size_t kWorkPerFlush = 200'000;
 
@@ -19,12 +19,12 @@ std::vector<ItemNumber> items_in_scope(Writer& writer, std::string_view scope) {
 }
 
 // Deletes a root and all merged into it, with their taggings and names.
-int64_t delete_group(Writer& writer, const Tag& root, Actor actor) {
-    const std::vector<TagId> group = writer.vocabulary().group_of(root.id);
+int64_t delete_with_members(Writer& writer, const Tag& root, Actor actor) {
+    const std::vector<TagId> members = writer.vocabulary().members_of(root.id);
     const std::vector<ItemNumber> items =
-        find_items(writer, [&](Reader& reader) { return items_applied_with(reader, group); });
+        find_items(writer, [&](Reader& reader) { return items_applied_with(reader, members); });
     const int64_t count = sweep_items(writer, items, actor, [&](ItemEdit& edit) {
-        edit.revise([&](Application& /*unused*/, const TagHead& its_root) { return its_root.id != root.id; });
+        edit.revise([&](Tagging& /*unused*/, const TagHead& its_root) { return its_root.id != root.id; });
     });
     for (Merge& merge : writer.store().all<Merge>(pg::Where(Merge::kInForce).is(root.tenant))) {
         if (writer.vocabulary().root_of(merge.from).id == root.id) {
@@ -32,7 +32,7 @@ int64_t delete_group(Writer& writer, const Tag& root, Actor actor) {
             writer.store().update(merge);
         }
     }
-    for (const TagId member : group) {
+    for (const TagId member : members) {
         for (const Name& name : names_of(writer, member)) {
             writer.drop_name(name);
         }
@@ -64,7 +64,7 @@ int64_t sweep_items(Writer& writer, std::span<const ItemNumber> items, Actor act
     for (const ItemNumber item : items) {
         pg::check_for_interrupts();
         edit_item(writer, item, actor, [&](ItemEdit& editing) {
-            work += 1 + editing.applications().size();
+            work += 1 + editing.taggings().size();
             edit(editing);
         });
         if (work >= kWorkPerFlush) {
@@ -87,7 +87,7 @@ void retire_tag(Writer& writer, TagId id) {
 int64_t delete_tag(std::string_view tenant, std::string_view tag, Actor actor) {
     int64_t count = 0;
     curate_tag(tenant, tag, Hold::Sweep,
-               [&](Writer& writer, const Tag& root) { count = delete_group(writer, root, actor); });
+               [&](Writer& writer, const Tag& root) { count = delete_with_members(writer, root, actor); });
     return count;
 }
 

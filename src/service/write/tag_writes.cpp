@@ -106,9 +106,9 @@ std::vector<TagOutcome> take_off_others(ItemEdit& edit, const TagWrite& write, c
                                         const DistinctTags& kept, const DistinctTags& seen) {
     std::vector<TagOutcome> removed;
     std::unordered_set<TagId> reported;
-    edit.revise([&](const Application& application, const TagHead& root) {
-        if (application.source != write.source || application.standing == Standing::Rejected ||
-            !shows_to(write.actor, root, application) || kept.contains(root) ||
+    edit.revise([&](const Tagging& tagging, const TagHead& root) {
+        if (tagging.source != write.source || tagging.standing == Standing::Rejected ||
+            !shows_to(write.actor, root, tagging) || kept.contains(root) ||
             (replacing.seen && !seen.contains(root)) ||
             !identity_of(root.slug).starts_with(replacing.identity_prefix)) {
             return true;
@@ -153,7 +153,7 @@ std::vector<TagOutcome> put_tags(Writer& writer, const TagWrite& write, const Re
                     outcome_for(*tag.root, edit.shows(*tag.root) ? Outcome::Present : Outcome::Absent));
             } else {
                 const Outcome outcome = edit.add(
-                    *tag.root, application_of(writer, write.source, write.actor, tag.given->confidence, now),
+                    *tag.root, tagging_of(writer, write.source, write.actor, tag.given->confidence, now),
                     replacing != nullptr ? Repeat::AnyActor : Repeat::SameActor);
                 outcomes.push_back(outcome_for(*tag.root, outcome));
             }
@@ -199,8 +199,8 @@ std::vector<GivenTag> given_tags(const pg::Texts& names, Source source,
     return tags;
 }
 
-Application application_of(Writer& writer, Source source, Actor actor, std::optional<double> confidence,
-                           Microseconds time) {
+Tagging tagging_of(Writer& writer, Source source, Actor actor, std::optional<double> confidence,
+                   Microseconds time) {
     const bool doubtful = source == Source::Model && confidence < writer.settings().auto_apply_confidence;
     return {0,
             source,

@@ -17,8 +17,8 @@ std::vector<GivenTag> given_tags(const pg::Texts& names, Source source = Source:
 // Throws 22023 unless a source and a confidence go together.
 void check_confidence_for(Source source, std::optional<double> confidence);
 
-Application application_of(Writer& writer, Source source, Actor actor, std::optional<double> confidence,
-                           Microseconds time);
+Tagging tagging_of(Writer& writer, Source source, Actor actor, std::optional<double> confidence,
+                   Microseconds time);
 
 struct TagWrite {
     std::string_view item;

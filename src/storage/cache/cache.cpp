@@ -17,30 +17,30 @@ int cache_kilobytes = 0;
 
 namespace {
 
-struct Shelved {
+struct IdleCache {
     std::unique_ptr<TenantCache> cache;
     size_t bytes;
 };
 
 // The latest used comes first.
-std::list<Shelved> shelved;
-std::unordered_map<std::string_view, std::list<Shelved>::iterator> shelved_by_tenant;
-size_t shelved_bytes = 0;
+std::list<IdleCache> idle_caches;
+std::unordered_map<std::string_view, std::list<IdleCache>::iterator> idle_by_tenant;
+size_t idle_bytes = 0;
 
-std::unique_ptr<TenantCache> take(std::list<Shelved>::iterator place) {
+std::unique_ptr<TenantCache> take(std::list<IdleCache>::iterator place) {
     std::unique_ptr<TenantCache> cache = std::move(place->cache);
-    shelved_bytes -= place->bytes;
-    shelved_by_tenant.erase(cache->tenant.name);
-    shelved.erase(place);
+    idle_bytes -= place->bytes;
+    idle_by_tenant.erase(cache->tenant.name);
+    idle_caches.erase(place);
     return cache;
 }
 
 std::unique_ptr<TenantCache> take(std::string_view tenant) {
-    const auto found = shelved_by_tenant.find(tenant);
-    return found != shelved_by_tenant.end() ? take(found->second) : nullptr;
+    const auto found = idle_by_tenant.find(tenant);
+    return found != idle_by_tenant.end() ? take(found->second) : nullptr;
 }
 
-void for_each_shelf(auto& cache, auto visit) {
+void for_each_map(auto& cache, auto visit) {
     visit(cache.lists);
     visit(cache.scope_sets);
     visit(cache.tag_unions);
@@ -48,7 +48,7 @@ void for_each_shelf(auto& cache, auto visit) {
     visit(cache.forward_places);
     visit(cache.items.by_number);
     visit(cache.items.by_key);
-    visit(cache.term_buckets);
+    visit(cache.completion_buckets);
     visit(cache.vocabulary.tags);
     visit(cache.vocabulary.names);
     visit(cache.vocabulary.prefixes);
@@ -58,7 +58,7 @@ void for_each_shelf(auto& cache, auto visit) {
 // Drops what has gone unused longest.
 void shrink(TenantCache& cache, size_t target_bytes) {
     std::vector<Use> uses;
-    for_each_shelf(cache, [&](const auto& shelf) { shelf.list_uses(uses); });
+    for_each_map(cache, [&](const auto& map) { map.list_uses(uses); });
     std::ranges::sort(uses, {}, &Use::time);
     uint64_t until = 0;
     size_t bytes = cache.bytes();
@@ -66,7 +66,7 @@ void shrink(TenantCache& cache, size_t target_bytes) {
         bytes -= use->bytes;
         until = use->time;
     }
-    for_each_shelf(cache, [&](auto& shelf) { shelf.erase_used_until(until); });
+    for_each_map(cache, [&](auto& map) { map.erase_used_until(until); });
 }
 
 // A restore fills the tables one by one and logs nothing, so a cache must not outlast a table's being empty.
@@ -92,17 +92,17 @@ size_t ScopeSet::bytes() const {
 }
 
 size_t TenantCache::bytes() const {
-    size_t total = sizeof *this + (unfolded ? unfolded->bytes() : 0) +
+    size_t total = sizeof *this + (uncompacted ? uncompacted->bytes() : 0) +
                    (vocabulary.merges ? vocabulary.merges->bytes() : 0);
-    for_each_shelf(*this, [&](const auto& shelf) { total += shelf.bytes(); });
+    for_each_map(*this, [&](const auto& map) { total += map.bytes(); });
     return total;
 }
 
 std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view tenant_name) {
     std::unique_ptr<TenantCache> cache = take(tenant_name);
-    pg::Moment moment = pg::Moment::of_active_snapshot();
+    pg::SavedSnapshot snapshot = pg::SavedSnapshot::of_active_snapshot();
     // A serializable reader must look at the log, which is how it learns of writers.
-    if (cache && moment.same_as(cache->moment) && !IsolationIsSerializable()) {
+    if (cache && snapshot.same_as(cache->snapshot) && !IsolationIsSerializable()) {
         return cache;
     }
 
@@ -117,16 +117,17 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
     if (tenant->presence == Presence::Away) {
         fail_on_absence(*tenant);
     }
-    std::optional<FoldState> state = cache ? store.find_at<FoldState>(cache->fold_state_place) : std::nullopt;
+    std::optional<IndexState> state =
+        cache ? store.find_at<IndexState>(cache->index_state_place) : std::nullopt;
     if (!state || state->tenant != tenant->id) {
-        state = fold_state_of(store, tenant->id);
+        state = index_state_of(store, tenant->id);
     }
     if (!state) {
         fail_on_corrupt_index();
     }
     const Oid log_table = store.relation<LogEntry>().oid();
     const int empty_tables = count_empty_tables(store, log_table);
-    if (!cache || !moment.includes(cache->moment) || cache->log_table != log_table ||
+    if (!cache || !snapshot.includes(cache->snapshot) || cache->log_table != log_table ||
         cache->empty_tables != empty_tables || cache->epoch != state->epoch ||
         cache->replayed.first_unread() <= state->pruned_through) {
         cache = std::make_unique<TenantCache>();
@@ -134,25 +135,25 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
         cache->empty_tables = empty_tables;
         cache->epoch = state->epoch;
         cache->generation = state->generation;
-        cache->replayed = cache->folded = state->folded();
-        cache->unfolded.emplace();
+        cache->replayed = cache->compacted = state->compacted();
+        cache->uncompacted.emplace();
         cache->highest_item = state->highest_item;
     } else if (cache->generation != state->generation) {
         cache->generation = state->generation;
-        cache->folded = state->folded();
-        cache->unfolded.reset();
+        cache->compacted = state->compacted();
+        cache->uncompacted.reset();
     }
     cache->tenant = std::move(*tenant);
-    cache->fold_state_place = state->place;
-    cache->moment = std::move(moment);
+    cache->index_state_place = state->place;
+    cache->snapshot = std::move(snapshot);
 
     read_log(store, cache->tenant.id, cache->replayed, nullptr, [&](std::string& block) {
         replay(block, *cache);
-        if (cache->unfolded) {
-            cache->unfolded->add(std::move(block));
+        if (cache->uncompacted) {
+            cache->uncompacted->add(std::move(block));
         }
     });
-    cache->replayed.close_gaps_behind(cache->folded);
+    cache->replayed.close_gaps_behind(cache->compacted);
     return cache;
 }
 
@@ -163,19 +164,19 @@ void check_in_cache(std::unique_ptr<TenantCache> cache) {
     }
     const size_t bytes = cache->bytes();
     const bool fits = bytes <= cache_capacity();
-    while (shelved_bytes + (fits ? bytes : 0) > cache_capacity()) {
-        take(std::prev(shelved.end()));
+    while (idle_bytes + (fits ? bytes : 0) > cache_capacity()) {
+        take(std::prev(idle_caches.end()));
     }
     if (fits) {
-        shelved.push_front({std::move(cache), bytes});
-        shelved_bytes += bytes;
-        shelved_by_tenant.emplace(shelved.front().cache->tenant.name, shelved.begin());
+        idle_caches.push_front({std::move(cache), bytes});
+        idle_bytes += bytes;
+        idle_by_tenant.emplace(idle_caches.front().cache->tenant.name, idle_caches.begin());
     }
 }
 
 void forget_own_changes_in_caches() {
-    for (auto next = shelved.begin(); next != shelved.end();) {
-        if (const auto place = next++; place->cache->moment.shows_own_changes()) {
+    for (auto next = idle_caches.begin(); next != idle_caches.end();) {
+        if (const auto place = next++; place->cache->snapshot.shows_own_changes()) {
             take(place);
         }
     }

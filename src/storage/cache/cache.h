@@ -10,7 +10,7 @@
 #include "core/index/completions.h"
 #include "core/index/forward_chunk.h"
 #include "core/index/item_list.h"
-#include "pg/moment.h"
+#include "pg/saved_snapshot.h"
 #include "storage/cache/known_items.h"
 #include "storage/index/forward_blocks.h"
 #include "storage/index/log.h"
@@ -42,26 +42,26 @@ struct TenantCache {
     Tenant tenant;
     ItemNumber highest_item = 0;
 
-    Shelf<std::string, ItemList> lists;
-    Shelf<std::string, ScopeSet> scope_sets;
-    Shelf<std::string, TagUnion> tag_unions;
-    Shelf<ChunkIndex, ForwardChunk> forward;
-    Shelf<ChunkIndex, ForwardPlaces> forward_places;
-    Shelf<std::string, TermBucket> term_buckets;
+    LruMap<std::string, ItemList> lists;
+    LruMap<std::string, ScopeSet> scope_sets;
+    LruMap<std::string, TagUnion> tag_unions;
+    LruMap<ChunkIndex, ForwardChunk> forward;
+    LruMap<ChunkIndex, ForwardPlaces> forward_places;
+    LruMap<std::string, CompletionBucket> completion_buckets;
     KnownItems items;
     KnownVocabulary vocabulary;
 
     // The log entries that the blocks lack, once something has had to be read from those.
-    std::optional<Backlog> unfolded;
-    LogCursor folded;
+    std::optional<Backlog> uncompacted;
+    LogCursor compacted;
 
     // Which state of which index all this reflects.
-    pg::Moment moment;
+    pg::SavedSnapshot snapshot;
     Oid log_table = InvalidOid;
     int empty_tables = 0;
     int64_t epoch = 0;
     int64_t generation = 0;
-    ItemPointerData fold_state_place = {};
+    ItemPointerData index_state_place = {};
     LogCursor replayed;
 
     [[nodiscard]] size_t bytes() const;

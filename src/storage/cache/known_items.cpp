@@ -9,7 +9,7 @@ namespace {
 
 // A read of many items, or of large ones, is no sign that they will be wanted again.
 constexpr int kMaxRememberedPerRead = 200;
-constexpr size_t kMaxRememberedApplicationBytes = 1024;
+constexpr size_t kMaxRememberedTaggingBytes = 1024;
 
 // Rows are quick to read again, so they get only a small share of the cache.
 constexpr size_t kSharesOfCache = 8;
@@ -34,18 +34,16 @@ bool was_read_lately(const ItemHead& item) {
 
 }  // namespace
 
-bool ItemReader::keep(const ItemHead& item, const std::string* applications) {
+bool ItemReader::keep(const ItemHead& item, const std::string* taggings) {
     if (remembered_ == kMaxRememberedPerRead ||
-        (applications != nullptr && applications->size() > kMaxRememberedApplicationBytes) ||
-        !was_read_lately(item)) {
+        (taggings != nullptr && taggings->size() > kMaxRememberedTaggingBytes) || !was_read_lately(item)) {
         return false;
     }
     ++remembered_;
     if (known_.by_number.bytes() + known_.by_key.bytes() > cache_capacity() / kSharesOfCache) {
         known_ = {};
     }
-    known_.by_number.put(item.number,
-                         {{item, applications != nullptr ? *applications : ""}, applications != nullptr});
+    known_.by_number.put(item.number, {{item, taggings != nullptr ? *taggings : ""}, taggings != nullptr});
     return true;
 }
 
@@ -68,24 +66,23 @@ ItemHead ItemReader::head(ItemNumber number) {
 }
 
 Item ItemReader::item(ItemNumber number) {
-    if (const auto* known = known_.by_number.find(number);
-        known != nullptr && known->value.has_applications) {
+    if (const auto* known = known_.by_number.find(number); known != nullptr && known->value.has_taggings) {
         return static_cast<const Item&>(known->value);
     }
     Item item = item_by_number<Item>(store_, tenant_, number);
-    keep(item, &item.packed_applications);
+    keep(item, &item.packed_taggings);
     return item;
 }
 
 std::optional<Item> ItemReader::find(std::string_view key) {
     if (const auto* number = known_.by_key.find(key)) {
         const auto* known = known_.by_number.find(number->value.number);
-        if (known != nullptr && known->value.has_applications && known->value.key == key) {
+        if (known != nullptr && known->value.has_taggings && known->value.key == key) {
             return static_cast<const Item&>(known->value);
         }
     }
     std::optional<Item> item = store_.find<Item>(pg::Where(Item::kByKey).is(tenant_, key));
-    if (item && keep(*item, &item->packed_applications)) {
+    if (item && keep(*item, &item->packed_taggings)) {
         known_.by_key.put(item->key, {item->number});
     }
     return item;

@@ -8,10 +8,10 @@ namespace tagging {
 
 struct KnownItems {
     struct KnownItem : Item {
-        bool has_applications = false;
+        bool has_taggings = false;
 
         [[nodiscard]] size_t bytes() const {
-            return heap_bytes(key) + heap_bytes(scope) + heap_bytes(packed_applications);
+            return heap_bytes(key) + heap_bytes(scope) + heap_bytes(packed_taggings);
         }
     };
 
@@ -22,8 +22,8 @@ struct KnownItems {
         [[nodiscard]] static size_t bytes() { return 0; }
     };
 
-    Shelf<ItemNumber, KnownItem> by_number;
-    Shelf<std::string, KnownKey> by_key;
+    LruMap<ItemNumber, KnownItem> by_number;
+    LruMap<std::string, KnownKey> by_key;
 };
 
 class ItemReader {
@@ -42,7 +42,7 @@ class ItemReader {
     void remember(const ItemHead& item);
 
   private:
-    bool keep(const ItemHead& item, const std::string* applications);
+    bool keep(const ItemHead& item, const std::string* taggings);
 
     pg::Store& store_;
     TenantId tenant_;

@@ -13,7 +13,7 @@ void flip_all(ItemList& list, std::span<const Entry> changes) {
 void note_flips_in_part(ItemList& united, std::span<const Entry> changes) {
     for (const Entry change : changes) {
         const auto item = static_cast<ItemNumber>(change.major);
-        if (const std::optional<Piece> piece = united.piece(chunk_of(item)); piece && piece->contains(item)) {
+        if (const std::optional<ChunkView> view = united.view(chunk_of(item)); view && view->contains(item)) {
             united.drop_chunk(chunk_of(item));
         } else {
             united.flip(item);
@@ -21,13 +21,13 @@ void note_flips_in_part(ItemList& united, std::span<const Entry> changes) {
     }
 }
 
-void replay_group(const Group& group, TenantCache& cache) {
+void replay_fragment(const Fragment& fragment, TenantCache& cache) {
     // Most changes are to lists that are not cached, and need no decoding.
     static std::vector<Entry> decoded;
     decoded.clear();
     const auto changes = [&]() -> std::span<const Entry> {
         if (decoded.empty()) {
-            decode(group, decoded);
+            decode(fragment, decoded);
         }
         return decoded;
     };
@@ -44,13 +44,13 @@ void replay_group(const Group& group, TenantCache& cache) {
         }
     };
 
-    if (shape_of(group.list) == Shape::Numbers) {
-        cache.lists.change_if_present(group.list, [&](ItemList& list) { flip_all(list, changes()); });
+    if (shape_of(fragment.list) == Shape::Numbers) {
+        cache.lists.change_if_present(fragment.list, [&](ItemList& list) { flip_all(list, changes()); });
     }
-    switch (kind_of(group.list)) {
+    switch (kind_of(fragment.list)) {
         case ListKind::Tag:
             cache.tag_unions.change_all([&](TagUnion& united) {
-                if (std::ranges::binary_search(united.tags, number_in(group.list))) {
+                if (std::ranges::binary_search(united.tags, number_in(fragment.list))) {
                     note_flips_in_part(united.items, changes());
                 }
             });
@@ -61,25 +61,26 @@ void replay_group(const Group& group, TenantCache& cache) {
             break;
         case ListKind::Scope:
             // An item lies in one scope, so a flip in a part is a flip in the union.
-            change_scope_sets(text_in(group.list), [&](ScopeSet& set) { flip_all(set.items, changes()); });
+            change_scope_sets(text_in(fragment.list), [&](ScopeSet& set) { flip_all(set.items, changes()); });
             break;
         case ListKind::Forward:
-            cache.forward.change_if_present(number_in(group.list),
+            cache.forward.change_if_present(number_in(fragment.list),
                                             [&](ForwardChunk& copy) { copy.apply(changes()); });
             break;
         case ListKind::Usage:
             change_scope_sets(kEveryScope, change_usage);
             break;
         case ListKind::ScopeUsage:
-            change_scope_sets(text_in(group.list), change_usage);
+            change_scope_sets(text_in(fragment.list), change_usage);
             break;
-        case ListKind::Term:
-        case ListKind::LaterTerm:
-            cache.term_buckets.change_if_present(group.list.substr(0, 2), [&](TermBucket& bucket) {
-                for (const Entry change : changes()) {
-                    bucket.add(group.list, change);
-                }
-            });
+        case ListKind::Completion:
+        case ListKind::LaterCompletion:
+            cache.completion_buckets.change_if_present(fragment.list.substr(0, 2),
+                                                       [&](CompletionBucket& bucket) {
+                                                           for (const Entry change : changes()) {
+                                                               bucket.add(fragment.list, change);
+                                                           }
+                                                       });
             break;
         case ListKind::ItemChanged:
             for (const Entry change : changes()) {
@@ -100,9 +101,9 @@ void replay_group(const Group& group, TenantCache& cache) {
 }  // namespace
 
 void replay(std::string_view block, TenantCache& cache) {
-    GroupReader groups(block);
-    for (Group group; groups.next(group);) {
-        replay_group(group, cache);
+    FragmentReader fragments(block);
+    for (Fragment fragment; fragments.next(fragment);) {
+        replay_fragment(fragment, cache);
     }
 }
 

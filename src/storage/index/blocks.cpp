@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kCacheLineBytes = 64;
 
 void decode_list(const BlockInPlace& block, std::string_view list, std::vector<Entry>& entries) {
-    visit_groups(block, list, [&](const Group& group) { decode(group, entries); });
+    visit_fragments(block, list, [&](const Fragment& fragment) { decode(fragment, entries); });
 }
 
 // Rewrites each block that changes fall into, given the changes in order.
@@ -42,8 +42,8 @@ class BlockMerger {
         if (!std::exchange(open_, false)) {
             return;
         }
-        for (; next_group_ < groups_.size(); ++next_group_) {
-            writer_.add(groups_[next_group_]);
+        for (; next_fragment_ < fragments_.size(); ++next_fragment_) {
+            writer_.add(fragments_[next_fragment_]);
         }
         std::vector<Block> blocks = writer_.finish();
         if (blocks.empty() && stored_) {
@@ -69,24 +69,25 @@ class BlockMerger {
         stored_ = store_.find<StoredBlock>(pg::Where().is(tenant_).from(position).under(SnapshotSelf));
         open_ = true;
         bound_ = stored_ ? stored_->bound : kLastPosition;
-        groups_.clear();
-        next_group_ = 0;
+        fragments_.clear();
+        next_fragment_ = 0;
         if (stored_) {
             check_block(stored_->bytes, stored_->checksum);
-            GroupReader reader(stored_->bytes);
-            for (Group group; reader.next(group);) {
-                groups_.push_back(group);
+            FragmentReader reader(stored_->bytes);
+            for (Fragment fragment; reader.next(fragment);) {
+                fragments_.push_back(fragment);
             }
         }
     }
 
     void merge_within_block(std::string_view list, std::span<const Entry> changes) {
         entries_.clear();
-        for (; next_group_ < groups_.size() && groups_[next_group_].list <= list; ++next_group_) {
-            if (const Group& group = groups_[next_group_]; group.list == list) {
-                decode(group, entries_);
+        for (; next_fragment_ < fragments_.size() && fragments_[next_fragment_].list <= list;
+             ++next_fragment_) {
+            if (const Fragment& fragment = fragments_[next_fragment_]; fragment.list == list) {
+                decode(fragment, entries_);
             } else {
-                writer_.add(group);
+                writer_.add(fragment);
             }
         }
         if (entries_.empty()) {
@@ -103,8 +104,8 @@ class BlockMerger {
     bool open_ = false;
     std::optional<StoredBlock> stored_;  // none past the tenant's last block
     std::string bound_;
-    std::vector<Group> groups_;
-    size_t next_group_ = 0;
+    std::vector<Fragment> fragments_;
+    size_t next_fragment_ = 0;
     std::vector<Entry> entries_;
     BlockWriter writer_;
 };
@@ -133,11 +134,12 @@ bool read_entries(pg::Store& store, TenantId tenant, std::string_view list, Entr
                   std::vector<Entry>& entries, size_t max_blocks) {
     const std::string last_position = position_of(list, last);
     bool complete = true;
-    std::string groups;
+    std::string fragments;
     store.scan<BlockInPlace>(
         pg::Where().is(tenant).from(position_of(list, first)), [&](const BlockInPlace& block) {
             complete = max_blocks-- > 0;
-            visit_groups(block, list, [&](const Group& group) { put_text(groups, group.encoded); });
+            visit_fragments(block, list,
+                            [&](const Fragment& fragment) { put_text(fragments, fragment.encoded); });
             return complete && block.bound < last_position;
         });
     if (!complete) {
@@ -145,8 +147,8 @@ bool read_entries(pg::Store& store, TenantId tenant, std::string_view list, Entr
     }
     // Fresh memory costs more than decoding does, so it is asked for once. A number mostly takes a byte or
     // two.
-    entries.reserve(entries.size() + (shape_of(list) == Shape::Numbers ? groups.size() : 0));
-    for (ByteReader reader(groups, fail_on_corrupt_index); !reader.done();) {
+    entries.reserve(entries.size() + (shape_of(list) == Shape::Numbers ? fragments.size() : 0));
+    for (ByteReader reader(fragments, fail_on_corrupt_index); !reader.done();) {
         decode({list, reader.text()}, entries);
     }
     entries.erase(std::ranges::upper_bound(entries, last), entries.end());
@@ -178,10 +180,10 @@ std::vector<Entry> read_entries_before(pg::Store& store, TenantId tenant, std::s
     return latest_first;
 }
 
-void read_groups(pg::Store& store, TenantId tenant, std::string_view prefix,
-                 const std::function<void(const Group&)>& visit) {
+void read_fragments(pg::Store& store, TenantId tenant, std::string_view prefix,
+                    const std::function<void(const Fragment&)>& visit) {
     store.scan<BlockInPlace>(pg::Where().is(tenant).from(prefix), [&](const BlockInPlace& block) {
-        visit_groups(block, prefix, std::cref(visit));
+        visit_fragments(block, prefix, std::cref(visit));
         return block.bound.starts_with(prefix);
     });
 }

@@ -31,14 +31,14 @@ int32_t checksum_of(std::string_view block);
 // Throws XX001 unless a block is as it was written.
 void check_block(std::string_view block, int32_t checksum);
 
-// Checks a block, and visits the groups of the lists whose keys start with a prefix.
+// Checks a block, and visits the fragments of the lists whose keys start with a prefix.
 template <typename Visit>
-void visit_groups(const BlockInPlace& block, std::string_view prefix, Visit visit) {
+void visit_fragments(const BlockInPlace& block, std::string_view prefix, Visit visit) {
     check_block(block.bytes, block.checksum);
-    GroupReader groups(block.bytes);
-    for (Group group; groups.next(group);) {
-        if (group.list.starts_with(prefix)) {
-            visit(group);
+    FragmentReader fragments(block.bytes);
+    for (Fragment fragment; fragments.next(fragment);) {
+        if (fragment.list.starts_with(prefix)) {
+            visit(fragment);
         }
     }
 }
@@ -52,11 +52,11 @@ bool read_entries(pg::Store& store, TenantId tenant, std::string_view list, Entr
 std::vector<Entry> read_entries_before(pg::Store& store, TenantId tenant, std::string_view list, Entry end,
                                        size_t count);
 
-// Visits the groups of all lists whose keys start with a prefix.
-void read_groups(pg::Store& store, TenantId tenant, std::string_view prefix,
-                 const std::function<void(const Group&)>& visit);
+// Visits the fragments of all lists whose keys start with a prefix.
+void read_fragments(pg::Store& store, TenantId tenant, std::string_view prefix,
+                    const std::function<void(const Fragment&)>& visit);
 
-// Applies changes to the latest blocks. The caller holds the tenant's fold state locked.
+// Applies changes to the latest blocks. The caller holds the tenant's index state locked.
 void merge_into_blocks(pg::Store& store, TenantId tenant, Backlog& changes);
 
 }  // namespace tagging

@@ -23,24 +23,24 @@ void index_place(Changes& changes, const ItemHead& item) {
     }
 }
 
-// `same_tag` holds all the item's applications of one tag, by time. Returns true if the item carries the tag.
-bool index_tagging(Changes& changes, const ItemHead& item, std::span<const Application* const> same_tag) {
+// `same_tag` holds all the item's taggings of one tag, by time. Returns true if the item carries the tag.
+bool index_tagging(Changes& changes, const ItemHead& item, std::span<const Tagging* const> same_tag) {
     const TagId tag = same_tag.front()->tag;
     bool dormant = false;
     bool by_person = false;
     double confidence = 0;
-    const Application* last_active = nullptr;
-    for (const Application* application : same_tag) {
-        if (!application->active()) {
+    const Tagging* last_active = nullptr;
+    for (const Tagging* tagging : same_tag) {
+        if (!tagging->active()) {
             dormant = true;
             continue;
         }
-        if (last_active == nullptr || last_active->added_at != application->added_at) {
-            changes.add(ListKind::Timeline, tag, {application->added_at, item.number});
+        if (last_active == nullptr || last_active->added_at != tagging->added_at) {
+            changes.add(ListKind::Timeline, tag, {tagging->added_at, item.number});
         }
-        by_person = by_person || !application->by_model();
-        confidence = std::max(confidence, application->confidence.value_or(0));
-        last_active = application;
+        by_person = by_person || !tagging->by_model();
+        confidence = std::max(confidence, tagging->confidence.value_or(0));
+        last_active = tagging;
     }
     if (dormant) {
         changes.add(ListKind::Dormant, tag, {item.number});
@@ -62,35 +62,35 @@ bool type_has_list(std::string_view type) {
     return type.size() <= kMaxListedTypeBytes && std::ranges::count(type, ':') < kMaxListedTypeDepth;
 }
 
-[[gnu::flatten]] void index_item(Changes& changes, const ItemHead& item,
-                                 const std::vector<Application>& applications, Sign sign) {
+[[gnu::flatten]] void index_item(Changes& changes, const ItemHead& item, const std::vector<Tagging>& taggings,
+                                 Sign sign) {
     index_place(changes, item);
-    if (std::ranges::count(applications, Standing::Suggested, &Application::standing) > 0) {
+    if (std::ranges::count(taggings, Standing::Suggested, &Tagging::standing) > 0) {
         changes.add(ListKind::Suggested, {item.number});
     }
 
     // Kept between calls, because an import makes millions.
-    static std::vector<const Application*> sorted;
+    static std::vector<const Tagging*> sorted;
     static std::vector<Microseconds> times;
     static std::vector<uint64_t> actors;
     sorted.clear();
     times.clear();
     actors.clear();
-    for (const Application& application : applications) {
-        sorted.push_back(&application);
-        if (application.active()) {
-            times.push_back(application.added_at);
+    for (const Tagging& tagging : taggings) {
+        sorted.push_back(&tagging);
+        if (tagging.active()) {
+            times.push_back(tagging.added_at);
         }
-        if (application.actor) {
-            actors.push_back(stable_hash(*application.actor));
+        if (tagging.actor) {
+            actors.push_back(stable_hash(*tagging.actor));
         }
     }
 
-    std::ranges::sort(sorted, {}, [](const Application* one) { return std::pair(one->tag, one->added_at); });
+    std::ranges::sort(sorted, {}, [](const Tagging* one) { return std::pair(one->tag, one->added_at); });
     const Changes::List usage_in_scope = changes.list(list_key(ListKind::ScopeUsage, item.scope));
     for (auto first = sorted.begin(); first != sorted.end();) {
-        const auto end = std::find_if(first, sorted.end(),
-                                      [&](const Application* one) { return one->tag != (*first)->tag; });
+        const auto end =
+            std::find_if(first, sorted.end(), [&](const Tagging* one) { return one->tag != (*first)->tag; });
         if (index_tagging(changes, item, {first, end}) && !item.restricted) {
             const Entry use{(*first)->tag, static_cast<int64_t>(sign)};
             changes.add(ListKind::Usage, use);
@@ -114,19 +114,20 @@ void index_tag(Changes& changes, const TagHead& tag) {
     }
 }
 
-std::string term_of(const std::vector<std::string>& words, size_t first) {
-    std::string term;
-    for (size_t next = first; next < words.size() && term.size() < kMaxTermBytes; ++next) {
-        term += words[next];
+std::string completion_of(const std::vector<std::string>& words, size_t first) {
+    std::string completion;
+    for (size_t next = first; next < words.size() && completion.size() < kMaxCompletionBytes; ++next) {
+        completion += words[next];
     }
-    term.resize(std::min(term.size(), kMaxTermBytes));
-    return term;
+    completion.resize(std::min(completion.size(), kMaxCompletionBytes));
+    return completion;
 }
 
 void index_name(Changes& changes, const Name& name, Sign sign) {
     const std::vector<std::string> words = search_words_of(name.spelling);
     for (size_t first = 0; first < words.size(); ++first) {
-        std::string list = list_key(first == 0 ? ListKind::Term : ListKind::LaterTerm, term_of(words, first));
+        std::string list = list_key(first == 0 ? ListKind::Completion : ListKind::LaterCompletion,
+                                    completion_of(words, first));
         list.push_back(name.is_synonym ? 1 : 0);
         changes.add(list, {name.tag, static_cast<int64_t>(sign)});
     }

@@ -8,13 +8,12 @@ namespace tagging {
 
 enum class Sign : int8_t { Remove = -1, Add = 1 };
 
-void index_item(Changes& changes, const ItemHead& item, const std::vector<Application>& applications,
-                Sign sign);
+void index_item(Changes& changes, const ItemHead& item, const std::vector<Tagging>& taggings, Sign sign);
 void index_tag(Changes& changes, const TagHead& tag);  // adds it, or removes it if it was added
 void index_name(Changes& changes, const Name& name, Sign sign);
 
 // The text by which autocomplete compares a name, or what was typed, from its word `first` on.
-std::string term_of(const std::vector<std::string>& words, size_t first = 0);
+std::string completion_of(const std::vector<std::string>& words, size_t first = 0);
 
 // True if items of this type, given without its last colon, have a list.
 bool type_has_list(std::string_view type);

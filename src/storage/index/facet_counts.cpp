@@ -34,42 +34,42 @@ const ForwardChunk& IndexReader::forward_chunk(ChunkIndex chunk, size_t items_wa
         return slot.value;
     }
     const std::string list = list_key(ListKind::Forward, chunk);
-    std::string groups;
-    groups.reserve(items * kUsualBytesPerItem);
-    read_groups(store_, cache_.tenant.id, list, [&](const Group& group) {
-        if (groups.size() <= room) {
-            put_text(groups, group.encoded);
+    std::string fragments;
+    fragments.reserve(items * kUsualBytesPerItem);
+    read_fragments(store_, cache_.tenant.id, list, [&](const Fragment& fragment) {
+        if (fragments.size() <= room) {
+            put_text(fragments, fragment.encoded);
         }
     });
-    if (groups.size() > room) {
+    if (fragments.size() > room) {
         slot.value.note_cost(-kScansBeforeNextTry * items);
     } else {
-        cache_.forward.change(slot,
-                              [&](ForwardChunk& copy) { copy.fill(groups, unfolded().changes_to(list)); });
+        cache_.forward.change(
+            slot, [&](ForwardChunk& copy) { copy.fill(fragments, uncompacted().changes_to(list)); });
     }
     return slot.value;
 }
 
-TagCounts IndexReader::count_tags_on(const ItemSet& set) {
-    TagTally tally(highest_tag());
+FacetCounts IndexReader::count_tags_on(const ItemSet& set) {
+    FacetCounter counter(highest_tag());
     std::vector<ItemNumber> items;
     for (ChunkIndex chunk = 0; set && chunk <= chunk_of(highest_item()); ++chunk) {
         pg::check_for_interrupts();
-        set->piece(chunk).list(chunk, items);
+        set->view(chunk).list(chunk, items);
         if (items.empty()) {
             continue;
         }
         if (const ForwardChunk& copy = forward_chunk(chunk, items.size()); copy.at_hand()) {
-            tally.add_chunk(items, copy);
+            counter.add_chunk(items, copy);
         } else {
-            tally.start_chunk(items, unfolded().changes_to(list_key(ListKind::Forward, chunk)));
+            counter.start_chunk(items, uncompacted().changes_to(list_key(ListKind::Forward, chunk)));
             cache_.forward_places.change(cache_.forward_places.find_or_add(chunk), [&](ForwardPlaces& known) {
-                read_forward_groups(store_, cache_.tenant.id, items, known,
-                                    [&](const ForwardGroup& group) { tally.add(group); });
+                read_forward_fragments(store_, cache_.tenant.id, items, known,
+                                       [&](const ForwardFragment& fragment) { counter.add(fragment); });
             });
         }
     }
-    return std::move(tally).finish();
+    return std::move(counter).finish();
 }
 
 }  // namespace tagging

@@ -11,7 +11,7 @@ namespace {
 class BlockPicker {
   public:
     BlockPicker(pg::Store& store, TenantId tenant, std::span<const ItemNumber> items, ForwardPlaces& known,
-                const std::function<void(const ForwardGroup&)>& visit)
+                const std::function<void(const ForwardFragment&)>& visit)
         : store_(store),
           tenant_(tenant),
           list_(list_key(ListKind::Forward, chunk_of(items.front()))),
@@ -56,11 +56,11 @@ class BlockPicker {
     // Returns where the block lies, and which items it alone holds.
     Place read(const BlockInPlace& block) {
         Place place{std::numeric_limits<ItemNumber>::max(), 0, block.checksum, block.place};
-        visit_groups(block, list_, [&](const Group& stored) {
-            const ForwardGroup group(stored.encoded);
-            place.after = std::min(place.after, group.first_item());
-            place.before = group.last_item();
-            visit_(group);
+        visit_fragments(block, list_, [&](const Fragment& stored) {
+            const ForwardFragment fragment(stored.encoded);
+            place.after = std::min(place.after, fragment.first_item());
+            place.before = fragment.last_item();
+            visit_(fragment);
         });
         return place;
     }
@@ -126,13 +126,13 @@ class BlockPicker {
     std::span<const ItemNumber> items_;  // those still wanted
     int64_t last_ = 0;                   // of the stretch being scanned
     std::vector<Place>& places_;
-    const std::function<void(const ForwardGroup&)>& visit_;
+    const std::function<void(const ForwardFragment&)>& visit_;
 };
 
 }  // namespace
 
-void read_forward_groups(pg::Store& store, TenantId tenant, std::span<const ItemNumber> items,
-                         ForwardPlaces& known, const std::function<void(const ForwardGroup&)>& visit) {
+void read_forward_fragments(pg::Store& store, TenantId tenant, std::span<const ItemNumber> items,
+                            ForwardPlaces& known, const std::function<void(const ForwardFragment&)>& visit) {
     BlockPicker(store, tenant, items, known, visit).run();
 }
 

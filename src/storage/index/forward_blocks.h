@@ -1,9 +1,9 @@
-// Reads, where they lie, the stored groups that hold the tags of some items of one chunk.
+// Reads, where they lie, the stored fragments that hold the tags of some items of one chunk.
 #pragma once
 
 #include <functional>
 
-#include "core/index/forward_run.h"
+#include "core/index/forward_fragment.h"
 #include "storage/tables/tables.h"
 
 namespace tagging {
@@ -23,9 +23,9 @@ struct ForwardPlaces {
     [[nodiscard]] size_t bytes() const { return places.capacity() * sizeof(Place); }
 };
 
-// The items ascend, and there are some. Each group is visited once, in order, and a few that hold none of
+// The items ascend, and there are some. Each fragment is visited once, in order, and a few that hold none of
 // them may be too.
-void read_forward_groups(pg::Store& store, TenantId tenant, std::span<const ItemNumber> items,
-                         ForwardPlaces& known, const std::function<void(const ForwardGroup&)>& visit);
+void read_forward_fragments(pg::Store& store, TenantId tenant, std::span<const ItemNumber> items,
+                            ForwardPlaces& known, const std::function<void(const ForwardFragment&)>& visit);
 
 }  // namespace tagging

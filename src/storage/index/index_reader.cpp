@@ -14,7 +14,7 @@ constexpr size_t kMinTagsInCachedUnion = 16;
 // Each write to the tenant is replayed into every cached union, so there are few. Returns false if all are in
 // use by the read that started at the given time.
 template <typename Value>
-bool make_room(Shelf<std::string, Value>& unions, uint64_t read_started_at) {
+bool make_room(LruMap<std::string, Value>& unions, uint64_t read_started_at) {
     constexpr size_t kMaxUnions = 32;
     if (unions.size() >= kMaxUnions) {
         std::vector<Use> uses;
@@ -35,50 +35,50 @@ std::vector<ItemNumber> numbers_of(const std::vector<Entry>& entries) {
 
 class IndexReader::StoredList final : public ItemSource {
   public:
-    StoredList(IndexReader& index, std::string list, Shelf<std::string, ItemList>::Slot& slot)
+    StoredList(IndexReader& index, std::string list, LruMap<std::string, ItemList>::Slot& slot)
         : index_(index), list_(std::move(list)), slot_(slot) {}
 
-    Piece piece(ChunkIndex chunk) override {
-        if (const std::optional<Piece> cached = slot_.value.piece(chunk)) {
+    ChunkView view(ChunkIndex chunk) override {
+        if (const std::optional<ChunkView> cached = slot_.value.view(chunk)) {
             return *cached;
         }
         const std::vector<ItemNumber> items =
             numbers_of(index_.entries(list_, {first_item_of(chunk)}, {last_item_of(chunk)}));
         index_.cache_.lists.change(slot_,
-                                   [&](ItemList& list) { list.set_chunk(chunk, piece_of(items, chunk)); });
-        return *slot_.value.piece(chunk);
+                                   [&](ItemList& list) { list.set_chunk(chunk, view_of(items, chunk)); });
+        return *slot_.value.view(chunk);
     }
 
   private:
     IndexReader& index_;
     std::string list_;
-    Shelf<std::string, ItemList>::Slot& slot_;
+    LruMap<std::string, ItemList>::Slot& slot_;
 };
 
 // Its parts are looked at only for a chunk that the cache lacks.
 template <typename Value>
 class IndexReader::CachedUnion final : public ItemSource {
   public:
-    using Values = Shelf<std::string, Value>;
+    using Values = LruMap<std::string, Value>;
 
-    CachedUnion(IndexReader& index, Values& shelf, typename Values::Slot& slot)
-        : index_(index), shelf_(shelf), slot_(slot) {}
+    CachedUnion(IndexReader& index, Values& map, typename Values::Slot& slot)
+        : index_(index), map_(map), slot_(slot) {}
 
-    Piece piece(ChunkIndex chunk) override {
-        if (const std::optional<Piece> cached = slot_.value.items.piece(chunk)) {
+    ChunkView view(ChunkIndex chunk) override {
+        if (const std::optional<ChunkView> cached = slot_.value.items.view(chunk)) {
             return *cached;
         }
         if (!parts_) {
             parts_ = index_.union_of_lists(slot_.value);
         }
-        const Piece united = *parts_ ? (*parts_)->piece(chunk) : Piece{};
-        shelf_.change(slot_, [&](Value& value) { value.items.set_chunk(chunk, united); });
-        return *slot_.value.items.piece(chunk);
+        const ChunkView united = *parts_ ? (*parts_)->view(chunk) : ChunkView{};
+        map_.change(slot_, [&](Value& value) { value.items.set_chunk(chunk, united); });
+        return *slot_.value.items.view(chunk);
     }
 
   private:
     IndexReader& index_;
-    Values& shelf_;
+    Values& map_;
     typename Values::Slot& slot_;
     std::optional<ItemSet> parts_;
 };
@@ -125,14 +125,14 @@ TagId IndexReader::highest_tag() {
     return *highest;
 }
 
-Backlog& IndexReader::unfolded() {
-    if (!cache_.unfolded) {
-        LogCursor cursor = cache_.folded;
-        Backlog& backlog = cache_.unfolded.emplace();
+Backlog& IndexReader::uncompacted() {
+    if (!cache_.uncompacted) {
+        LogCursor cursor = cache_.compacted;
+        Backlog& backlog = cache_.uncompacted.emplace();
         read_log(store_, cache_.tenant.id, cursor, nullptr,
                  [&](std::string& block) { backlog.add(std::move(block)); });
     }
-    return *cache_.unfolded;
+    return *cache_.uncompacted;
 }
 
 std::optional<std::vector<Entry>> IndexReader::entries_within(size_t max_blocks, std::string_view list,
@@ -141,7 +141,7 @@ std::optional<std::vector<Entry>> IndexReader::entries_within(size_t max_blocks,
     if (!read_entries(store_, cache_.tenant.id, list, first, last, entries, max_blocks)) {
         return std::nullopt;
     }
-    const std::vector<Entry> changes = unfolded().changes_to(list);
+    const std::vector<Entry> changes = uncompacted().changes_to(list);
     apply_changes(shape_of(list), entries,
                   {std::ranges::lower_bound(changes, first), std::ranges::upper_bound(changes, last)});
     return entries;
@@ -149,12 +149,12 @@ std::optional<std::vector<Entry>> IndexReader::entries_within(size_t max_blocks,
 
 void IndexReader::for_each_stretch(std::string_view prefix, const Backlog::Visit& visit) {
     std::vector<Entry> decoded;
-    read_groups(store_, cache_.tenant.id, prefix, [&](const Group& group) {
+    read_fragments(store_, cache_.tenant.id, prefix, [&](const Fragment& fragment) {
         decoded.clear();
-        decode(group, decoded);
-        visit(group.list, decoded);
+        decode(fragment, decoded);
+        visit(fragment.list, decoded);
     });
-    unfolded().for_each_list(prefix, visit);
+    uncompacted().for_each_list(prefix, visit);
 }
 
 std::vector<Entry> IndexReader::entries(std::string_view list, Entry first, Entry last) {
@@ -162,7 +162,7 @@ std::vector<Entry> IndexReader::entries(std::string_view list, Entry first, Entr
 }
 
 std::vector<Entry> IndexReader::entries_before(std::string_view list, Entry end, size_t count) {
-    std::vector<Entry> changes = unfolded().changes_to(list);
+    std::vector<Entry> changes = uncompacted().changes_to(list);
     changes.erase(std::ranges::lower_bound(changes, end), changes.end());
     // Each change may take a stored entry away, though few do.
     for (size_t wanted = count;; wanted *= 2) {
@@ -224,26 +224,26 @@ const std::vector<int32_t>& IndexReader::usage_in(Scopes& scopes) {
     return *scopes.value.usage;
 }
 
-std::span<const Term> IndexReader::terms_starting_with(ListKind kind, char first_byte) {
+std::span<const Completion> IndexReader::completions_starting_with(ListKind kind, char first_byte) {
     const std::string prefix = list_key(kind) + first_byte;
-    if (const auto* cached = cache_.term_buckets.find(prefix)) {
-        return cached->value.terms;
+    if (const auto* cached = cache_.completion_buckets.find(prefix)) {
+        return cached->value.completions;
     }
-    TermBucket bucket;
+    CompletionBucket bucket;
     for_each_stretch(prefix, [&](std::string_view list, const std::vector<Entry>& changes) {
         for (const Entry change : changes) {
             bucket.add(list, change);
         }
     });
-    bucket.terms.shrink_to_fit();
-    return cache_.term_buckets.put(prefix, std::move(bucket)).value.terms;
+    bucket.completions.shrink_to_fit();
+    return cache_.completion_buckets.put(prefix, std::move(bucket)).value.completions;
 }
 
 int64_t IndexReader::count(const ItemSet& set) const {
     int64_t total = 0;
     for (ChunkIndex chunk = 0; set && chunk <= chunk_of(highest_item()); ++chunk) {
         pg::check_for_interrupts();
-        total += set->piece(chunk).count();
+        total += set->view(chunk).count();
     }
     return total;
 }

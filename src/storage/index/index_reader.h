@@ -27,7 +27,7 @@ class IndexReader {
     std::vector<Entry> entries_before(std::string_view list, Entry end, size_t count);
 
     // `names` is asked only for a key that the cache lacks. An empty scope is that of items with none.
-    using Scopes = Shelf<std::string, ScopeSet>::Slot;
+    using Scopes = LruMap<std::string, ScopeSet>::Slot;
     Scopes& scopes(const std::string& key, const std::function<std::vector<std::string_view>()>& names);
     ItemSet items_in(Scopes& scopes);
 
@@ -35,9 +35,9 @@ class IndexReader {
     const std::vector<int32_t>& usage_in(Scopes& scopes);
 
     // For each tag, how many of a set's items carry it, merges and hiding aside.
-    TagCounts count_tags_on(const ItemSet& set);
+    FacetCounts count_tags_on(const ItemSet& set);
 
-    std::span<const Term> terms_starting_with(ListKind kind, char first_byte);
+    std::span<const Completion> completions_starting_with(ListKind kind, char first_byte);
 
     int64_t count(const ItemSet& set) const;
 
@@ -46,7 +46,7 @@ class IndexReader {
     void ascend(const ItemSet& set, ItemNumber from, Visit visit) const {
         for (ChunkIndex chunk = chunk_of(from); set && chunk <= chunk_of(highest_item()); ++chunk) {
             pg::check_for_interrupts();
-            if (!set->piece(chunk).ascend(chunk, from, visit)) {
+            if (!set->view(chunk).ascend(chunk, from, visit)) {
                 return;
             }
         }
@@ -56,7 +56,7 @@ class IndexReader {
     void descend(const ItemSet& set, ItemNumber from, Visit visit) const {
         for (ChunkIndex chunk = chunk_of(std::min(from, highest_item())); set && chunk >= 0; --chunk) {
             pg::check_for_interrupts();
-            if (!set->piece(chunk).descend(chunk, from, visit)) {
+            if (!set->view(chunk).descend(chunk, from, visit)) {
                 return;
             }
         }
@@ -75,7 +75,7 @@ class IndexReader {
 
     const ForwardChunk& forward_chunk(ChunkIndex chunk, size_t items_wanted);
 
-    Backlog& unfolded();
+    Backlog& uncompacted();
     // For lists of counts, which add up: visits what each block holds of those with a prefix, and then their
     // changes.
     void for_each_stretch(std::string_view prefix, const Backlog::Visit& visit);

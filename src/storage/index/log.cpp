@@ -8,7 +8,7 @@ extern "C" {
 
 namespace tagging {
 
-void LogCursor::close_gaps_behind(const LogCursor& folded) {
+void LogCursor::close_gaps_behind(const LogCursor& compacted) {
     std::vector<LogGap> open;
     const auto keep_overlap = [&](LogGap gap, LogGap other) {
         if (const LogGap overlap{std::max(gap.first, other.first), std::min(gap.last, other.last)};
@@ -16,15 +16,15 @@ void LogCursor::close_gaps_behind(const LogCursor& folded) {
             open.push_back(overlap);
         }
     };
-    auto unfolded = folded.gaps.begin();
+    auto uncompacted = compacted.gaps.begin();
     for (const LogGap gap : gaps) {
-        while (unfolded != folded.gaps.end() && unfolded->last < gap.first) {
-            ++unfolded;
+        while (uncompacted != compacted.gaps.end() && uncompacted->last < gap.first) {
+            ++uncompacted;
         }
-        for (auto other = unfolded; other != folded.gaps.end() && other->first <= gap.last; ++other) {
+        for (auto other = uncompacted; other != compacted.gaps.end() && other->first <= gap.last; ++other) {
             keep_overlap(gap, *other);
         }
-        keep_overlap(gap, {folded.through + 1, through});
+        keep_overlap(gap, {compacted.through + 1, through});
     }
     gaps = std::move(open);
 }

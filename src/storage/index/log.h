@@ -1,7 +1,7 @@
 // A tenant's log of changes to its posting index.
 //
 // Positions are dense, and are taken before commit. So a reader that sees a position but not an earlier
-// one remembers the gap, and looks there again until a fold has found that the writer rolled back.
+// one remembers the gap, and looks there again until a compaction has found that the writer rolled back.
 #pragma once
 
 #include "core/index/changes.h"
@@ -37,8 +37,8 @@ struct LogCursor {
     // Every entry before this has been read.
     [[nodiscard]] LogPosition first_unread() const { return gaps.empty() ? through + 1 : gaps.front().first; }
 
-    // Closes the gaps that a fold has passed. Every entry that the fold saw must have been read.
-    void close_gaps_behind(const LogCursor& folded);
+    // Closes the gaps that a compaction has passed. Every entry that the compaction saw must have been read.
+    void close_gaps_behind(const LogCursor& compacted);
 
     bool operator==(const LogCursor&) const = default;
 };

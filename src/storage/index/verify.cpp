@@ -16,7 +16,7 @@ Backlog derive_entries(pg::Store& store, TenantId tenant, Sign sign) {
     Changes changes;
     const pg::Where whole_tenant = pg::Where().is(tenant);
     store.scan<Item>(whole_tenant,
-                     [&](const Item& item) { index_item(changes, item, item.applications(), sign); });
+                     [&](const Item& item) { index_item(changes, item, item.taggings(), sign); });
     store.scan<TagHead>(whole_tenant, [&](const TagHead& tag) { index_tag(changes, tag); });
     store.scan<Name>(whole_tenant, [&](const Name& name) { index_name(changes, name, sign); });
     return changes.take();
@@ -58,15 +58,15 @@ class Verifier {
     // Reads find a block by its bound, so its entries must lie between that and the bound before.
     static void check_layout(const StoredBlock& block, std::string reached, ItemNumber highest_item) {
         check_block(block.bytes, block.checksum);
-        GroupReader groups(block.bytes);
+        FragmentReader fragments(block.bytes);
         std::vector<Entry> entries;
-        for (Group group; groups.next(group); entries.clear()) {
-            decode(group, entries);
-            if (position_of(group.list, entries.front()) <= reached ||
-                (kind_of(group.list) == ListKind::All && entries.back().major > highest_item)) {
+        for (Fragment fragment; fragments.next(fragment); entries.clear()) {
+            decode(fragment, entries);
+            if (position_of(fragment.list, entries.front()) <= reached ||
+                (kind_of(fragment.list) == ListKind::All && entries.back().major > highest_item)) {
                 fail_on_corrupt_index();
             }
-            reached = position_of(group.list, entries.back());
+            reached = position_of(fragment.list, entries.back());
         }
         if (reached > block.bound) {
             fail_on_corrupt_index();
@@ -75,17 +75,17 @@ class Verifier {
 
     static void check_entry(const LogEntry& entry) {
         check_block(entry.bytes, entry.checksum);
-        GroupReader groups(entry.bytes);
+        FragmentReader fragments(entry.bytes);
         std::vector<Entry> entries;
-        for (Group group; groups.next(group); entries.clear()) {
-            decode(group, entries);
+        for (Fragment fragment; fragments.next(fragment); entries.clear()) {
+            decode(fragment, entries);
         }
     }
 
     void check_index() {
-        const std::optional<FoldState> state = fold_state_of(store_, tenant_.id);
-        LogCursor folded;
-        if (!state || !is_sound([&] { folded = state->folded(); })) {
+        const std::optional<IndexState> state = index_state_of(store_, tenant_.id);
+        LogCursor compacted;
+        if (!state || !is_sound([&] { compacted = state->compacted(); })) {
             return report("the posting index has lost its state");
         }
         const size_t problems_before = problems_.size();
@@ -108,7 +108,7 @@ class Verifier {
         if (problems_.size() > problems_before || problems_.size() == kMaxProblems) {
             return;
         }
-        read_log(store_, tenant_.id, folded, nullptr,
+        read_log(store_, tenant_.id, compacted, nullptr,
                  [&](std::string& block) { difference.add(std::move(block)); });
         difference.for_each_list({}, [&](std::string_view list, const std::vector<Entry>& wrong) {
             pg::check_for_interrupts();

@@ -27,7 +27,7 @@ struct AllowedTag : pg::Stored {
     auto fields() { return std::tie(tenant, tag, item_type); }
 };
 
-struct Tally : pg::Stored {
+struct RateBucket : pg::Stored {
     static constexpr pg::TableName kTable{"tallies", {"tallies_pkey"}};
 
     TenantId tenant = 0;

@@ -21,10 +21,10 @@ bool is_within(Enum value, Enum last) {
     return value >= Enum{} && value <= last;
 }
 
-bool is_possible(const Application& application) {
-    const double confidence = application.confidence.value_or(0);
-    return IS_VALID_TIMESTAMP(application.added_at) && confidence >= 0 && confidence <= 1 &&
-           (application.by_model() ? application.confidence.has_value() : application.active());
+bool is_possible(const Tagging& tagging) {
+    const double confidence = tagging.confidence.value_or(0);
+    return IS_VALID_TIMESTAMP(tagging.added_at) && confidence >= 0 && confidence <= 1 &&
+           (tagging.by_model() ? tagging.confidence.has_value() : tagging.active());
 }
 
 class RowChecker {
@@ -120,14 +120,13 @@ class RowChecker {
             report_(concat("item ", in_quotes(item.key),
                            " has a scope, but the tenant is marked as having none"));
         }
-        std::vector<Application> applications;
-        if (!is_sound([&] { applications = item.applications(); }) ||
-            !std::ranges::all_of(applications, is_possible)) {
+        std::vector<Tagging> taggings;
+        if (!is_sound([&] { taggings = item.taggings(); }) || !std::ranges::all_of(taggings, is_possible)) {
             report_(concat("the stored tags of item ", in_quotes(item.key), " are corrupt"));
             indexable_ = false;
         }
-        for (const Application& application : applications) {
-            require_live(application.tag, "item", item.key);
+        for (const Tagging& tagging : taggings) {
+            require_live(tagging.tag, "item", item.key);
         }
     }
 

@@ -121,13 +121,11 @@ struct ItemHead : pg::Stored {
 };
 
 struct Item : ItemHead {
-    std::string packed_applications;
+    std::string packed_taggings;
 
-    [[nodiscard]] std::vector<Application> applications() const {
-        return unpack_applications(packed_applications);
-    }
+    [[nodiscard]] std::vector<Tagging> taggings() const { return unpack_taggings(packed_taggings); }
 
-    auto fields() { return std::tuple_cat(ItemHead::fields(), std::tie(packed_applications)); }
+    auto fields() { return std::tuple_cat(ItemHead::fields(), std::tie(packed_taggings)); }
 };
 
 // An entry of the index on items' keys.

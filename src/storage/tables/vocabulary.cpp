@@ -110,7 +110,7 @@ const KnownVocabulary::Merges& Vocabulary::merges() {
         for (const TagHead& merged : store_.all<TagHead>(pg::Where(TagHead::kByMergeTarget).is(tenant_))) {
             const TagId root = root_of(merged.merged_into.value()).id;
             merges.root_of.emplace(merged.id, root);
-            merges.group_of.try_emplace(root, 1, root).first->second.push_back(merged.id);
+            merges.members_of.try_emplace(root, 1, root).first->second.push_back(merged.id);
             merges.involved.resize(std::max<size_t>(merges.involved.size(), std::max(root, merged.id) + 1));
             merges.involved[root] = merges.involved[merged.id] = true;
         }
@@ -119,10 +119,10 @@ const KnownVocabulary::Merges& Vocabulary::merges() {
     return *known_.merges;
 }
 
-std::vector<TagId> Vocabulary::group_of(TagId root) {
-    const auto& groups = merges().group_of;
-    const auto found = groups.find(root);
-    return found != groups.end() ? found->second : std::vector{root};
+std::vector<TagId> Vocabulary::members_of(TagId root) {
+    const auto& members = merges().members_of;
+    const auto found = members.find(root);
+    return found != members.end() ? found->second : std::vector{root};
 }
 
 }  // namespace tagging

@@ -23,8 +23,8 @@ struct KnownVocabulary {
 
     struct Merges {
         std::unordered_map<TagId, TagId> root_of;
-        std::unordered_map<TagId, std::vector<TagId>> group_of;  // by root, which comes first
-        std::vector<bool> involved;                              // by tag: quicker than the maps
+        std::unordered_map<TagId, std::vector<TagId>> members_of;  // by root, which comes first
+        std::vector<bool> involved;                                // by tag: quicker than the maps
 
         [[nodiscard]] bool involves(TagId tag) const {
             return static_cast<size_t>(tag) < involved.size() && involved[tag];
@@ -54,17 +54,17 @@ struct KnownVocabulary {
         highest_tag.reset();
     }
 
-    Shelf<TagId, KnownTag> tags;
-    Shelf<std::string, Expansion> prefixes;
-    Shelf<std::string, Spellings> names;
-    Shelf<std::string, Unknown> unknown;  // identities with no name at all
+    LruMap<TagId, KnownTag> tags;
+    LruMap<std::string, Expansion> prefixes;
+    LruMap<std::string, Spellings> names;
+    LruMap<std::string, Unknown> unknown;  // identities with no name at all
     std::optional<Merges> merges;
     std::optional<TagId> highest_tag;
 };
 
-// Adds up the counts, by tag, of a root's group. An item that carries two of them counts twice.
-inline int64_t sum_over_group(const KnownVocabulary::Merges& merges, TagId root,
-                              std::span<const int32_t> counts) {
+// Adds up the counts, by tag, of a root's members. An item that carries two of them counts twice.
+inline int64_t sum_over_members(const KnownVocabulary::Merges& merges, TagId root,
+                                std::span<const int32_t> counts) {
     const auto count_of = [&](TagId tag) {
         return static_cast<size_t>(tag) < counts.size() ? counts[tag] : 0;
     };
@@ -72,13 +72,13 @@ inline int64_t sum_over_group(const KnownVocabulary::Merges& merges, TagId root,
         return count_of(root);
     }
     int64_t sum = 0;
-    for (const TagId member : merges.group_of.at(root)) {
+    for (const TagId member : merges.members_of.at(root)) {
         sum += count_of(member);
     }
     return sum;
 }
 
-// A tag that has not been merged is a root, and stands for a group: itself and all merged into it.
+// A tag that has not been merged is a root, and stands for its members: itself and all merged into it.
 class Vocabulary {
   public:
     // A writer's snapshot moves on, and may come to show a name that it did not.
@@ -107,7 +107,7 @@ class Vocabulary {
 
     // These read all of the tenant's merges, once.
     const KnownVocabulary::Merges& merges();
-    std::vector<TagId> group_of(TagId root);
+    std::vector<TagId> members_of(TagId root);
 
   private:
     pg::Store& store_;

@@ -11,15 +11,15 @@ extern "C" {
 
 namespace tagging::pg {
 
-class Moment {
+class SavedSnapshot {
   public:
-    static Moment of_active_snapshot();
+    static SavedSnapshot of_active_snapshot();
 
-    // True if this, the current moment, shows exactly what an earlier one did.
-    [[nodiscard]] bool same_as(const Moment& earlier) const;
+    // True if this, the current snapshot, shows exactly what an earlier one did.
+    [[nodiscard]] bool same_as(const SavedSnapshot& earlier) const;
 
     // True if it shows at least that. An open cursor or a transaction's one snapshot can show less.
-    [[nodiscard]] bool includes(const Moment& earlier) const;
+    [[nodiscard]] bool includes(const SavedSnapshot& earlier) const;
 
     // True if it may show changes of the transaction that is running now.
     [[nodiscard]] bool shows_own_changes() const;

@@ -1,12 +1,12 @@
-#include "core/index/forward_run.h"
+#include "core/index/forward_fragment.h"
 
 namespace tagging {
 namespace {
 
-// Each item takes two bytes, with tags or without. Past this many without, a new group is smaller.
+// Each item takes two bytes, with tags or without. Past this many without, a new fragment is smaller.
 constexpr int64_t kMaxGap = 16;
 
-void put_word(Room& out, uint64_t value, size_t width) {
+void put_word(ByteWriter& out, uint64_t value, size_t width) {
     for (size_t byte = 0; byte < width; ++byte, value >>= 8) {
         out.push_back(static_cast<char>(value));
     }
@@ -14,7 +14,7 @@ void put_word(Room& out, uint64_t value, size_t width) {
 
 }  // namespace
 
-ForwardGroup::ForwardGroup(std::string_view encoded) {
+ForwardFragment::ForwardFragment(std::string_view encoded) {
     constexpr uint64_t kMaxItem = std::numeric_limits<ItemNumber>::max();
     ByteReader reader(encoded, fail_on_corrupt_index);
     const uint64_t first = reader.varint();
@@ -34,7 +34,7 @@ ForwardGroup::ForwardGroup(std::string_view encoded) {
     bytes_per_item_ = static_cast<uint32_t>(tags.size()) * kBytesPerItemUnit / static_cast<uint32_t>(items);
 }
 
-size_t ForwardGroup::encode(std::span<const Entry> entries, size_t room, std::string& out) {
+size_t ForwardFragment::encode(std::span<const Entry> entries, size_t room, std::string& out) {
     const int64_t first = entries.front().major;
     size_t count = 0;
     size_t items = 0;
@@ -46,7 +46,7 @@ size_t ForwardGroup::encode(std::span<const Entry> entries, size_t room, std::st
     } while (++count < std::min(entries.size(), kMaxTags) && bytes() < room &&
              entries[count].major - entries[count - 1].major <= kMaxGap);
 
-    append_at_most(out, 2 * kMaxVarintBytes + bytes(), [&](Room& into) {
+    append_at_most(out, 2 * kMaxVarintBytes + bytes(), [&](ByteWriter& into) {
         put_varint(into, first);
         put_varint(into, items);
         into.push_back(static_cast<char>(width));
@@ -64,7 +64,7 @@ size_t ForwardGroup::encode(std::span<const Entry> entries, size_t room, std::st
     return count;
 }
 
-void ForwardGroup::decode(std::vector<Entry>& entries) const {
+void ForwardFragment::decode(std::vector<Entry>& entries) const {
     for (ItemNumber item = first_item_; item <= last_item_; ++item) {
         const auto [first, end] = range_of(item);
         for (size_t index = first; index < end; ++index) {
@@ -77,7 +77,7 @@ void ForwardGroup::decode(std::vector<Entry>& entries) const {
     }
 }
 
-bool ForwardGroup::has(Entry entry) const {
+bool ForwardFragment::has(Entry entry) const {
     if (entry.major < first_item_ || entry.major > last_item_) {
         return false;
     }
@@ -90,7 +90,7 @@ bool ForwardGroup::has(Entry entry) const {
     return false;
 }
 
-TagId* ForwardGroup::gather_singly(size_t first, size_t end, TagId* out) const {
+TagId* ForwardFragment::gather_singly(size_t first, size_t end, TagId* out) const {
     for (size_t index = first; index < end; ++index) {
         *out++ = static_cast<TagId>(tag_at(index));
     }

@@ -1,4 +1,4 @@
-#include "pg/moment.h"
+#include "pg/saved_snapshot.h"
 
 #include <algorithm>
 
@@ -10,30 +10,30 @@ extern "C" {
 
 namespace tagging::pg {
 
-Moment Moment::of_active_snapshot() {
+SavedSnapshot SavedSnapshot::of_active_snapshot() {
     const SnapshotData& snapshot = *GetActiveSnapshot();
-    Moment moment;
-    moment.taken_at_ = GetCurrentStatementStartTimestamp();
-    moment.next_ = snapshot.xmax;
+    SavedSnapshot saved;
+    saved.taken_at_ = GetCurrentStatementStartTimestamp();
+    saved.next_ = snapshot.xmax;
     // A standby cannot tell transactions from subtransactions, and keeps them all in the second list.
     if (snapshot.takenDuringRecovery) {
-        moment.running_.assign(snapshot.subxip, snapshot.subxip + snapshot.subxcnt);
+        saved.running_.assign(snapshot.subxip, snapshot.subxip + snapshot.subxcnt);
     } else {
-        moment.running_.assign(snapshot.xip, snapshot.xip + snapshot.xcnt);
+        saved.running_.assign(snapshot.xip, snapshot.xip + snapshot.xcnt);
     }
-    moment.own_ = GetTopTransactionIdIfAny();
-    moment.command_ = TransactionIdIsValid(moment.own_) ? snapshot.curcid : 0;
-    return moment;
+    saved.own_ = GetTopTransactionIdIfAny();
+    saved.command_ = TransactionIdIsValid(saved.own_) ? snapshot.curcid : 0;
+    return saved;
 }
 
-bool Moment::same_as(const Moment& earlier) const {
+bool SavedSnapshot::same_as(const SavedSnapshot& earlier) const {
     // Transaction ids come round again, though never this soon.
     constexpr int64_t kMaxAge = USECS_PER_MINUTE;
     return next_ == earlier.next_ && running_ == earlier.running_ && own_ == earlier.own_ &&
            command_ == earlier.command_ && taken_at_ - earlier.taken_at_ < kMaxAge;
 }
 
-bool Moment::includes(const Moment& earlier) const {
+bool SavedSnapshot::includes(const SavedSnapshot& earlier) const {
     if (TransactionIdIsValid(earlier.own_)) {
         const bool shows_its_changes = earlier.own_ == own_
                                            ? command_ >= earlier.command_
@@ -48,7 +48,7 @@ bool Moment::includes(const Moment& earlier) const {
                                   : TransactionIdFollows(next_, earlier.next_);
 }
 
-bool Moment::shows_own_changes() const {
+bool SavedSnapshot::shows_own_changes() const {
     return TransactionIdIsValid(own_) && own_ == GetTopTransactionIdIfAny();
 }
 

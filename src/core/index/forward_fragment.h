@@ -15,9 +15,9 @@
 namespace tagging {
 
 // A view. Whatever the bytes are, it reads only within them, or throws XX001.
-class ForwardGroup {
+class ForwardFragment {
   public:
-    explicit ForwardGroup(std::string_view encoded);
+    explicit ForwardFragment(std::string_view encoded);
 
     // Encodes the first of some sorted (item, tag) entries, and more until `room` is used up or a wide gap
     // comes. Returns how many.
@@ -25,7 +25,7 @@ class ForwardGroup {
 
     void decode(std::vector<Entry>& entries) const;
 
-    // The groups before and after it may hold more tags of these two.
+    // The fragments before and after it may hold more tags of these two.
     [[nodiscard]] ItemNumber first_item() const { return first_item_; }
     [[nodiscard]] ItemNumber last_item() const { return last_item_; }
 
@@ -35,7 +35,7 @@ class ForwardGroup {
     static constexpr size_t kOverrun = 8;
     static constexpr size_t kMaxTags = 8192;
 
-    // Writes the tags of an item that lies in this group, and returns the end of them. Copying a fixed
+    // Writes the tags of an item that lies in this fragment, and returns the end of them. Copying a fixed
     // number, and keeping only the item's, spares a mispredicted branch.
     [[gnu::always_inline]] TagId* gather(ItemNumber item, TagId* out) const {
         const auto [first, end] = range_of(item);
