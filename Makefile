@@ -15,7 +15,7 @@ SOURCES = $(sort $(wildcard src/*/*.cpp src/*/*/*.cpp))
 UNITS = $(patsubst src/%/,build/units/%.cpp,$(sort $(wildcard src/*/)))
 OBJS = $(if $(SEPARATELY),$(SOURCES:src/%.cpp=$(BUILD)/%.o),$(UNITS:build/units/%.cpp=$(BUILD)/%.o))
 
-DATA_built = $(EXTENSION:%=%--$(EXTVERSION).sql)
+DATA_built = $(EXTENSION:%=%--$(EXTVERSION).sql) tagging--0.1.0--$(EXTVERSION).sql
 EXTRA_CLEAN = build
 
 REGRESS = $(basename $(notdir $(sort $(wildcard sql/*.sql))))
@@ -44,14 +44,21 @@ endif
 # A server from conda has its compiler beside it, which need not be on PATH.
 CXX := $(or $(wildcard $(bindir)/$(CXX)),$(CXX))
 
-parts = $(sort $(wildcard sql/$(1)*.sql))
-tagging--$(EXTVERSION).sql: $(call parts,install/)
-	cat $^ > $@
+# A script is the parts in some folders of sql/, each folder's in name order. Those of api, service and privileges can
+# run again, so an update needs steps of its own only for types, tables and what has gone.
+parts = $(foreach prefix,$(1),$(sort $(wildcard sql/$(prefix)*.sql)))
+# The folders are named too, since their times change when they lose a part.
+ALL_PARTS = $(wildcard sql/*/*.sql sql/update/*/*/*.sql)
+$(DATA_built): $(ALL_PARTS) $(sort $(dir $(ALL_PARTS))) Makefile
+	cat $(PARTS) > $@
+
+tagging--$(EXTVERSION).sql: PARTS = $(call parts,setup/ schemas/ types/ tables/ api/ service/ privileges/)
+tagging--0.1.0--$(EXTVERSION).sql: PARTS = \
+    $(call parts,setup/ update/0.1.0/types/ update/0.1.0/service/ api/ service/ privileges/)
 
 # The router's script is the real one, which its own parts then turn into calls to the shards.
-tagging_proxy--$(EXTVERSION).sql: $(call parts,install/[01]) $(call parts,proxy/0) \
-        $(filter-out %_execute.sql %_dump.sql,$(call parts,install/[2-9])) $(call parts,proxy/[1-9])
-	cat $^ > $@
+tagging_proxy--$(EXTVERSION).sql: PARTS = \
+    $(call parts,setup/ schemas/ types/ proxy/0 tables/ api/ service/[0-8] service/90 proxy/[1-9])
 
 # A folder's time changes when it gains or loses a file.
 .PRECIOUS: $(UNITS)

@@ -52,7 +52,7 @@ $$;
 
 \echo '# Reference'
 \echo
-\echo '<!-- Generated from the comments in sql/install by "make reference". Do not edit. -->'
+\echo '<!-- Generated from the comments in sql/ by "make reference". Do not edit. -->'
 \echo
 \echo 'The objects of schema `tagging`, as `\\df+` and `\\d+` describe them. The router''s own functions are in'
 \echo '[Sharding](sharding.md).'

@@ -1,3 +1,4 @@
+GRANT USAGE ON SCHEMA tagging TO PUBLIC;
 GRANT USAGE ON SCHEMA tagging_proxy TO PUBLIC;
 
 CREATE TABLE tagging_proxy.shards (

@@ -1,4 +1,4 @@
-// The entry points of sql/install/43_canonical.sql.
+// The entry points of sql/api/43_canonical.sql.
 #include "api/arguments.h"
 #include "core/names/name.h"
 #include "core/tagset/tag_list.h"

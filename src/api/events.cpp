@@ -1,4 +1,4 @@
-// The entry points of sql/install/61_events.sql.
+// The entry points of sql/service/61_events.sql.
 #include "service/events/events.h"
 
 #include "api/arguments.h"

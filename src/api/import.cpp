@@ -1,4 +1,4 @@
-// The entry point of sql/install/32_import.sql.
+// The entry point of sql/service/32_import.sql.
 #include "service/import/import.h"
 
 #include "pg/function.h"

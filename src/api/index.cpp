@@ -1,4 +1,4 @@
-// The entry points of sql/install/60_index.sql.
+// The entry points of sql/api/60_index.sql and sql/service/60_index.sql.
 #include "api/arguments.h"
 #include "storage/index/verify.h"
 

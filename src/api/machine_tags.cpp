@@ -1,4 +1,4 @@
-// The entry points of sql/install/55_machine_tags.sql.
+// The entry points of sql/api/55_machine_tags.sql and sql/service/55_machine_tags.sql.
 #include "service/write/machine_tags.h"
 
 #include "api/arguments.h"

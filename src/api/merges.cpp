@@ -1,4 +1,4 @@
-// The entry points of sql/install/41_merges.sql.
+// The entry points of sql/api/41_merges.sql and sql/service/41_merges.sql.
 #include "service/vocabulary/merges.h"
 
 #include "api/arguments.h"

@@ -1,4 +1,4 @@
-// The entry points of sql/install/50_rules.sql and 51_review.sql.
+// The entry points of sql/api/50_rules.sql and 51_review.sql.
 #include "api/arguments.h"
 #include "service/moderation/review.h"
 #include "service/moderation/rules.h"

@@ -1,4 +1,4 @@
-// The entry points of sql/install/31_read.sql.
+// The entry points of sql/api/31_read.sql.
 #include "api/arguments.h"
 #include "core/names/name.h"
 #include "service/read/facets.h"

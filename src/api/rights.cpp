@@ -1,4 +1,4 @@
-// The entry points of sql/install/90_rights.sql.
+// The entry points of sql/api/90_rights.sql and sql/service/90_rights.sql.
 #include "api/arguments.h"
 #include "storage/tables/grants.h"
 

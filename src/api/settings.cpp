@@ -1,4 +1,4 @@
-// The entry point of sql/install/33_settings.sql.
+// The entry point of sql/api/33_settings.sql.
 #include "service/write/settings.h"
 
 #include "api/arguments.h"

@@ -1,4 +1,4 @@
-// The entry points of sql/install/42_sweeps.sql.
+// The entry points of sql/api/42_sweeps.sql.
 #include "service/write/sweeps.h"
 
 #include "api/arguments.h"

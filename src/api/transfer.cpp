@@ -1,4 +1,4 @@
-// The entry points of sql/install/63_transfer.sql and 64_moves.sql.
+// The entry points of sql/service/63_transfer.sql and 64_moves.sql.
 #include "service/upkeep/transfer.h"
 
 #include "api/arguments.h"

@@ -1,4 +1,4 @@
-// The entry points of sql/install/52_trends.sql.
+// The entry points of sql/api/52_trends.sql.
 #include "service/read/trends.h"
 
 #include "api/arguments.h"

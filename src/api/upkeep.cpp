@@ -1,4 +1,4 @@
-// The entry points of sql/install/62_upkeep.sql.
+// The entry points of sql/service/62_upkeep.sql.
 #include "service/upkeep/upkeep.h"
 
 #include "api/arguments.h"

@@ -1,4 +1,4 @@
-// The entry points of sql/install/45_views.sql.
+// The entry points of sql/service/45_views.sql.
 #include "api/arguments.h"
 #include "pg/conditions.h"
 #include "service/read/taggings.h"

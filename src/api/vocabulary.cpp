@@ -1,4 +1,4 @@
-// The entry points of sql/install/40_vocabulary.sql.
+// The entry points of sql/api/40_vocabulary.sql.
 #include "api/arguments.h"
 #include "service/read/timeline.h"
 #include "service/vocabulary/curation.h"

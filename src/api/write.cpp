@@ -1,4 +1,4 @@
-// The entry points of sql/install/30_write.sql.
+// The entry points of sql/api/30_write.sql.
 #include "api/arguments.h"
 #include "api/outcomes.h"
 

@@ -1,4 +1,4 @@
-// The rows of the table of consumers in sql/install/26_event_tables.sql.
+// The rows of the table of consumers in sql/tables/26_event_tables.sql.
 #pragma once
 
 #include "storage/outbox/outbox.h"

@@ -1,4 +1,4 @@
-// What grant_access has given: the ACLs and tenant lists of sql/install/90_rights.sql.
+// What grant_access has given: the ACLs and tenant lists of sql/service/90_rights.sql.
 #pragma once
 
 #include <array>

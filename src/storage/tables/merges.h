@@ -1,4 +1,4 @@
-// The rows of the table in sql/install/41_merges.sql.
+// The rows of the table in sql/tables/30_merges.sql.
 #pragma once
 
 #include "storage/tables/tables.h"

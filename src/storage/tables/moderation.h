@@ -1,4 +1,4 @@
-// The rows of the tables in sql/install/50_rules.sql and 51_review.sql.
+// The rows of the tables in sql/tables/40_rules.sql and 41_review.sql.
 #pragma once
 
 #include "storage/tables/tables.h"

@@ -1,4 +1,4 @@
-// The rows of the tables in sql/install/20_tables.sql that hold the truth. The posting index derives from
+// The rows of the tables in sql/tables/20_tables.sql that hold the truth. The posting index derives from
 // them.
 #pragma once
 

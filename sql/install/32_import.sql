@@ -1,6 +1,0 @@
-CREATE FUNCTION tagging.import(
-    relation regclass, events boolean = true, skip_errors boolean = false,
-    OUT imported bigint, OUT skipped bigint, OUT report jsonb)
-AS 'MODULE_PATHNAME', 'tagging_import' LANGUAGE c;
-COMMENT ON FUNCTION tagging.import IS
-    'Loads taggings from a table or view with columns tenant, item and tag, as add_tags would row by row.';

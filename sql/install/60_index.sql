@@ -1,9 +1,0 @@
-CREATE FUNCTION tagging.verify(for_tenant text = NULL) RETURNS TABLE (tenant text, problem text)
-AS 'MODULE_PATHNAME', 'tagging_verify' LANGUAGE c STABLE;
-COMMENT ON FUNCTION tagging.verify IS
-    'Checks the posting index against the taggings, of one tenant or all. No rows means no problems.';
-
-CREATE FUNCTION tagging.rebuild(tenant text) RETURNS void
-AS 'MODULE_PATHNAME', 'tagging_rebuild' LANGUAGE c;
-COMMENT ON FUNCTION tagging.rebuild IS
-    'Makes a tenant''s posting index anew from its taggings. Its writers wait; its readers do not.';

@@ -1,0 +1,44 @@
+INSERT INTO tagging_internal.wanted_privileges VALUES
+    -- Views call these as whoever reads them.
+    ('public', '{EXECUTE}', 'function', '{
+        tagging_internal.consumer_rows,
+        tagging_internal.count_carriers,
+        tagging_internal.group_of,
+        tagging_internal.item_batches,
+        tagging_internal.may_inspect,
+        tagging_internal.require_inspect,
+        tagging_internal.taggings_in}'),
+
+    -- Whoever runs pg_dump must be able to read the tables.
+    ('pg_database_owner', '{USAGE}', 'schema', '{tagging_internal}'),
+    ('pg_database_owner', '{SELECT}', 'table', '{tagging_internal.%}'),
+    ('pg_database_owner', '{SELECT}', 'view', '{tagging_internal.%}'),
+    ('pg_database_owner', '{SELECT}', 'sequence', '{tagging_internal.%}'),
+
+    -- configure_events and maintain run as their caller.
+    ('pg_database_owner', '{INSERT, UPDATE}', 'table', '{tagging_internal.event_settings}'),
+    ('pg_database_owner', '{EXECUTE}', 'function', '{
+        tagging_internal.drop_old_tallies,
+        tagging_internal.fold_log,
+        tagging_internal.number_events,
+        tagging_internal.prune_events,
+        tagging_internal.repoint_batch,
+        tagging_internal.repoint_merges,
+        tagging_internal.tenants_with_long_logs,
+        tagging_internal.tenants_with_old_merges}'),
+
+    -- So do export_tenant, import_tenant and the steps of a move.
+    ('pg_database_owner', '{EXECUTE}', 'function', '{
+        tagging_internal.announce_import,
+        tagging_internal.append_events,
+        tagging_internal.clear_tenant,
+        tagging_internal.commit_durably,
+        tagging_internal.drop_events,
+        tagging_internal.export_page,
+        tagging_internal.fingerprint_after,
+        tagging_internal.finish_import,
+        tagging_internal.import_page,
+        tagging_internal.packed_events,
+        tagging_internal.presence_of,
+        tagging_internal.set_presence,
+        tagging_internal.tenant_parts}');

@@ -1,0 +1,18 @@
+-- What else a router asks of a shard when it moves a tenant. sql/proxy/40_moves.sql has the order of the steps.
+
+CREATE OR REPLACE FUNCTION tagging_internal.drop_events(tenant text) RETURNS void
+AS 'MODULE_PATHNAME', 'tagging_drop_events' LANGUAGE c;
+COMMENT ON FUNCTION tagging_internal.drop_events IS 'Deletes a tenant''s events.';
+
+CREATE OR REPLACE FUNCTION tagging_internal.packed_events(tenant text, after bigint)
+RETURNS TABLE (last_seq bigint, at timestamptz, events bytea)
+AS 'MODULE_PATHNAME', 'tagging_packed_events' LANGUAGE c;
+COMMENT ON FUNCTION tagging_internal.packed_events IS 'The next page of a tenant''s rows of the outbox.';
+
+CREATE OR REPLACE FUNCTION tagging_internal.append_events(tenant text, at timestamptz, events bytea) RETURNS void
+AS 'MODULE_PATHNAME', 'tagging_append_events' LANGUAGE c;
+COMMENT ON FUNCTION tagging_internal.append_events IS 'Writes a row that packed_events gave.';
+
+CREATE OR REPLACE FUNCTION tagging_internal.commit_durably() RETURNS text
+RETURN CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END;
+COMMENT ON FUNCTION tagging_internal.commit_durably IS 'Makes this transaction outlast a crash.';
