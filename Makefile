@@ -53,8 +53,10 @@ $(DATA_built): $(ALL_PARTS) $(sort $(dir $(ALL_PARTS))) Makefile
 	cat $(PARTS) > $@
 
 tagging--$(EXTVERSION).sql: PARTS = $(call parts,setup/ schemas/ types/ tables/ api/ service/ privileges/)
-tagging--0.1.0--$(EXTVERSION).sql: PARTS = \
-    $(call parts,setup/ update/0.1.0/types/ update/0.1.0/service/ api/ service/ privileges/)
+
+# A part named *.new.sql holds only what 0.1.0 lacks, so the update runs it as it is.
+tagging--0.1.0--$(EXTVERSION).sql: PARTS = $(call parts,setup/ update/0.1.0/types/ types/*.new \
+    update/0.1.0/service/ tables/*.new api/ service/ update/0.1.0/cleanup/ privileges/)
 
 # The router's script is the real one, which its own parts then turn into calls to the shards.
 tagging_proxy--$(EXTVERSION).sql: PARTS = \
