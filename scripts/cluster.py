@@ -57,6 +57,10 @@ class Installation:
             self.remove()
             raise
 
+    def install_checkout(self) -> None:
+        """Runs "make install" over what is there. Open connections keep the library that they have loaded."""
+        self._install_checkout(self.root)
+
     def remove(self) -> None:
         shutil.rmtree(self.root)
 

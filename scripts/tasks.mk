@@ -13,7 +13,7 @@ SUITES = test-server test-cluster test-unit test-pgtap test-regress test-isolati
 INSTALL_SUITES = test-newest test-packages
 LINTERS = lint-tidy lint-format lint-shell lint-python lint-plpgsql
 
-.PHONY: demo test suites everything lint $(SUITES) $(INSTALL_SUITES) test-upgrade $(LINTERS) format reference
+.PHONY: demo test suites everything lint $(SUITES) $(INSTALL_SUITES) test-pg-upgrade $(LINTERS) format reference
 
 demo:
 	@scripts/install-packages build
@@ -55,7 +55,7 @@ test-pgtap: all
 	$(WITH_CLUSTER) -e tagging -e pgtap pg_prove $(if $(T),$(T:%=test/pgtap/%.sql),test/pgtap/*.sql)
 
 PYTEST = $(PYTHON) -m pytest $(if $(T),-k '$(T)')
-OWN_SUITES = sharding packages upgrade
+OWN_SUITES = sharding packages pg_upgrade
 
 test-server: all
 	$(PYTEST) $(OWN_SUITES:%=--ignore=test/server/test_%.py)
@@ -75,10 +75,10 @@ ON_NEWEST = test_unicode or test_stored_forms or test_install or test_coexistenc
 test-newest: all
 	$(MAKE) --no-print-directory PG_CONFIG=$(NEW_PG_CONFIG) test-pgtap test-regress test-isolation
 	$(MAKE) --no-print-directory PG_CONFIG=$(NEW_PG_CONFIG) test-server T='$(ON_NEWEST)'
-	$(MAKE) --no-print-directory test-upgrade
+	$(MAKE) --no-print-directory test-pg-upgrade
 
-test-upgrade: all
-	NEW_PG_CONFIG=$(NEW_PG_CONFIG) $(PYTEST) test/server/test_upgrade.py
+test-pg-upgrade: all
+	NEW_PG_CONFIG=$(NEW_PG_CONFIG) $(PYTEST) test/server/test_pg_upgrade.py
 
 # $(call sources,pattern): the project's files with such a name, committed or not.
 sources = $(shell find . \( -name build -o -name .git \) -prune -o -type f -name '$(1)' -printf '%P\n' | sort)

@@ -1,9 +1,11 @@
 """Fixtures for tests that need a whole server."""
 
 import itertools
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
+import released
 from cluster import ROOT, Cluster, Installation
 from database import Database
 
@@ -21,10 +23,9 @@ def installation():
     installation.remove()
 
 
-@pytest.fixture(scope="session")
-def cluster(installation):
-    """The cluster that tests share. A test that stops or kills a server makes its own."""
-    cluster = Cluster(installation, SETTINGS)
+@contextmanager
+def running(installation, settings=None, standby_of=None):
+    cluster = Cluster(installation, SETTINGS | (settings or {}), standby_of)
     try:
         cluster.start()
         yield cluster
@@ -33,21 +34,32 @@ def cluster(installation):
         cluster.remove()
 
 
+@pytest.fixture(scope="session")
+def cluster(installation):
+    """The cluster that tests share. A test that stops or kills a server makes its own."""
+    with running(installation) as cluster:
+        yield cluster
+
+
 @pytest.fixture
 def make_cluster(installation):
     """Starts further clusters: make_cluster({"wal_level": "logical"}), make_cluster(standby_of=primary)."""
-    made = []
+    with ExitStack() as cleanup:
+        yield lambda settings=None, standby_of=None: cleanup.enter_context(running(installation, settings, standby_of))
 
-    def make(settings=None, standby_of=None):
-        made.append(Cluster(installation, SETTINGS | (settings or {}), standby_of))
-        made[-1].start()
-        return made[-1]
 
-    yield make
-    crashes = [line for cluster in made for line in cluster.crashes()]
-    for cluster in reversed(made):
-        cluster.remove()
-    assert crashes == []
+@pytest.fixture
+def make_released_cluster():
+    """Starts clusters that run the last release, each until its installation.install_checkout() is called."""
+    if not released.is_in_history():
+        pytest.skip(f"the Git history with release {released.VERSION} is absent")
+    with ExitStack() as cleanup:
+        def make(settings=None):
+            installation = Installation(install=released.install)
+            cleanup.callback(installation.remove)
+            return cleanup.enter_context(running(installation, settings))
+
+        yield make
 
 
 @pytest.fixture
