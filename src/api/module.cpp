@@ -45,6 +45,10 @@ void on_subtransaction_event(SubXactEvent event, SubTransactionId /*unused*/, Su
 }  // namespace
 }  // namespace tagging
 
+TAGGING_FUNCTION(version) {
+    return tagging::pg::varlena_datum(tagging::pg::kLibraryVersion);
+}
+
 void _PG_init() {
     constexpr int kDefaultCacheKilobytes = 32 * 1024;
     DefineCustomIntVariable("tagging.cache_size",

@@ -33,6 +33,10 @@ template <typename T>
 inline constexpr bool kIsVector = false;
 template <typename T>
 inline constexpr bool kIsVector<std::vector<T>> = true;
+template <typename T>
+inline constexpr bool kIsVarlena = kIsVector<T> || std::convertible_to<T, std::string_view>;
+template <typename T>
+inline constexpr bool kIsVarlena<std::optional<T>> = kIsVarlena<T>;
 
 template <typename T>
 T from_datum(NullableDatum datum) {

@@ -1,6 +1,7 @@
 #include "pg/relation.h"
 
 #include <algorithm>
+#include <map>
 
 #include "pg/compat_executor.h"
 
@@ -9,10 +10,11 @@ extern "C" {
 #include <access/relation.h>
 #include <access/table.h>
 #include <access/xact.h>
-#include <catalog/namespace.h>
+#include <catalog/pg_collation_d.h>
 #include <commands/trigger.h>
 #include <executor/executor.h>
 #include <storage/bufmgr.h>
+#include <storage/smgr.h>
 #include <utils/datum.h>
 #include <utils/lsyscache.h>
 #include <utils/rel.h>
@@ -22,46 +24,19 @@ extern "C" {
 namespace tagging::pg {
 namespace {
 
-// The name can pass to another relation while we wait for the lock.
-Relation open_by_name(const char* name, LOCKMODE lock) {
-    for (Oid oid = internal_relation(name); OidIsValid(oid); oid = internal_relation(name)) {
-        if (Relation relation = call([&] { return try_relation_open(oid, lock); })) {
-            return relation;
-        }
+// All our indexes are on built-in types, whose comparisons never change.
+FmgrInfo* comparison_for(Relation btree, int column, StrategyNumber strategy) {
+    static std::map<std::pair<Oid, StrategyNumber>, FmgrInfo> comparisons;
+    const Oid type = btree->rd_opcintype[column];
+    FmgrInfo& comparison = comparisons[{type, strategy}];
+    if (!OidIsValid(comparison.fn_oid)) {
+        call([&] {
+            const Oid test =
+                get_opfamily_member(btree->rd_opfamily[column], type, type, static_cast<int16>(strategy));
+            fmgr_info_cxt(get_opcode(test), &comparison, TopMemoryContext);
+        });
     }
-    throw Error(sqlstate::kNotReady, concat("relation \"", kInternalSchema, ".", name, "\" does not exist"));
-}
-
-constexpr int kMaxTableColumns = 32;
-using RowValues = std::array<NullableDatum, kMaxTableColumns>;
-
-// The slot must be empty.
-RowValues fill_slot(TupleTableSlot* slot, OpenRelation::Fill fill) {
-    RowValues values;
-    const int columns = std::min(slot->tts_tupleDescriptor->natts, kMaxTableColumns);
-    fill(std::span(values).first(columns));
-    for (int column = 0; column < columns; ++column) {
-        slot->tts_values[column] = values[column].value;
-        slot->tts_isnull[column] = values[column].isnull;
-    }
-    ExecStoreVirtualTuple(slot);
-    return values;
-}
-
-bool was_stored_as(TupleTableSlot* slot, const RowValues& values) {
-    return ItemPointerIsValid(&slot->tts_tid) && call([&] {
-               slot_getallattrs(slot);
-               for (int column = 0; column < slot->tts_tupleDescriptor->natts; ++column) {
-                   const auto* attribute = TupleDescAttr(slot->tts_tupleDescriptor, column);
-                   const auto [value, null] = values[column];
-                   if (null != slot->tts_isnull[column] ||
-                       (!null && !datum_image_eq(value, slot->tts_values[column], attribute->attbyval,
-                                                 attribute->attlen))) {
-                       return false;
-                   }
-               }
-               return true;
-           });
+    return &comparison;
 }
 
 [[noreturn]] void fail_on_meddling_trigger(const char* table) {
@@ -72,10 +47,6 @@ bool was_stored_as(TupleTableSlot* slot, const RowValues& values) {
 }
 
 }  // namespace
-
-Oid internal_relation(const char* name) {
-    return call([&] { return get_relname_relid(name, get_namespace_oid(kInternalSchema, true)); });
-}
 
 Where& Where::add(StrategyNumber strategy, int64_t number) {
     Condition& condition = conditions_.at(count_++);
@@ -105,11 +76,15 @@ int32_t IndexEntry::integer_after_bytes(int column) const {
 }
 
 OpenRelation::OpenRelation(const TableName& name, LOCKMODE lock, MemoryContext context)
-    : name_(name), context_(context), relation_(open_by_name(name.table, lock)), scratch_(context) {}
+    : name_(name),
+      context_(context),
+      relation_(name.table.open(lock)),
+      columns_(name.columns_in(relation_)),
+      scratch_(context) {}
 
 Relation OpenRelation::index(int number) {
     if (indexes_[number] == nullptr) {
-        indexes_[number] = open_by_name(name_.indexes[number], AccessShareLock);
+        indexes_[number] = name_.indexes[number].open(AccessShareLock);
     }
     return indexes_[number];
 }
@@ -125,6 +100,17 @@ OpenRelation::Scan& OpenRelation::start_scan(const Where& where, bool with_entri
             : *scans_.emplace_back(std::make_unique<Scan>(Scan{where.index_, where.count_, with_entries}));
     scan.busy = true;
     Relation btree = index(where.index_);
+    for (int i = 0; i < where.count_; ++i) {
+        const Where::Condition& condition = where.conditions_[i];
+        ScanKeyData& key = scan.keys[i];
+        if (key.sk_attno != condition.column + 1 || key.sk_strategy != condition.strategy) {
+            ScanKeyEntryInitializeWithInfo(&key, 0, condition.column + 1, condition.strategy, InvalidOid,
+                                           C_COLLATION_OID,
+                                           comparison_for(btree, condition.column, condition.strategy), 0);
+        }
+        key.sk_argument = condition.varlena.empty() ? Int64GetDatum(condition.number)
+                                                    : PointerGetDatum(condition.varlena.data());
+    }
     call([&] {
         Snapshot snapshot = where.snapshot_ != nullptr ? where.snapshot_ : GetActiveSnapshot();
         if (scan.description == nullptr) {
@@ -136,18 +122,6 @@ OpenRelation::Scan& OpenRelation::start_scan(const Where& where, bool with_entri
             MemoryContextSwitchTo(outer);
         }
         scan.description->xs_snapshot = snapshot;
-        for (int i = 0; i < where.count_; ++i) {
-            const Where::Condition& condition = where.conditions_[i];
-            ScanKeyData& key = scan.keys[i];
-            if (key.sk_attno != condition.column + 1 || key.sk_strategy != condition.strategy) {
-                const Oid type = btree->rd_opcintype[condition.column];
-                const Oid test = get_opfamily_member(btree->rd_opfamily[condition.column], type, type,
-                                                     static_cast<int16>(condition.strategy));
-                ScanKeyInit(&key, condition.column + 1, condition.strategy, get_opcode(test), 0);
-            }
-            key.sk_argument = condition.varlena.empty() ? Int64GetDatum(condition.number)
-                                                        : PointerGetDatum(condition.varlena.data());
-        }
         index_rescan(scan.description, scan.keys.data(), where.count_, nullptr, 0);
     });
     return scan;
@@ -173,11 +147,18 @@ void OpenRelation::scan(const Where& where, int columns, Callback<bool, const Tu
             });
         }
         if (found) {
-            call([&] { slot_getsomeattrs(scan.slot, columns); });
+            call([&] { slot_getsomeattrs(scan.slot, columns > 0 ? columns_.needed[columns - 1] : 0); });
             more = visit(*scan.slot);
         }
     }
     scan.busy = false;
+}
+
+// Asking the file system is slow. The size that it gave last is forgotten when the table is truncated, which
+// cannot happen while we have it open.
+bool OpenRelation::has_page(BlockNumber page) {
+    const BlockNumber known = RelationGetSmgr(relation_)->smgr_cached_nblocks[MAIN_FORKNUM];
+    return (known != InvalidBlockNumber && page < known) || page < RelationGetNumberOfBlocks(relation_);
 }
 
 void OpenRelation::fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit) {
@@ -186,20 +167,53 @@ void OpenRelation::fetch(ItemPointerData row, int columns, Callback<bool, const 
         if (fetched_ == nullptr) {
             MemoryContext outer = MemoryContextSwitchTo(context_);
             fetched_ = table_slot_create(relation_, nullptr);
+            fetcher_ = table_index_fetch_begin(relation_);
             MemoryContextSwitchTo(outer);
-            // The table may have shrunk since a place was noted, but cannot while it is open.
-            pages_ = RelationGetNumberOfBlocks(relation_);
         }
-        if (!ItemPointerIsValid(&row) || ItemPointerGetBlockNumber(&row) >= pages_ ||
-            !table_tuple_fetch_row_version(relation_, &row, GetActiveSnapshot(), fetched_)) {
+        bool again = false;
+        if (!ItemPointerIsValid(&row) || !has_page(ItemPointerGetBlockNumber(&row)) ||
+            !table_index_fetch_tuple(fetcher_, &row, GetActiveSnapshot(), fetched_, &again, nullptr)) {
             return false;
         }
-        slot_getsomeattrs(fetched_, columns);
+        slot_getsomeattrs(fetched_, columns_.needed[columns - 1]);
         return true;
     });
     if (found) {
         visit(*fetched_);
     }
+}
+
+// The slot must be empty.
+OpenRelation::RowValues OpenRelation::fill_slot(TupleTableSlot* slot, Fill fill) {
+    if (!columns_.covers_table) {
+        name_.fail_on_alteration();
+    }
+    RowValues values;
+    fill(std::span(values).first(columns_.count));
+    std::fill_n(slot->tts_isnull, slot->tts_tupleDescriptor->natts, true);
+    for (int column = 0; column < columns_.count; ++column) {
+        slot->tts_values[columns_.attributes[column]] = values[column].value;
+        slot->tts_isnull[columns_.attributes[column]] = values[column].isnull;
+    }
+    ExecStoreVirtualTuple(slot);
+    return values;
+}
+
+bool OpenRelation::was_stored_as(TupleTableSlot* slot, const RowValues& values) {
+    return ItemPointerIsValid(&slot->tts_tid) && call([&] {
+               slot_getallattrs(slot);
+               for (int column = 0; column < columns_.count; ++column) {
+                   const int stored = columns_.attributes[column];
+                   const auto* attribute = TupleDescAttr(slot->tts_tupleDescriptor, stored);
+                   const auto [value, null] = values[column];
+                   if (null != slot->tts_isnull[stored] ||
+                       (!null && !datum_image_eq(value, slot->tts_values[stored], attribute->attbyval,
+                                                 attribute->attlen))) {
+                       return false;
+                   }
+               }
+               return true;
+           });
 }
 
 void OpenRelation::prepare_to_write() {
@@ -248,7 +262,7 @@ ItemPointerData OpenRelation::write_new_row(Fill fill, Write body) {
         const RowValues values = fill_slot(new_row_, fill);
         write(body);
         if (has_triggers() && !was_stored_as(new_row_, values)) {
-            fail_on_meddling_trigger(name_.table);
+            fail_on_meddling_trigger(name_.table.name());
         }
     });
     return new_row_->tts_tid;
@@ -344,7 +358,7 @@ void OpenRelation::erase(ItemPointerData row) {
     old_row_->tts_tid = row;
     write([&](EPQState* recheck) { ExecSimpleRelationDelete(target_, executor_, recheck, old_row_); });
     if (has_triggers() && version_of(row) != Version::Changed) {
-        fail_on_meddling_trigger(name_.table);
+        fail_on_meddling_trigger(name_.table.name());
     }
 }
 
@@ -388,7 +402,8 @@ Locked OpenRelation::lock(ItemPointerData row, Snapshot snapshot, LockTupleMode 
         case TM_Deleted:
             return Locked::Gone;
         default:
-            throw Error(sqlstate::kInternal, concat("could not lock a row of ", in_quotes(name_.table)));
+            throw Error(sqlstate::kInternal,
+                        concat("could not lock a row of ", in_quotes(name_.table.name())));
     }
 }
 
@@ -400,6 +415,7 @@ void OpenRelation::close() {
         }
         if (fetched_ != nullptr) {
             ExecDropSingleTupleTableSlot(fetched_);
+            table_index_fetch_end(fetcher_);
         }
         if (executor_ != nullptr) {
             ExecCloseIndices(target_);

@@ -6,6 +6,7 @@
 #include <array>
 #include <memory>
 
+#include "pg/catalog.h"
 #include "pg/convert.h"
 
 extern "C" {
@@ -17,13 +18,6 @@ extern "C" {
 }
 
 namespace tagging::pg {
-
-inline constexpr const char* kInternalSchema = "tagging_internal";
-
-struct TableName {
-    const char* table;
-    std::array<const char*, 3> indexes;
-};
 
 // Conditions on an index's leading columns: equalities, and then bounds on the next column.
 class Where {
@@ -131,13 +125,15 @@ class OpenRelation {
     OpenRelation(const TableName& name, LOCKMODE lock, MemoryContext context);
 
     [[nodiscard]] const TableName& name() const { return name_; }
+    [[nodiscard]] const ColumnMap& columns() const { return columns_; }
     [[nodiscard]] Oid oid() const { return RelationGetRelid(relation_); }
 
     // Visits visible rows until `visit` returns false. A screen sees each index entry before its row is read.
     void scan(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit,
               Callback<Verdict, IndexEntry> screen = {});
 
-    // Visits the row at a place, if there is one that the active snapshot shows. `visit` must not fetch.
+    // Visits the row to which an index entry once led, if the active snapshot shows one. That may now be
+    // another row. `visit` must not fetch.
     void fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit);
 
     // These do an executor's duties: constraints, indexes and triggers. They take a callback that fills
@@ -181,6 +177,10 @@ class OpenRelation {
 
     Scan& start_scan(const Where& where, bool with_entries);
     Relation index(int number);
+    bool has_page(BlockNumber page);
+    using RowValues = std::array<NullableDatum, kMaxTableColumns>;
+    RowValues fill_slot(TupleTableSlot* slot, Fill fill);
+    bool was_stored_as(TupleTableSlot* slot, const RowValues& values);
     template <typename Write>
     void write(Write body);
     template <typename Write>
@@ -189,10 +189,11 @@ class OpenRelation {
     const TableName& name_;
     MemoryContext context_;
     Relation relation_;
+    const ColumnMap& columns_;
     std::array<Relation, 3> indexes_ = {};
     std::vector<std::unique_ptr<Scan>> scans_;
+    IndexFetchTableData* fetcher_ = nullptr;
     TupleTableSlot* fetched_ = nullptr;
-    BlockNumber pages_ = 0;
 
     EState* executor_ = nullptr;
     ResultRelInfo* target_ = nullptr;
@@ -202,8 +203,5 @@ class OpenRelation {
     int postponed_ = -1;  // among the indexes of target_
     Scratch scratch_;
 };
-
-// InvalidOid if the extension has no such table, index or sequence in this database.
-Oid internal_relation(const char* name);
 
 }  // namespace tagging::pg

@@ -1,7 +1,7 @@
 // Our tables as one call sees them, with rows as structs.
 //
-// A row struct derives from Stored, names its table in kTable, and ties its fields in column order. It
-// may leave out the last columns if it is only read.
+// A row struct derives from Stored, names its table and columns in kTable, and ties its fields in that
+// order. It may leave out the last columns if it is only read.
 #pragma once
 
 #include <functional>
@@ -60,7 +60,7 @@ class Store {
         return found;
     }
 
-    // Whatever row now lies where one was found before, which may be another. It spares opening an index.
+    // The row that is now where one was found before, which may be another. It spares a search of the index.
     template <typename Row, typename Visit>
     void visit_at(ItemPointerData place, Visit visit) {
         auto read = reader_for<Row>(visit);
@@ -89,6 +89,7 @@ class Store {
 
     template <typename Row>
     void insert(Row& row) {
+        columns_for<Row>();
         auto fill = filler_for(row);
         row.place = relation<Row>().insert(OpenRelation::Fill(fill));
     }
@@ -97,6 +98,7 @@ class Store {
     template <typename Row>
     std::vector<ItemPointerData> insert_all(std::vector<Row>& rows) {
         std::vector<ItemPointerData> places(rows.size());
+        columns_for<Row>();
         auto next = rows.begin();
         auto fill = [&](std::span<NullableDatum> values) { filler_for (*next++)(values); };
         relation<Row>().insert_many(places, OpenRelation::Fill(fill));
@@ -173,15 +175,31 @@ class Store {
     template <typename Row>
     static constexpr int kColumns = std::tuple_size_v<decltype(std::declval<Row&>().fields())>;
 
+    // A column whose type was altered must not be taken for a pointer, or the reverse.
+    template <typename Row>
+    const ColumnMap& columns_for() {
+        constexpr uint32_t kVarlenas = []<typename... Fields>(std::tuple<Fields&...>*) {
+            uint32_t bits = 0;
+            int column = 0;
+            ((bits |= (kIsVarlena<Fields> ? 1U : 0U) << column++), ...);
+            return bits;
+        }(static_cast<decltype(std::declval<Row&>().fields())*>(nullptr));
+        const ColumnMap& columns = relation<Row>().columns();
+        if ((columns.varlenas & ((1U << kColumns<Row>)-1)) != kVarlenas) {
+            Row::kTable.fail_on_alteration();
+        }
+        return columns;
+    }
+
     template <typename Row, typename Visit>
-    static auto reader_for(Visit& visit) {
-        return [&visit](const TupleTableSlot& slot) {
+    auto reader_for(Visit& visit) {
+        return [&visit, &attributes = columns_for<Row>().attributes](const TupleTableSlot& slot) {
             Row row;
             row.place = slot.tts_tid;
             int column = 0;
             const auto read = [&]<typename Field>(Field& field) {
-                field = from_datum<Field>({slot.tts_values[column], slot.tts_isnull[column]});
-                ++column;
+                const int attribute = attributes[column++];
+                field = from_datum<Field>({slot.tts_values[attribute], slot.tts_isnull[attribute]});
             };
             std::apply([&](auto&... fields) { (read(fields), ...); }, row.fields());
             if constexpr (std::is_void_v<decltype(visit(row))>) {
@@ -197,8 +215,7 @@ class Store {
     static auto filler_for(Row& row) {
         return [&row](std::span<NullableDatum> values) {
             if (values.size() != kColumns<Row>) {
-                throw Error(sqlstate::kNotReady,
-                            concat("table ", in_quotes(Row::kTable.table), " was altered"));
+                Row::kTable.fail_on_alteration();
             }
             auto next = values.begin();
             std::apply([&](const auto&... fields) { ((*next++ = to_datum(fields)), ...); }, row.fields());

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "pg/bridge.h"
+#include "pg/catalog.h"
 #include "storage/tables/grants.h"
 
 extern "C" {
@@ -83,6 +84,7 @@ void watch_catalogs() {
 // A change that arrives while the grants are being read outdates the answer for the next call.
 const Reach& callers_reach() {
     constexpr size_t kMaxKnownRoles = 1000;
+    pg::require_matching_version();
     [[maybe_unused]] static const bool watching = (watch_catalogs(), true);
     if (std::exchange(outdated, false) || known_reaches.size() > kMaxKnownRoles) {
         known_reaches.clear();

@@ -6,7 +6,7 @@
 
 namespace tagging {
 
-inline constexpr pg::TableName kPostings{"postings", {"postings_pkey"}};
+inline const pg::TableName kPostings{"postings", "tenant_id checksum bound block", {"postings_pkey"}};
 
 template <typename Bytes>
 struct BlockRow : pg::Stored {

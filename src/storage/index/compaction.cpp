@@ -224,7 +224,7 @@ bool sees_whole_index(pg::Store& store, TenantId tenant) {
 void compact_before_commit() {
     std::erase_if(logged_by_tenant,
                   [](const auto& entry) { return not_due.covers(entry.first, entry.second); });
-    if (logged_by_tenant.empty() || !OidIsValid(pg::internal_relation(IndexState::kTable.table))) {
+    if (logged_by_tenant.empty() || !OidIsValid(pg::internal_relation(IndexState::kTable.table.name()))) {
         return;
     }
     pg::Store store(pg::Access::Write);

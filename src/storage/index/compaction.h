@@ -8,7 +8,10 @@ namespace tagging {
 // A compaction inserts the next generation and deletes this one. An update would do, but an old snapshot
 // would then make every reader walk a chain of dead versions.
 struct IndexState : pg::Stored {
-    static constexpr pg::TableName kTable{"folds", {"folds_pkey"}};
+    static inline const pg::TableName kTable{
+        "folds",
+        "tenant_id fold_after generation epoch folded_through pruned_through highest_item gaps",
+        {"folds_pkey"}};
 
     TenantId tenant = 0;
     int32_t compact_after = 0;  // this many uncompacted entries

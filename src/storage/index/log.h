@@ -12,7 +12,7 @@ namespace tagging {
 using LogPosition = int64_t;
 
 struct LogEntry : pg::Stored {
-    static constexpr pg::TableName kTable{"log", {"log_pkey"}};
+    static inline const pg::TableName kTable{"log", "tenant_id checksum position block", {"log_pkey"}};
 
     TenantId tenant = 0;
     int32_t checksum = 0;

@@ -29,7 +29,8 @@ struct IdRange {
 // These two tables have one live row. It is replaced by one with a higher key and not updated, or an old
 // snapshot would make every reader walk a chain of dead versions.
 struct Numbering : pg::Stored {
-    static constexpr pg::TableName kTable{"event_numbering", {"event_numbering_pkey"}};
+    static inline const pg::TableName kTable{
+        "event_numbering", "last_seq unnumbered", {"event_numbering_pkey"}};
 
     Seq last_seq = 0;
     std::string packed_unnumbered;
@@ -38,7 +39,7 @@ struct Numbering : pg::Stored {
 };
 
 struct Pruning : pg::Stored {
-    static constexpr pg::TableName kTable{"event_pruning", {"event_pruning_pkey"}};
+    static inline const pg::TableName kTable{"event_pruning", "last_seq", {"event_pruning_pkey"}};
 
     Seq last_seq = 0;
 
@@ -64,7 +65,7 @@ pg::Lock drawing_lock(pg::Store& store) {
 }
 
 pg::Lock numbering_lock() {
-    return pg::Lock(pg::internal_relation(Numbering::kTable.table));
+    return pg::Lock(pg::internal_relation(Numbering::kTable.table.name()));
 }
 
 int32_t hash_of(std::string_view tenant) {

@@ -14,7 +14,9 @@ using Seq = int64_t;
 
 // The events of one row of the outbox have the `count` numbers up to `last_seq`.
 struct NumberedRow : pg::Stored {
-    static constexpr pg::TableName kTable{"event_numbers", {"event_numbers_pkey", "event_numbers_by_tenant"}};
+    static inline const pg::TableName kTable{"event_numbers",
+                                             "last_seq outbox_id count tenant_hash",
+                                             {"event_numbers_pkey", "event_numbers_by_tenant"}};
     static constexpr int kByTenant = 1;
 
     Seq last_seq = 0;

@@ -6,7 +6,8 @@
 namespace tagging {
 
 struct Consumer : pg::Stored {
-    static constexpr pg::TableName kTable{"consumers", {"consumers_pkey"}};
+    static inline const pg::TableName kTable{
+        "consumers", "name owner created_at acked_seq acked_at", {"consumers_pkey"}};
 
     std::string name;
     std::string owner;

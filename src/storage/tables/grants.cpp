@@ -20,7 +20,7 @@ namespace tagging {
 namespace {
 
 struct TenantList : pg::Stored {
-    static constexpr pg::TableName kTable{"tenant_lists", {"tenant_lists_pkey"}};
+    static inline const pg::TableName kTable{"tenant_lists", "role level tenants", {"tenant_lists_pkey"}};
 
     Oid role = InvalidOid;
     std::string level;

@@ -13,7 +13,8 @@ enum class MergeState : int16_t {
 };
 
 struct Merge : pg::Stored {
-    static constexpr pg::TableName kTable{"merges", {"merges_pkey", "merges_in_force"}};
+    static inline const pg::TableName kTable{
+        "merges", "tenant_id id from_id into_id merged_at state", {"merges_pkey", "merges_in_force"}};
     static constexpr int kInForce = 1;  // those that are open or sealed
 
     TenantId tenant = 0;

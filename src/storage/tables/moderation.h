@@ -6,7 +6,8 @@
 namespace tagging {
 
 struct BlockedName : pg::Stored {
-    static constexpr pg::TableName kTable{"blocked_names", {"blocked_names_pkey"}};
+    static inline const pg::TableName kTable{
+        "blocked_names", "tenant_id is_prefix identity spelling", {"blocked_names_pkey"}};
 
     TenantId tenant = 0;
     bool is_prefix = false;
@@ -17,7 +18,8 @@ struct BlockedName : pg::Stored {
 };
 
 struct AllowedTag : pg::Stored {
-    static constexpr pg::TableName kTable{"allowed_tags", {"allowed_tags_pkey"}};
+    static inline const pg::TableName kTable{
+        "allowed_tags", "tenant_id tag_id item_type", {"allowed_tags_pkey"}};
     static constexpr TagId kListItself = 0;
 
     TenantId tenant = 0;
@@ -28,7 +30,8 @@ struct AllowedTag : pg::Stored {
 };
 
 struct RateBucket : pg::Stored {
-    static constexpr pg::TableName kTable{"tallies", {"tallies_pkey"}};
+    static inline const pg::TableName kTable{
+        "tallies", "tenant_id actor opened_at opened_by taggings", {"tallies_pkey"}};
 
     TenantId tenant = 0;
     std::string actor;
@@ -40,7 +43,8 @@ struct RateBucket : pg::Stored {
 };
 
 struct Flag : pg::Stored {
-    static constexpr pg::TableName kTable{"flags", {"flags_pkey"}};
+    static inline const pg::TableName kTable{
+        "flags", "tenant_id tag_id actor is_open reason", {"flags_pkey"}};
 
     TenantId tenant = 0;
     TagId tag = 0;
@@ -52,7 +56,8 @@ struct Flag : pg::Stored {
 };
 
 struct FlaggedTag : pg::Stored {
-    static constexpr pg::TableName kTable{"flagged_tags", {"flagged_tags_pkey"}};
+    static inline const pg::TableName kTable{
+        "flagged_tags", "tenant_id tag_id queued_at", {"flagged_tags_pkey"}};
 
     TenantId tenant = 0;
     TagId tag = 0;

@@ -23,7 +23,8 @@ constexpr size_t kMaxItemKeyBytes = 2000;
 enum class Presence : int16_t { Here, Leaving, Away, Arriving };
 
 struct Tenant : pg::Stored {
-    static constexpr pg::TableName kTable{"tenants", {"tenants_pkey", "tenants_name_key"}};
+    static inline const pg::TableName kTable{
+        "tenants", "id name created_at presence uses_scopes has_rules", {"tenants_pkey", "tenants_name_key"}};
     static constexpr int kByName = 1;
 
     TenantId id = 0;
@@ -39,7 +40,11 @@ struct Tenant : pg::Stored {
 
 // No value means that the defaults decide. configure() takes its arguments in this order.
 struct Settings : pg::Stored {
-    static constexpr pg::TableName kTable{"settings", {"settings_pkey"}};
+    static inline const pg::TableName kTable{
+        "settings",
+        "tenant_id max_tags_per_item max_tag_length auto_apply_confidence managed trust_after flags_to_hide "
+        "rate_limit rate_period_seconds merge_undo_days",
+        {"settings_pkey"}};
     static constexpr TenantId kDefaults = 0;
 
     TenantId tenant = 0;
@@ -64,7 +69,10 @@ enum class TagState : int16_t { Visible, Hidden, Pending, Deleted };
 
 // What reads need of a tag.
 struct TagHead : pg::Stored {
-    static constexpr pg::TableName kTable{"tags", {"tags_pkey", "tags_merged", "tags_by_slug"}};
+    static inline const pg::TableName kTable{
+        "tags",
+        "tenant_id id slug name state merged_into archived listed description color created_by created_at",
+        {"tags_pkey", "tags_merged", "tags_by_slug"}};
     static constexpr int kByMergeTarget = 1;
     static constexpr int kBySlug = 2;  // without deleted tags
 
@@ -92,7 +100,8 @@ struct Tag : TagHead {
 };
 
 struct Name : pg::Stored {
-    static constexpr pg::TableName kTable{"names", {"names_pkey", "names_by_tag"}};
+    static inline const pg::TableName kTable{
+        "names", "tenant_id identity pin tag_id spelling is_synonym", {"names_pkey", "names_by_tag"}};
     static constexpr int kByTag = 1;
 
     TenantId tenant = 0;
@@ -107,7 +116,9 @@ struct Name : pg::Stored {
 
 // What a search needs of an item.
 struct ItemHead : pg::Stored {
-    static constexpr pg::TableName kTable{"items", {"items_pkey", "items_by_key"}};
+    static inline const pg::TableName kTable{"items",
+                                             "tenant_id number created_at restricted key scope applications",
+                                             {"items_pkey", "items_by_key"}};
     static constexpr int kByKey = 1;
 
     TenantId tenant = 0;
@@ -143,7 +154,7 @@ struct ItemKey : pg::Stored {
 };
 
 struct OutboxHead : pg::Stored {
-    static constexpr pg::TableName kTable{"outbox", {"outbox_pkey"}};
+    static inline const pg::TableName kTable{"outbox", "id at count tenant events", {"outbox_pkey"}};
 
     int64_t id = 0;
     Microseconds at = 0;
@@ -165,7 +176,7 @@ int32_t next_number(pg::Store& store, TenantId tenant) {
     const int64_t highest = store.highest_number<Row>(tenant);
     if (highest >= kMaxNumber) {
         throw Error(sqlstate::kPastLimit,
-                    concat("a tenant cannot have more than ", kMaxNumber, " ", Row::kTable.table));
+                    concat("a tenant cannot have more than ", kMaxNumber, " ", Row::kTable.table.name()));
     }
     return static_cast<int32_t>(highest + 1);
 }

@@ -1,0 +1,64 @@
+// Finding the extension's own objects in the catalog, once for each connection and not for each call.
+#pragma once
+
+#include <array>
+
+#include "pg/bridge.h"
+
+extern "C" {
+#include <storage/lockdefs.h>
+#include <utils/relcache.h>
+}
+
+namespace tagging::pg {
+
+inline constexpr std::string_view kLibraryVersion = "0.2.0";
+inline constexpr const char* kInternalSchema = "tagging_internal";
+
+// Throws 55000, naming the way out, unless the database has the version of the extension that this library
+// is.
+void require_matching_version();
+
+// InvalidOid if the extension has no such table, index or sequence in this database.
+Oid internal_relation(const char* name);
+
+// A table or an index of ours, by name.
+class NamedRelation {
+  public:
+    constexpr NamedRelation(const char* name = nullptr)
+        : name_(name) {}  // NOLINT(google-explicit-constructor)
+
+    [[nodiscard]] const char* name() const { return name_; }
+    [[nodiscard]] Relation open(LOCKMODE lock) const;
+
+  private:
+    const char* name_;
+    mutable Oid oid_ = InvalidOid;
+    mutable uint64_t found_at_ = 0;
+};
+
+inline constexpr int kMaxTableColumns = 16;
+
+// Where the columns that the code knows are in the table, in the order in which the code lists them.
+struct ColumnMap {
+    int count = 0;
+    std::array<int16_t, kMaxTableColumns> attributes = {};  // from 0
+    std::array<int16_t, kMaxTableColumns> needed = {};  // attributes to unpack for the columns up to this one
+    uint32_t varlenas = 0;                              // a bit for each column
+    bool covers_table = false;
+    uint64_t found_at = 0;
+};
+
+struct TableName {
+    NamedRelation table;
+    std::string_view columns;  // with a space between them
+    std::array<NamedRelation, 3> indexes;
+    mutable ColumnMap map = {};
+
+    // Throws 55000 if the open table lacks one of the columns.
+    const ColumnMap& columns_in(Relation relation) const;
+
+    [[noreturn]] void fail_on_alteration() const;
+};
+
+}  // namespace tagging::pg
