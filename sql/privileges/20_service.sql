@@ -25,6 +25,7 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
         tagging_internal.repoint_batch,
         tagging_internal.repoint_merges,
         tagging_internal.tenants_with_long_logs,
+        tagging_internal.tenants_with_old_indexes,
         tagging_internal.tenants_with_old_merges}'),
 
     -- So do export_tenant, import_tenant and the steps of a move.
@@ -41,4 +42,5 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
         tagging_internal.packed_events,
         tagging_internal.presence_of,
         tagging_internal.set_presence,
+        tagging_internal.source_tables,
         tagging_internal.tenant_parts}');

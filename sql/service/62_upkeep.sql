@@ -27,13 +27,17 @@ AS 'MODULE_PATHNAME', 'tagging_prune_events' LANGUAGE c;
 COMMENT ON FUNCTION tagging_internal.prune_events IS
     'Deletes a batch of old events that no consumer needs. True if there may be more.';
 
+CREATE OR REPLACE FUNCTION tagging_internal.tenants_with_old_indexes() RETURNS text[]
+AS 'MODULE_PATHNAME', 'tagging_tenants_with_old_indexes' LANGUAGE c STABLE;
+COMMENT ON FUNCTION tagging_internal.tenants_with_old_indexes IS 'The tenants whose index has an earlier format.';
+
 CREATE OR REPLACE FUNCTION tagging_internal.tenants_with_long_logs() RETURNS text[]
 AS 'MODULE_PATHNAME', 'tagging_tenants_with_long_logs' LANGUAGE c STABLE;
-COMMENT ON FUNCTION tagging_internal.tenants_with_long_logs IS 'The tenants whose logs are due to be folded.';
+COMMENT ON FUNCTION tagging_internal.tenants_with_long_logs IS 'The tenants whose logs are due to be compacted.';
 
 CREATE OR REPLACE FUNCTION tagging_internal.fold_log(tenant text) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_fold_log' LANGUAGE c SET lock_timeout = '500ms';
-COMMENT ON FUNCTION tagging_internal.fold_log IS 'Folds a tenant''s log into its posting blocks.';
+COMMENT ON FUNCTION tagging_internal.fold_log IS 'Compacts a tenant''s log into its posting blocks.';
 
 -- A writer drops its own actor's old tallies. No rate period is longer than a day.
 CREATE OR REPLACE FUNCTION tagging_internal.drop_old_tallies() RETURNS void
@@ -51,6 +55,11 @@ DECLARE
         pg_catalog.clock_timestamp() OPERATOR(pg_catalog.-) tagging.configure_events();
     tenant pg_catalog.text;
 BEGIN
+    FOREACH tenant IN ARRAY tagging_internal.tenants_with_old_indexes() LOOP
+        PERFORM tagging.rebuild(tenant);
+        COMMIT;
+    END LOOP;
+
     WHILE tagging_internal.number_events() LOOP
         COMMIT;
     END LOOP;
@@ -76,4 +85,4 @@ BEGIN
 END
 $$;
 COMMENT ON PROCEDURE tagging.maintain IS
-    'Prunes old events, makes old merges final and folds long logs. It commits as it goes, and can be run again.';
+    'Rebuilds old indexes, prunes events, makes old merges final and compacts logs. It commits as it goes.';

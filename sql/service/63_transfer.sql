@@ -1,4 +1,4 @@
--- One tenant as pages of JSON. Every table with a column tenant_id takes part, so a new one needs nothing here.
+-- One tenant as pages of JSON. src/storage/tables/tenant_rows.cpp lists the tables that take part.
 -- All ids within a tenant are its own, and only tenant_id changes on the way.
 
 CREATE OR REPLACE FUNCTION tagging_internal.hold_alone(tenant text) RETURNS integer
@@ -14,10 +14,14 @@ CREATE OR REPLACE FUNCTION tagging_internal.announce_import(tenant text) RETURNS
 AS 'MODULE_PATHNAME', 'tagging_announce_import' LANGUAGE c;
 COMMENT ON FUNCTION tagging_internal.announce_import IS 'Writes the event tenant_imported.';
 
+CREATE OR REPLACE FUNCTION tagging_internal.source_tables() RETURNS text[]
+AS 'MODULE_PATHNAME', 'tagging_source_tables' LANGUAGE c STABLE;
+COMMENT ON FUNCTION tagging_internal.source_tables IS 'The tables that hold tenants'' rows, apart from the index.';
+
 CREATE OR REPLACE FUNCTION tagging_internal.tenant_parts()
-RETURNS TABLE (part text, is_derived boolean, key_columns text, other_columns text)
+RETURNS TABLE (part text, key_columns text, other_columns text)
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-    SELECT relname::text, relname IN ('postings', 'log', 'folds'),
+    SELECT relname::text,
            -- With tenant_id in it, a comparison of keys would start each scan at the tenant's first row.
            string_agg(quote_ident(attname), ', ' ORDER BY array_position(conkey, attnum))
                FILTER (WHERE attnum = ANY (conkey) AND (attname <> 'tenant_id' OR cardinality(conkey) = 1)),
@@ -25,12 +29,11 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     FROM pg_class c
     JOIN pg_attribute a ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
     LEFT JOIN pg_constraint k ON conrelid = c.oid AND contype = 'p'
-    WHERE relnamespace = 'tagging_internal'::regnamespace AND relkind = 'r'
+    WHERE relnamespace = 'tagging_internal'::regnamespace AND relname = ANY (tagging_internal.source_tables())
     GROUP BY relname
-    HAVING bool_or(attname = 'tenant_id')
     ORDER BY relname
 $$;
-COMMENT ON FUNCTION tagging_internal.tenant_parts IS 'The tables that hold tenants'' rows, with their columns.';
+COMMENT ON FUNCTION tagging_internal.tenant_parts IS 'The source tables, with their columns.';
 
 -- A tenant that the statistics do not know of looks small, and would be sorted anew for each page.
 CREATE OR REPLACE FUNCTION tagging_internal.export_page(
@@ -54,7 +57,7 @@ BEGIN
     END IF;
     FOR next_part IN
         SELECT * FROM tagging_internal.tenant_parts() p
-        WHERE NOT p.is_derived AND p.part COLLATE "C" >= export_page.part
+        WHERE p.part COLLATE "C" >= export_page.part
     LOOP
         IF next_part.part <> part THEN
             part := next_part.part;
@@ -102,7 +105,7 @@ BEGIN
         RETURN;
     END IF;
     SELECT p.other_columns INTO columns FROM tagging_internal.tenant_parts() p
-    WHERE p.part = import_page.part AND NOT p.is_derived;
+    WHERE p.part = import_page.part;
     IF NOT FOUND THEN
         RAISE EXCEPTION 'a tenant has no part "%"', part USING ERRCODE = 'invalid_parameter_value';
     END IF;
@@ -157,7 +160,7 @@ DECLARE
     part text;
     has_any boolean;
 BEGIN
-    FOR part IN SELECT p.part FROM tagging_internal.tenant_parts() p WHERE NOT p.is_derived LOOP
+    FOR part IN SELECT p.part FROM tagging_internal.tenant_parts() p LOOP
         EXECUTE format('SELECT EXISTS (SELECT FROM tagging_internal.%I WHERE tenant_id = $1)', part)
         INTO has_any USING tenant_id;
         IF has_any THEN
@@ -231,7 +234,7 @@ DECLARE
     own CONSTANT integer := tagging_internal.set_presence(tenant, expected, 'away');
     part text;
 BEGIN
-    FOR part IN SELECT p.part FROM tagging_internal.tenant_parts() p WHERE NOT p.is_derived LOOP
+    FOR part IN SELECT p.part FROM tagging_internal.tenant_parts() p LOOP
         EXECUTE format('DELETE FROM tagging_internal.%I WHERE tenant_id = $1', part) USING own;
     END LOOP;
     PERFORM tagging_internal.set_presence(tenant, '{away}', 'here');

@@ -80,6 +80,7 @@ CREATE TABLE tagging_internal.postings (
     checksum integer NOT NULL,
     bound bytea NOT NULL,
     block bytea NOT NULL,
+    after bytea NOT NULL DEFAULT '',  -- the bound of the block before
     PRIMARY KEY (tenant_id, bound)
 ) WITH (fillfactor = 85, toast_tuple_target = 8160);
 COMMENT ON TABLE tagging_internal.postings IS
@@ -90,6 +91,8 @@ CREATE TABLE tagging_internal.log (
     checksum integer NOT NULL,
     position bigint NOT NULL,
     block bytea NOT NULL,
+    follows boolean NOT NULL DEFAULT false,  -- whoever sees this entry sees the one before it
+    reserved integer NOT NULL DEFAULT 0,  -- this many of the next positions are its writer's
     PRIMARY KEY (tenant_id, position)
 ) WITH (toast_tuple_target = 8160);
 COMMENT ON TABLE tagging_internal.log IS 'Recent changes to the posting index, which readers lay over its blocks.';
@@ -103,6 +106,7 @@ CREATE TABLE tagging_internal.folds (
     pruned_through bigint NOT NULL,
     highest_item integer NOT NULL,  -- no block names a higher one
     gaps bytea NOT NULL,
+    format smallint NOT NULL DEFAULT 1,  -- of the blocks and the log; a dump of 0.1.0 has no such column
     PRIMARY KEY (tenant_id, generation)
 );
 COMMENT ON TABLE tagging_internal.folds IS 'How much of each tenant''s log its blocks hold.';

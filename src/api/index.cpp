@@ -1,6 +1,8 @@
 // The entry points of sql/api/60_index.sql and sql/service/60_index.sql.
 #include "api/arguments.h"
+#include "service/upkeep/upkeep.h"
 #include "storage/index/verify.h"
+#include "storage/tables/tenant_rows.h"
 
 namespace tagging {
 
@@ -22,13 +24,18 @@ TAGGING_FUNCTION(verify) {
             }
         }
     });
+    if (!only && has_right_on_all_tenants(Right::Inspect)) {
+        find_orphans(store, [&](std::string_view table, TenantId id) {
+            rows.add(std::nullopt, concat("table ", in_quotes(table), " has rows of tenant ", id,
+                                          ", which does not exist"));
+        });
+    }
     store.close();
     return rows.finish();
 }
 
 TAGGING_FUNCTION(rebuild) {
-    write_tenant(ServiceArguments(fcinfo).tenant(), Right::Own, Hold::Sweep, IfMissing::Skip,
-                 [](Writer& writer) { rebuild_index(writer.store(), writer.tenant().id); });
+    rebuild(ServiceArguments(fcinfo).tenant());
     PG_RETURN_VOID();
 }
 

@@ -2,6 +2,7 @@
 #include "service/upkeep/upkeep.h"
 
 #include "api/arguments.h"
+#include "storage/tables/tenant_rows.h"
 
 namespace tagging {
 
@@ -11,6 +12,14 @@ TAGGING_FUNCTION(number_events) {
 
 TAGGING_FUNCTION(prune_events) {
     PG_RETURN_BOOL(prune_events(ServiceArguments(fcinfo).required<Microseconds>("written_before")));
+}
+
+TAGGING_FUNCTION(tenants_with_old_indexes) {
+    return pg::to_datum(tenants_with_old_indexes()).value;
+}
+
+TAGGING_FUNCTION(source_tables) {
+    return pg::to_datum(source_tables()).value;
 }
 
 TAGGING_FUNCTION(tenants_with_long_logs) {

@@ -1,6 +1,7 @@
 #include "pg/catalog.h"
 
 #include <algorithm>
+#include <vector>
 
 extern "C" {
 #include <access/genam.h>

@@ -11,6 +11,7 @@
 
 extern "C" {
 #include <access/genam.h>
+#include <access/htup_details.h>
 #include <access/relscan.h>
 #include <access/stratnum.h>
 #include <access/tableam.h>
@@ -83,6 +84,13 @@ class IndexEntry {
 
     IndexScanDesc scan_;
 };
+
+// Of a row that a scan has found.
+inline TransactionId writer_of(const TupleTableSlot& slot) {
+    return TTS_IS_BUFFERTUPLE(&slot)
+               ? HeapTupleHeaderGetRawXmin(reinterpret_cast<const HeapTupleTableSlot&>(slot).tuple->t_data)
+               : InvalidTransactionId;
+}
 
 enum class Verdict : uint8_t { Fetch, Skip, Stop };
 

@@ -13,6 +13,7 @@ namespace tagging::pg {
 
 struct Stored {
     ItemPointerData place = {};
+    TransactionId written_by = InvalidTransactionId;  // tells a row from a restored copy of it
 };
 
 enum class Access : uint8_t { Read, Write };
@@ -67,10 +68,25 @@ class Store {
         relation<Row>().fetch(place, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
     }
 
-    template <typename Row>
-    std::optional<Row> find_at(ItemPointerData place) {
+    // As find(), but first tries where the row was last time. `is_wanted` tells whether it is still there.
+    template <typename Row, typename Test>
+    std::optional<Row> find_again(ItemPointerData& last_place, Test is_wanted, const auto& make_where) {
         std::optional<Row> found;
-        visit_at<Row>(place, [&](Row& row) { found = std::move(row); });
+        const auto take = [&](Row& row) {
+            found = std::move(row);
+            return false;
+        };
+        if (last_place.ip_posid != InvalidOffsetNumber) {
+            visit_at<Row>(last_place, take);
+        }
+        if (!found || !is_wanted(*found)) {
+            found.reset();
+            const auto note_place = [&](IndexEntry entry) {
+                last_place = entry.row();
+                return Verdict::Fetch;
+            };
+            scan<Row>(make_where(), note_place, take);
+        }
         return found;
     }
 
@@ -196,6 +212,7 @@ class Store {
         return [&visit, &attributes = columns_for<Row>().attributes](const TupleTableSlot& slot) {
             Row row;
             row.place = slot.tts_tid;
+            row.written_by = writer_of(slot);
             int column = 0;
             const auto read = [&]<typename Field>(Field& field) {
                 const int attribute = attributes[column++];

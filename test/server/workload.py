@@ -95,4 +95,6 @@ def fill_every_table(db, tenant):
     db.call("flag_tag", tenant, "rude", "cy")
     db.call("block_tags", tenant, ["spam"])
     db.call("set_allowlist", tenant, "ticket", ["New"])
+    db.call("add_tags", tenant, "deleted", [], scope="")
+    db.call("delete_item", tenant, "deleted")
     assert [table for table, rows in rows_by_table(db, tenant).items() if not rows] == []

@@ -8,7 +8,7 @@
 namespace tagging {
 namespace {
 
-constexpr char kBlockFormat = 1;
+constexpr char kBlockFormat = 2;
 
 // A compaction rewrites a whole block for one change, so blocks are small. A remainder under the minimum
 // stays with the block before it, or else every change to a full block would split it.

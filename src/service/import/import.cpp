@@ -6,6 +6,7 @@
 #include "core/base/text_order.h"
 #include "service/import/import_tags.h"
 #include "service/write/tag_writes.h"
+#include "storage/tables/item_numbers.h"
 
 namespace tagging {
 namespace {
@@ -81,7 +82,7 @@ class ItemImporter {
         const TenantId tenant = writer_.tenant().id;
         std::vector<uint32_t> existing;
         store.in_turn<Item>(tenant, [&] {
-            ItemNumber number = keys_come_last_ ? inserted_ + 1 : next_number<Item>(store, tenant);
+            ItemNumber number = keys_come_last_ ? inserted_ + 1 : next_item_number(store, tenant);
             // Numbers are dense, so this tells that the tenant has no items but ours.
             const bool alone = number == inserted_ + 1;
             std::vector<Item> rows;

@@ -17,6 +17,10 @@ class Page {
 
     // Returns false once no more are wanted.
     bool offer(ItemHead item, Extra extra = {}) {
+        // A damaged index must not show an item from another scope.
+        if (!visibility_.reaches(item)) {
+            fail_on_corrupt_index();
+        }
         if (held_.empty() && !item.restricted) {
             give(item, extra);
             return room_ > 0;

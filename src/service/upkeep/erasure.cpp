@@ -1,10 +1,10 @@
 #include "service/upkeep/erasure.h"
 
 #include "core/base/sorting.h"
-#include "pg/purge.h"
 #include "service/events/event_erasure.h"
 #include "service/write/sweeps.h"
 #include "storage/index/compaction.h"
+#include "storage/tables/tenant_rows.h"
 
 namespace tagging {
 namespace {
@@ -62,7 +62,7 @@ int64_t forget(Writer& writer, std::string_view actor, bool delete_taggings) {
     if (forget_as_creator(writer, actor) || !items.empty()) {
         writer.emit({.kind = "actor_forgotten"});
     }
-    pg::purge_rows({{"tenant_id", writer.tenant().id}, {"actor", actor}});
+    erase_rows_about_actor(writer.store(), writer.tenant().id, actor);
     writer.flush();
     empty_log(writer.store(), writer.tenant().id);
     return changed;
@@ -81,7 +81,7 @@ bool delete_tenant(std::string_view tenant) {
     return write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Skip, [](Writer& writer) {
         drop_events_of_tenant(writer);
         drop_index(writer.store(), writer.tenant().id);
-        pg::purge_rows({{"tenant_id", writer.tenant().id}});
+        erase_source_rows(writer.store(), writer.tenant().id);
         writer.store().erase(writer.tenant());
         writer.emit({.kind = "tenant_deleted"});
     });

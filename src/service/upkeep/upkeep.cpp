@@ -3,6 +3,7 @@
 #include "service/events/consumers.h"
 #include "service/write/writer.h"
 #include "storage/index/compaction.h"
+#include "storage/index/verify.h"
 
 namespace tagging {
 namespace {
@@ -10,6 +11,20 @@ namespace {
 void require_owner_who_may_write() {
     require_right_on_all_tenants(Right::Own);
     require_writable();
+}
+
+std::vector<std::string> tenants_where(bool (*test)(pg::Store&, const IndexState&)) {
+    require_right_on_all_tenants(Right::Own);
+    pg::Store store(pg::Access::Read);
+    std::vector<std::string> names;
+    store.scan<Tenant>(pg::Where(), [&](const Tenant& tenant) {
+        if (const std::optional<IndexState> state = index_state_of(store, tenant.id);
+            state && test(store, *state)) {
+            names.push_back(tenant.name);
+        }
+    });
+    store.close();
+    return names;
 }
 
 }  // namespace
@@ -28,19 +43,18 @@ bool prune_events(Microseconds written_before) {
     return more;
 }
 
+std::vector<std::string> tenants_with_old_indexes() {
+    return tenants_where([](pg::Store&, const IndexState& state) { return state.format != kIndexFormat; });
+}
+
+// It changes no answer, so it may run while the tenant is being moved.
+void rebuild(std::string_view tenant) {
+    write_tenant(tenant, Right::Own, Hold::Move, IfMissing::Skip,
+                 [](Writer& writer) { rebuild_index(writer.store(), writer.tenant().id); });
+}
+
 std::vector<std::string> tenants_with_long_logs() {
-    require_right_on_all_tenants(Right::Own);
-    pg::Store store(pg::Access::Read);
-    std::vector<std::string> names;
-    store.scan<Tenant>(pg::Where(), [&](const Tenant& tenant) {
-        const std::optional<IndexState> state = index_state_of(store, tenant.id);
-        if (state &&
-            store.highest_number<LogEntry>(tenant.id) - state->compacted_through >= state->compact_after) {
-            names.push_back(tenant.name);
-        }
-    });
-    store.close();
-    return names;
+    return tenants_where(is_compaction_due);
 }
 
 void compact_log(std::string_view tenant) {

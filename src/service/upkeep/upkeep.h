@@ -12,6 +12,10 @@ namespace tagging {
 bool number_events();
 bool prune_events(Microseconds written_before);
 
+// Those whose index is in the format of an earlier version, until it is rebuilt.
+std::vector<std::string> tenants_with_old_indexes();
+void rebuild(std::string_view tenant);
+
 // A writer skips a compaction that is due when another is running, and there may be no next writer.
 std::vector<std::string> tenants_with_long_logs();
 void compact_log(std::string_view tenant);

@@ -5,6 +5,7 @@
 #include "core/base/json.h"
 #include "core/base/sorting.h"
 #include "storage/index/entries.h"
+#include "storage/tables/item_numbers.h"
 
 namespace tagging {
 namespace {
@@ -313,7 +314,7 @@ void ItemEdit::save() {
         writer_.store().update(item_);
     } else {
         emit_about_item("item_deleted");
-        writer_.store().erase(item_);
+        erase_item(writer_.store(), item_);
     }
     writer_.store().advance();
 }
@@ -365,7 +366,7 @@ void edit_item(Writer& writer, std::string_view key, Actor actor, IfMissing if_m
         ItemEdit editing(writer, blank_item(tenant, key), actor);
         editing.set_created_at(current_time());
         edit(editing);
-        if (std::optional<Item> row = editing.take_new_row(next_number<Item>(store, tenant))) {
+        if (std::optional<Item> row = editing.take_new_row(next_item_number(store, tenant))) {
             store.insert(*row);
         }
     };

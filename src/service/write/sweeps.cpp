@@ -1,10 +1,10 @@
 #include "service/write/sweeps.h"
 
-#include "pg/purge.h"
 #include "service/read/taggings.h"
 #include "service/vocabulary/curation.h"
 #include "service/vocabulary/names.h"
 #include "storage/tables/merges.h"
+#include "storage/tables/tenant_rows.h"
 
 namespace tagging {
 namespace {
@@ -16,6 +16,14 @@ constexpr size_t kWorkPerFlush = 200'000;
 std::vector<ItemNumber> items_in_scope(Writer& writer, std::string_view scope) {
     return find_items(writer,
                       [&](Reader& reader) { return reader.index.items(list_key(ListKind::Scope, scope)); });
+}
+
+// The index has named the item, but only its row can say that it is right to move or delete it.
+ItemEdit& checked_to_be_in(std::string_view scope, ItemEdit& edit) {
+    if (edit.item().scope != scope) {
+        fail_on_corrupt_index();
+    }
+    return edit;
 }
 
 // Deletes a root and all merged into it, with their taggings and names.
@@ -81,7 +89,7 @@ void retire_tag(Writer& writer, TagId id) {
     blank.id = id;
     blank.state = TagState::Deleted;
     writer.save_tag(blank);
-    pg::purge_rows({{"tenant_id", blank.tenant}, {"tag_id", id}});
+    erase_rows_about_tag(writer.store(), blank.tenant, id);
 }
 
 int64_t delete_tag(std::string_view tenant, std::string_view tag, Actor actor) {
@@ -99,7 +107,8 @@ int64_t move_scope(std::string_view tenant, std::string_view from, std::string_v
             return;
         }
         note_use_of_scopes(writer.store(), writer.tenant());
-        count = sweep_items(writer, items, actor, [&](ItemEdit& edit) { edit.move_to(into); });
+        count = sweep_items(writer, items, actor,
+                            [&](ItemEdit& edit) { checked_to_be_in(from, edit).move_to(into); });
         JsonObject detail;
         detail.add("from_scope", scope_or_null(from)).add("scope", scope_or_null(into));
         writer.emit({.kind = "scope_moved", .actor = actor, .detail = detail.text()});
@@ -115,8 +124,8 @@ int64_t delete_scope(std::string_view tenant, std::string_view scope, Actor acto
     }
     int64_t count = 0;
     write_tenant(tenant, Right::Write, Hold::Sweep, IfMissing::Skip, [&](Writer& writer) {
-        count =
-            sweep_items(writer, items_in_scope(writer, scope), actor, [](ItemEdit& edit) { edit.erase(); });
+        count = sweep_items(writer, items_in_scope(writer, scope), actor,
+                            [&](ItemEdit& edit) { checked_to_be_in(scope, edit).erase(); });
         if (count > 0) {
             writer.emit(
                 {.kind = "scope_deleted", .actor = actor, .detail = JsonObject().add("scope", scope).text()});

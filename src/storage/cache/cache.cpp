@@ -69,18 +69,22 @@ void shrink(TenantCache& cache, size_t target_bytes) {
     for_each_map(cache, [&](auto& map) { map.erase_used_until(until); });
 }
 
-// A restore fills the tables one by one and logs nothing, so a cache must not outlast a table's being empty.
-int count_empty_tables(pg::Store& store, Oid log_table) {
-    static Oid log_of_filled_tables = InvalidOid;
-    if (log_table == log_of_filled_tables) {
-        return 0;
+// A restore logs nothing, and may bring the same numbers with other contents. But it writes every row anew,
+// so a row that is still the one that the cache was built from shows that there has been none.
+bool has_same_history(pg::Store& store, const TenantCache& cache, const IndexState& state) {
+    if (state.epoch != cache.state.epoch || cache.replayed.first_unread() <= state.pruned_through) {
+        return false;
     }
-    const std::array filled = {
-        store.find<StoredBlock>(pg::Where()).has_value(), store.find<ItemHead>(pg::Where()).has_value(),
-        store.find<TagHead>(pg::Where()).has_value(), store.find<Name>(pg::Where()).has_value()};
-    const auto empty = static_cast<int>(std::ranges::count(filled, false));
-    log_of_filled_tables = empty == 0 ? log_table : InvalidOid;
-    return empty;
+    if (state.generation == cache.state.generation) {
+        return state.written_by == cache.state.written_by;
+    }
+    const auto entry = store.find<LogEntry>(pg::Where().is(state.tenant, cache.last_entry.position));
+    return entry && entry->written_by == cache.last_entry.written_by;
+}
+
+// A restore fills the tables one by one, so a cache must not outlast a table's being empty.
+bool has_vocabulary(pg::Store& store, TenantId tenant) {
+    return store.find<TagHead>(pg::Where().is(tenant)) && store.find<Name>(pg::Where().is(tenant));
 }
 
 }  // namespace
@@ -106,51 +110,45 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
         return cache;
     }
 
-    // Any commit in the cluster leads here, and these two rows are mostly where they were.
-    std::optional<Tenant> tenant = cache ? store.find_at<Tenant>(cache->tenant.place) : std::nullopt;
-    if (!tenant || tenant->name != tenant_name) {
-        tenant = find_tenant(store, tenant_name);
-    }
+    cache = cache ? std::move(cache) : std::make_unique<TenantCache>();
+    std::optional<Tenant> tenant = store.find_again<Tenant>(
+        cache->tenant_place, [&](const Tenant& found) { return found.name == tenant_name; },
+        [&] { return pg::Where(Tenant::kByName).is(tenant_name); });
     if (!tenant) {
         return nullptr;
     }
     if (tenant->presence == Presence::Away) {
         fail_on_absence(*tenant);
     }
-    std::optional<IndexState> state =
-        cache ? store.find_at<IndexState>(cache->index_state_place) : std::nullopt;
-    if (!state || state->tenant != tenant->id) {
-        state = index_state_of(store, tenant->id);
-    }
+    std::optional<IndexState> state = store.find_again<IndexState>(
+        cache->state_place, [&](const IndexState& found) { return found.tenant == tenant->id; },
+        [&] { return pg::Where().is(tenant->id).backward(); });
     if (!state) {
         fail_on_corrupt_index();
     }
-    const Oid log_table = store.relation<LogEntry>().oid();
-    const int empty_tables = count_empty_tables(store, log_table);
-    if (!cache || !snapshot.includes(cache->snapshot) || cache->log_table != log_table ||
-        cache->empty_tables != empty_tables || cache->epoch != state->epoch ||
-        cache->replayed.first_unread() <= state->pruned_through) {
-        cache = std::make_unique<TenantCache>();
-        cache->log_table = log_table;
-        cache->empty_tables = empty_tables;
-        cache->epoch = state->epoch;
-        cache->generation = state->generation;
+    check_format(*state, tenant_name);
+    if (!cache->is_complete || !snapshot.includes(cache->snapshot) ||
+        !has_same_history(store, *cache, *state)) {
+        const auto old = std::exchange(cache, std::make_unique<TenantCache>());
+        cache->tenant_place = old->tenant_place;
+        cache->state_place = old->state_place;
+        cache->is_complete = has_vocabulary(store, tenant->id);
         cache->replayed = cache->compacted = state->compacted();
         cache->uncompacted.emplace();
         cache->highest_item = state->highest_item;
-    } else if (cache->generation != state->generation) {
-        cache->generation = state->generation;
+    } else if (cache->state.generation != state->generation) {
         cache->compacted = state->compacted();
         cache->uncompacted.reset();
     }
     cache->tenant = std::move(*tenant);
-    cache->index_state_place = state->place;
+    cache->state = std::move(*state);
     cache->snapshot = std::move(snapshot);
 
-    read_log(store, cache->tenant.id, cache->replayed, nullptr, [&](std::string& block) {
-        replay(block, *cache);
+    read_log(store, cache->tenant.id, cache->replayed, nullptr, [&](LogEntry& entry) {
+        cache->last_entry = {entry.position, entry.written_by};
+        replay(entry.bytes, *cache);
         if (cache->uncompacted) {
-            cache->uncompacted->add(std::move(block));
+            cache->uncompacted->add(std::move(entry.bytes));
         }
     });
     cache->replayed.close_gaps_behind(cache->compacted);

@@ -12,6 +12,7 @@
 #include "core/index/item_list.h"
 #include "pg/saved_snapshot.h"
 #include "storage/cache/known_items.h"
+#include "storage/index/compaction.h"
 #include "storage/index/forward_blocks.h"
 #include "storage/index/log.h"
 #include "storage/tables/vocabulary.h"
@@ -57,11 +58,14 @@ struct TenantCache {
 
     // Which state of which index all this reflects.
     pg::SavedSnapshot snapshot;
-    Oid log_table = InvalidOid;
-    int empty_tables = 0;
-    int64_t epoch = 0;
-    int64_t generation = 0;
-    ItemPointerData index_state_place = {};
+    IndexState state;
+    bool is_complete = false;
+    ItemPointerData tenant_place = {};
+    ItemPointerData state_place = {};
+    struct {
+        LogPosition position = 0;
+        TransactionId written_by = InvalidTransactionId;
+    } last_entry;
     LogCursor replayed;
 
     [[nodiscard]] size_t bytes() const;

@@ -54,7 +54,8 @@ class BlockMerger {
             // The last keeps the old bound, which spares the table's index an entry.
             const bool last = &block == &blocks.back();
             StoredBlock row{
-                {}, tenant_, checksum_of(block.bytes), last ? bound_ : block.bound, std::move(block.bytes)};
+                {}, tenant_, checksum_of(block.bytes), last ? bound_ : block.bound, std::move(block.bytes),
+                {}};
             if (last && stored_) {
                 row.place = stored_->place;
                 store_.update(row);

@@ -6,7 +6,7 @@
 
 namespace tagging {
 
-inline const pg::TableName kPostings{"postings", "tenant_id checksum bound block", {"postings_pkey"}};
+inline const pg::TableName kPostings{"postings", "tenant_id checksum bound block after", {"postings_pkey"}};
 
 template <typename Bytes>
 struct BlockRow : pg::Stored {
@@ -17,8 +17,9 @@ struct BlockRow : pg::Stored {
     int32_t checksum = 0;
     Bytes bound;
     Bytes bytes;
+    Bytes after;  // the bound of the block before, by which a reader can tell that one is missing
 
-    auto fields() { return std::tie(tenant, checksum, bound, bytes); }
+    auto fields() { return std::tie(tenant, checksum, bound, bytes, after); }
 };
 
 using StoredBlock = BlockRow<std::string>;

@@ -88,7 +88,8 @@ bool try_to_merge_directly(pg::Store& store, TenantId tenant, Backlog& changes) 
     }
     store.refresh();
     std::optional<IndexState> state = index_state_of(store, tenant);
-    if (!state || weight < state->compact_after || !store.try_to_lock(*state)) {
+    if (!state || state->format != kIndexFormat || weight < state->compact_after ||
+        !store.try_to_lock(*state)) {
         return false;
     }
     merge_into_blocks(store, tenant, changes);
@@ -110,6 +111,20 @@ LogCursor IndexState::compacted() const {
 
 std::optional<IndexState> index_state_of(pg::Store& store, TenantId tenant, Snapshot snapshot) {
     return store.find<IndexState>(pg::Where().is(tenant).backward().under(snapshot));
+}
+
+void check_format(const IndexState& state, std::string_view tenant) {
+    if (state.format != kIndexFormat) {
+        throw Error(sqlstate::kNotReady,
+                    concat("tenant ", in_quotes(tenant), " needs CALL tagging.maintain()"),
+                    concat("Its index has format ", state.format, ", and this version reads format ",
+                           kIndexFormat, "."),
+                    "Run that command as the database's owner. It rebuilds the index.");
+    }
+}
+
+bool is_compaction_due(pg::Store& store, const IndexState& state) {
+    return store.highest_number<LogEntry>(state.tenant) - state.compacted_through >= state.compact_after;
 }
 
 void drop_index(pg::Store& store, TenantId tenant) {
@@ -157,13 +172,13 @@ void record_changes(pg::Store& store, TenantId tenant, Backlog& changes) {
 
 void compact(pg::Store& store, TenantId tenant, Snapshot snapshot) {
     std::optional<IndexState> state = index_state_of(store, tenant, snapshot);
-    if (!state || !store.try_to_lock(*state)) {
+    if (!state || state->format != kIndexFormat || !store.try_to_lock(*state)) {
         return;
     }
     LogCursor cursor = state->compacted();
     Backlog backlog;
-    read_log(store, tenant, cursor, snapshot, [&](std::string& block) {
-        backlog.add(std::move(block));
+    read_log(store, tenant, cursor, snapshot, [&](LogEntry& entry) {
+        backlog.add(std::move(entry.bytes));
         if (backlog.bytes() > kMaxBacklogBytes) {
             merge_into_blocks(store, tenant, backlog);
             backlog = {};

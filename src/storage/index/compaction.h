@@ -5,12 +5,15 @@
 
 namespace tagging {
 
+// An index in an earlier format is never read or compacted. It takes writes until it is rebuilt.
+inline constexpr int16_t kIndexFormat = 2;
+
 // A compaction inserts the next generation and deletes this one. An update would do, but an old snapshot
 // would then make every reader walk a chain of dead versions.
 struct IndexState : pg::Stored {
     static inline const pg::TableName kTable{
         "folds",
-        "tenant_id fold_after generation epoch folded_through pruned_through highest_item gaps",
+        "tenant_id fold_after generation epoch folded_through pruned_through highest_item gaps format",
         {"folds_pkey"}};
 
     TenantId tenant = 0;
@@ -21,17 +24,23 @@ struct IndexState : pg::Stored {
     LogPosition pruned_through = 0;
     ItemNumber highest_item = 0;  // no block names a higher one
     std::string packed_gaps;
+    int16_t format = kIndexFormat;
 
     [[nodiscard]] LogCursor compacted() const;
 
     auto fields() {
         return std::tie(tenant, compact_after, generation, epoch, compacted_through, pruned_through,
-                        highest_item, packed_gaps);
+                        highest_item, packed_gaps, format);
     }
 };
 
 // A null snapshot is the active one.
 std::optional<IndexState> index_state_of(pg::Store& store, TenantId tenant, Snapshot snapshot = nullptr);
+
+// Throws 55000, naming the way out, for an index in another format.
+void check_format(const IndexState& state, std::string_view tenant);
+
+bool is_compaction_due(pg::Store& store, const IndexState& state);
 
 // Gives a tenant that has no index one with these entries. No other writer of the tenant may be running.
 void start_index(pg::Store& store, TenantId tenant, Backlog& entries);

@@ -130,7 +130,7 @@ Backlog& IndexReader::uncompacted() {
         LogCursor cursor = cache_.compacted;
         Backlog& backlog = cache_.uncompacted.emplace();
         read_log(store_, cache_.tenant.id, cursor, nullptr,
-                 [&](std::string& block) { backlog.add(std::move(block)); });
+                 [&](LogEntry& entry) { backlog.add(std::move(entry.bytes)); });
     }
     return *cache_.uncompacted;
 }

@@ -30,7 +30,7 @@ void LogCursor::close_gaps_behind(const LogCursor& compacted) {
 }
 
 void read_log(pg::Store& store, TenantId tenant, LogCursor& cursor, Snapshot snapshot,
-              const std::function<void(std::string& block)>& visit) {
+              const std::function<void(LogEntry&)>& visit) {
     std::vector<LogGap> still_open;
     // Returns the position after the last entry found.
     const auto read = [&](LogPosition next, pg::Where& where) {
@@ -40,7 +40,7 @@ void read_log(pg::Store& store, TenantId tenant, LogCursor& cursor, Snapshot sna
             }
             next = entry.position + 1;
             check_block(entry.bytes, entry.checksum);
-            visit(entry.bytes);
+            visit(entry);
         });
         return next;
     };

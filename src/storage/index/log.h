@@ -12,14 +12,17 @@ namespace tagging {
 using LogPosition = int64_t;
 
 struct LogEntry : pg::Stored {
-    static inline const pg::TableName kTable{"log", "tenant_id checksum position block", {"log_pkey"}};
+    static inline const pg::TableName kTable{
+        "log", "tenant_id checksum position block follows reserved", {"log_pkey"}};
 
     TenantId tenant = 0;
     int32_t checksum = 0;
     LogPosition position = 0;
     std::string bytes;
+    bool follows = false;
+    int32_t reserved = 0;
 
-    auto fields() { return std::tie(tenant, checksum, position, bytes); }
+    auto fields() { return std::tie(tenant, checksum, position, bytes, follows, reserved); }
 };
 
 struct LogGap {
@@ -46,7 +49,7 @@ struct LogCursor {
 // Visits the entries that the snapshot shows and the cursor has not read, and moves the cursor past them.
 // A null snapshot is the active one.
 void read_log(pg::Store& store, TenantId tenant, LogCursor& cursor, Snapshot snapshot,
-              const std::function<void(std::string& block)>& visit);
+              const std::function<void(LogEntry&)>& visit);
 
 // Leaves only the gaps in which an entry has been or may yet be committed.
 void close_dead_gaps(pg::Store& store, TenantId tenant, LogCursor& cursor);

@@ -88,6 +88,9 @@ class Verifier {
         if (!state || !is_sound([&] { compacted = state->compacted(); })) {
             return report("the posting index has lost its state");
         }
+        if (state->format != kIndexFormat) {
+            return report("the posting index is in an earlier format, until CALL tagging.maintain()");
+        }
         const size_t problems_before = problems_.size();
         Backlog difference = derive_entries(store_, tenant_.id, Sign::Remove);
         std::string previous_bound;
@@ -109,7 +112,7 @@ class Verifier {
             return;
         }
         read_log(store_, tenant_.id, compacted, nullptr,
-                 [&](std::string& block) { difference.add(std::move(block)); });
+                 [&](LogEntry& entry) { difference.add(std::move(entry.bytes)); });
         difference.for_each_list({}, [&](std::string_view list, const std::vector<Entry>& wrong) {
             pg::check_for_interrupts();
             if (!is_only_logged(list)) {
