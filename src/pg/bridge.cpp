@@ -27,9 +27,21 @@ int errcode_of(SqlState state) {
 }
 
 void detail::call_guarded(void (*function)(void*), void* closure) {
+    sigjmp_buf* const outer_handler = PG_exception_stack;
+    ErrorContextCallback* const outer_context = error_context_stack;
     volatile bool failed = false;
     PG_TRY();
-    { function(closure); }
+    {
+        try {
+            function(closure);
+        } catch (...) {
+            // An exception skips PG_END_TRY. Without this, the next server error would jump into a dead
+            // frame.
+            PG_exception_stack = outer_handler;
+            error_context_stack = outer_context;
+            throw;
+        }
+    }
     PG_CATCH();
     { failed = true; }
     PG_END_TRY();

@@ -32,8 +32,8 @@ const Report* report_current_exception() noexcept;
 [[noreturn]] void raise(const Report* report);
 }  // namespace detail
 
-// Runs server calls, and throws ServerError if one fails. The body must not throw, nor own anything with
-// a destructor.
+// Runs server calls, and throws ServerError if one fails. An exception from the body passes through. The
+// body must not own anything with a destructor while it calls the server.
 template <typename Body>
 auto call(Body body) {
     using Result = std::invoke_result_t<Body&>;
