@@ -6,29 +6,47 @@ PYTHON = /usr/bin/python3
 JOBS := $(shell nproc)
 IN_PARALLEL = --no-print-directory --jobs=$(JOBS) --output-sync=target
 BUILD_QUIETLY = echo 'Building the extension' && $(MAKE) $(IN_PARALLEL) --silent all
-WITH_CLUSTER = scripts/with-cluster -c fsync=off
+# These suites compare plans and waits, which autovacuum could change at any moment.
+WITH_CLUSTER = scripts/with-cluster -c fsync=off -c autovacuum=off
 
 # Longest first, so that the cores finish together.
 SUITES = test-server test-cluster test-unit test-pgtap test-regress test-isolation
 INSTALL_SUITES = test-newest test-packages
 LINTERS = lint-tidy lint-format lint-shell lint-python lint-plpgsql
 
-.PHONY: demo test suites everything lint $(SUITES) $(INSTALL_SUITES) test-pg-upgrade $(LINTERS) format reference
+.PHONY: demo test run-suites everything run-everything lint $(SUITES) $(INSTALL_SUITES) test-pg-upgrade $(LINTERS) format reference
 
 demo:
 	@scripts/install-packages build
 	+@$(BUILD_QUIETLY)
 	@scripts/with-cluster scripts/demo
 
-test:
+# Each suite or linter that passes leaves a file here, so that the last line can name those that did not.
+PASSED = build/passed
+$(PASSED)/%: %
+	@touch $@
+
+# $(call run_all,targets) carries on past failures. $(call report,targets) must be in a later rule's recipe.
+run_all = rm -rf $(PASSED) && mkdir -p $(PASSED) && { $(MAKE) $(IN_PARALLEL) --keep-going $(1:%=$(PASSED)/%) || true; }
+failed = $(filter-out $(shell ls $(PASSED)),$(1))
+report = $(if $(call failed,$(1)),$(error FAILED: $(call failed,$(1))),@echo 'All passed: $(1)')
+
+test: run-suites
+	$(call report,$(SUITES))
+
+run-suites:
 	@scripts/install-packages build test
 	+@$(BUILD_QUIETLY)
-	@$(MAKE) $(IN_PARALLEL) --keep-going suites
-
-suites: $(SUITES)
+	+@$(call run_all,$(SUITES))
 
 # What .ci/run checks.
-everything: $(firstword $(SUITES)) $(INSTALL_SUITES) lint $(SUITES)
+EVERYTHING = $(firstword $(SUITES)) $(INSTALL_SUITES) $(LINTERS) $(filter-out $(firstword $(SUITES)),$(SUITES))
+
+everything: run-everything
+	$(call report,$(EVERYTHING))
+
+run-everything:
+	+@$(call run_all,$(EVERYTHING))
 
 reference: all
 	$(WITH_CLUSTER) -e tagging psql -X -f scripts/reference.sql > build/reference.md
@@ -70,7 +88,7 @@ NEWEST = 18
 NEW_PG_CONFIG = $(or $(shell scripts/find-server $(NEWEST)),$(error PostgreSQL $(NEWEST) is not to be had))
 # The tests that lean most on the server's internals, its stored forms and its ICU.
 ON_NEWEST = test_unicode or test_stored_forms or test_install or test_coexistence or test_tagset_index \
-    or test_small_tenants or test_an_old_snapshot or test_races
+    or test_small_tenants or test_an_old_snapshot or test_races or test_host_session
 
 test-newest: all
 	$(MAKE) --no-print-directory PG_CONFIG=$(NEW_PG_CONFIG) test-pgtap test-regress test-isolation
