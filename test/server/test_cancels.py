@@ -32,8 +32,9 @@ def locks_of(observer, pids):
 
 def test_cancels_at_random_moments(database, db):
     traffic, moments = Traffic(database), random.Random(SEED)
-    # A cancel can also hit the driver's ROLLBACK TO SAVEPOINT.
-    cancelled = (psycopg.errors.QueryCanceled, psycopg.errors.InFailedSqlTransaction)
+    # A cancel can also hit the driver's ROLLBACK TO SAVEPOINT, or its SAVEPOINT, after which it miscounts them.
+    cancelled = (psycopg.errors.QueryCanceled, psycopg.errors.InFailedSqlTransaction,
+                 psycopg.transaction.OutOfOrderTransactionNesting)
     with traffic.running(tolerated=cancelled) as sessions:
         pids = [session.db.info.backend_pid for session in sessions]
         traffic.wait_for_commits(10)

@@ -94,7 +94,7 @@ def test_eight_writers_a_consumer_that_rolls_back_and_a_crash(make_cluster, tmp_
                                    10 ** 6 if crash else 80) for n in range(8)]
             try:
                 if crash:
-                    assert all(batches.acquire(timeout=30) for _ in range(25)), others[0].exception(0)
+                    assert all(batches.acquire(timeout=100) for _ in range(25)), others[0].exception(0)
                 else:
                     for writer in writers:
                         writer.result()

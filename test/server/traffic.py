@@ -87,9 +87,13 @@ class Traffic:
         self.faults, finished = [], threading.Event()
 
         def repeat(step, session):
-            while not finished.is_set() and not session.db.closed:
+            def in_transaction():
+                return session.db.info.transaction_status != TransactionStatus.IDLE
+
+            # A fault can leave a transaction open, which must not outlast the traffic.
+            while not session.db.closed and (in_transaction() or not finished.is_set()):
                 try:
-                    if session.db.info.transaction_status != TransactionStatus.IDLE:
+                    if in_transaction():
                         session.db.execute("ROLLBACK")
                     elif commit := step(session):
                         self.acknowledged.append(commit)
