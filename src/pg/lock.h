@@ -1,9 +1,10 @@
-// A lock in the server's lock table. Unless released, it lasts as the transaction does.
+// A lock in the server's lock table. Unless released, it is held until the transaction ends.
 #pragma once
 
 #include "pg/bridge.h"
 
 extern "C" {
+#include <catalog/pg_class_d.h>
 #include <storage/lock.h>
 }
 
@@ -11,11 +12,16 @@ namespace tagging::pg {
 
 class Lock {
   public:
-    enum class Kind : uint16_t { Turn, Tenant, Duty };
+    // The values are column numbers in the lock's tag: 0 is the table itself, and no table has the others.
+    enum class Kind : uint16_t { Duty = 0, Turn = 2001, Tenant = 2002 };
 
-    // Each relation of ours names its own.
+    // The tag is that of an object in pg_class, which pg_describe_object accepts whether or not it exists.
+    // The server locks relations with another kind of tag, and users' advisory locks have a third.
     explicit Lock(Oid relation, Kind kind = Kind::Duty, uint32_t key = 0) {
-        SET_LOCKTAG_OBJECT(tag_, MyDatabaseId, relation, key, static_cast<uint16_t>(kind));
+        // Odd, so that two keys of one relation never share a tag.
+        constexpr uint32_t kSpread = 0x9E3779B1;
+        SET_LOCKTAG_OBJECT(tag_, MyDatabaseId, RelationRelationId, relation + key * kSpread,
+                           static_cast<uint16_t>(kind));
     }
 
     // Returns false if it was held already, and so took no new place in the table.
@@ -23,8 +29,8 @@ class Lock {
         return call([&] { return LockAcquire(&tag_, mode, false, false); }) == LOCKACQUIRE_OK;
     }
 
-    // For a lock that is held for microseconds. The server's queue hands a lock to a sleeper, and all others
-    // then wait until that one is scheduled. So this tries again a while before it joins the queue.
+    // For a lock that is held for microseconds. The server's queue hands a lock to a sleeping process, and
+    // all others wait until that one wakes. So this retries for a while before it joins the queue.
     void acquire_without_queueing(LOCKMODE mode) const {
         constexpr int kTriesAtOnce = 40;
         constexpr int kTries = 100;
