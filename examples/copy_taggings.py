@@ -63,7 +63,7 @@ STATEMENTS = {
 }
 
 
-def apply_to_application(copy: sqlite3.Connection, event: dict[str, Any]) -> None:
+def apply_to_tagging(copy: sqlite3.Connection, event: dict[str, Any]) -> None:
     # A tag that is known keeps its name: this write may have begun before a rename that was delivered first.
     standing = event["standing"] = event["state"] if event["state"] in ("suggested", "rejected") else None
     copy.execute("INSERT OR IGNORE INTO tags (tenant, tag_id, tag, name, state) VALUES (?, ?, ?, ?, ?)",
@@ -87,7 +87,7 @@ def apply(copy: sqlite3.Connection, event: dict[str, Any]) -> None:
     if event["kind"] == "tenant_imported":
         raise SystemExit(f"tenant {event['tenant']!r} was restored from an export, which events do not describe")
     if "tag_id" in event and event["item"] is not None:
-        apply_to_application(copy, event)
+        apply_to_tagging(copy, event)
     elif "tag_id" in event:
         copy.execute(SAVE_TAG.format(""), event)
     for statement in STATEMENTS.get(event["kind"], []):

@@ -28,7 +28,9 @@ CREATE TABLE tagging_internal.consumers (
     owner text NOT NULL,
     created_at timestamptz NOT NULL,
     acked_seq bigint,
-    acked_at timestamptz
+    acked_at timestamptz,
+    owner_oid oid,
+    owner_cluster bigint  -- the system identifier of the cluster in which that OID is valid
 );
 COMMENT ON TABLE tagging_internal.consumers IS 'Named readers of events, and how far each has come.';
 

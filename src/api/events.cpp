@@ -49,7 +49,8 @@ TAGGING_FUNCTION(consumer_rows) {
     pg::Rows rows(fcinfo);
     pg::Store store(pg::Access::Read);
     for (const Consumer& consumer : open_consumers(store)) {
-        rows.add(consumer.name, consumer.acked_seq, consumer.acked_at, consumer.owner, consumer.created_at);
+        rows.add(consumer.name, consumer.acked_seq, consumer.acked_at, consumer.current_owner_name(),
+                 consumer.created_at);
     }
     store.close();
     return rows.finish();

@@ -6,7 +6,8 @@ from psycopg import errors
 
 from database import Database
 
-IMPATIENT = {"lock_timeout": "1s", "statement_timeout": "20s"}
+# The holder never lets go in these tests, so any wait ends in this timeout. It is long enough for a busy machine.
+IMPATIENT = {"lock_timeout": "20s"}
 
 
 def write(db, item, tenant="acme", tags=("x",), **named):
@@ -26,7 +27,7 @@ def prune(db):
     db.execute("CALL tagging.maintain()")
 
 
-def test_an_event_describes_its_application(db):
+def test_an_event_describes_its_tagging(db):
     write(db, "post:1", tags=['Say "Hi"'], scope="red", actor="ann", source="ml_model", confidences=[0.95])
     added_at = db.value("SELECT to_json(added_at) FROM tagging.taggings")
     db.execute("SET TimeZone = 'Asia/Tokyo'")
@@ -225,6 +226,24 @@ def test_an_inspector_of_one_tenant_reaches_only_its_events_and_its_own_consumer
                       "SELECT tagging.configure_events('0')"):
         with pytest.raises(errors.InsufficientPrivilege):
             inspector.execute(statement)
+
+
+def test_a_consumer_follows_its_role_and_not_the_name(database, db, make_role):
+    role, successor = make_role(), make_role()
+    db.call("grant_access", role, "inspect", ["acme"])
+    write(db, "only")
+    [seq] = seqs(database.connect(user=role), consumer="own")
+
+    db.execute(f"ALTER ROLE {role} RENAME TO renamed_{role}")
+    renamed = database.connect(user=f"renamed_{role}")
+    assert renamed.rows("SELECT consumer, owner FROM tagging.consumers") == [("own", f"renamed_{role}")]
+    db.execute(f"DROP OWNED BY renamed_{role}; DROP ROLE renamed_{role}; ALTER ROLE {successor} RENAME TO {role}")
+    db.call("grant_access", role, "inspect", ["globex"])
+    namesake = database.connect(user=role)
+    assert namesake.rows("TABLE tagging.consumers") == []
+    for call in ("ack_events", "own", seq), ("drop_consumer", "own"), ("read_events", None, "own"):
+        with pytest.raises(errors.InsufficientPrivilege):
+            namesake.call(*call)
 
 
 def test_the_owner_of_the_database_can_maintain_it(database, db, make_role):

@@ -16,7 +16,7 @@ void ack_events(std::string_view name, Seq seq);
 // Returns false if there was none.
 bool drop_consumer(std::string_view name);
 
-// Those that are open to the caller.
+// The consumers that the caller may use.
 std::vector<Consumer> open_consumers(pg::Store& store);
 
 // The number up to which no consumer needs events any longer.

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "pg/lock.h"
 #include "pg/worker.h"
 
 extern "C" {
 #include <access/xact.h>
-#include <access/xlog.h>
 
 PGDLLEXPORT void tagging_numbering_worker(Datum /*unused*/);
 }
@@ -25,7 +23,7 @@ std::vector<NumberedRow>& own_rows() {
     return rows;
 }
 
-// The slot of a worker that has just ended, or of a parallel query, is soon free again.
+// Retries, because a slot held by a parallel query or by a worker that has just ended is soon free again.
 void run_worker() {
     constexpr int kTries = 10;
     constexpr long kPauseMicroseconds = 10'000;
@@ -39,39 +37,27 @@ void run_worker() {
 
 }  // namespace
 
-EventNumberer::EventNumberer(pg::Store& store)
-    : store_(store), last_id_(store.find<OutboxHead>(pg::Where().backward()).value_or(OutboxHead{}).id) {}
+EventNumberer::EventNumberer(pg::Store& store) : store_(store), last_id_(last_outbox_id(store)) {}
 
 bool EventNumberer::number_more() {
-    return !RecoveryInProgress() && (number_committed_rows() || number_own_rows());
-}
-
-bool EventNumberer::has_committed_rows() {
-    bool found = false;
-    scan_unnumbered(store_, [&](const OutboxHead& row) {
-        found = row.id <= last_id_ && store_.relation<OutboxHead>().version_of(row.place) != pg::Version::Own;
-        return !found && row.id < last_id_;
-    });
-    return found;
+    return !events_are_replicated() && (number_committed_rows() || number_own_rows());
 }
 
 bool EventNumberer::number_committed_rows() {
-    if (!has_committed_rows()) {
+    if (!has_committed_unnumbered_rows(store_, last_id_)) {
         return false;
     }
     const Seq before = last_stored_seq(store_);
     const auto has_advanced = [&] {
         store_.see_latest();
-        return last_stored_seq(store_) > before || !has_committed_rows();
+        return last_stored_seq(store_) > before || !has_committed_unnumbered_rows(store_, last_id_);
     };
     if (!is_numbering()) {
-        // Readers that come together share one worker.
-        const pg::Lock launching(store_.relation<NumberedRow>().oid());
-        launching.acquire(ExclusiveLock);
-        if (!has_advanced()) {
-            run_worker();
-        }
-        launching.release(ExclusiveLock);
+        one_reader_at_a_time(store_, [&] {
+            if (!has_advanced()) {
+                run_worker();
+            }
+        });
     }
     if (!has_advanced()) {
         if (XactReadOnly) {
@@ -84,23 +70,22 @@ bool EventNumberer::number_committed_rows() {
     return true;
 }
 
-// A transaction writes its rows in the order of their ids.
+// A transaction writes its rows in the order of their ids, so the new ones follow the last that it numbered.
 bool EventNumberer::number_own_rows() {
     if (XactReadOnly || !TransactionIdIsValid(GetTopTransactionIdIfAny())) {
         return false;
     }
     std::vector<NumberedRow>& numbered = own_rows();
-    std::vector<OutboxHead> rows;
-    scan_unnumbered(store_, [&](const OutboxHead& row) {
-        if (row.id <= last_id_ && (numbered.empty() || row.id > numbered.back().outbox_id)) {
-            rows.push_back(row);
-        }
-        return row.id < last_id_;
-    });
+    const std::vector<OutboxHead> rows =
+        unnumbered_rows(store_, {numbered.empty() ? 1 : numbered.back().outbox_id + 1, last_id_});
     if (rows.empty()) {
         return false;
     }
-    std::ranges::copy(number_provisionally(rows), std::back_inserter(numbered));
+    if (seqs_must_jump() && !is_numbering()) {
+        // The worker's record of the jump lasts even if this transaction rolls back.
+        run_worker();
+    }
+    std::ranges::copy(number_provisionally(store_, rows), std::back_inserter(numbered));
     store_.see_latest();
     return true;
 }

@@ -1,7 +1,7 @@
 // Getting events numbered for a reader.
 //
-// A background worker does it and commits at once. So the numbers last whatever becomes of the reader's
-// transaction, and that transaction holds up nobody.
+// A background worker does it and commits at once. So the numbers stay even if the reader rolls back,
+// and nobody waits for the reader's transaction.
 #pragma once
 
 #include "storage/outbox/outbox.h"
@@ -10,14 +10,13 @@ namespace tagging {
 
 class EventNumberer {
   public:
-    // Takes on the events that the store shows now.
+    // Will number the events that the store shows now, and need not number later ones.
     explicit EventNumberer(pg::Store& store);
 
-    // Numbers some of them, and lets the store see that. Returns false if none was left, or on a standby.
+    // Numbers some of them, and lets the store see that. Returns false if none was left, or on a replica.
     bool number_more();
 
   private:
-    bool has_committed_rows();
     bool number_committed_rows();
     bool number_own_rows();
 

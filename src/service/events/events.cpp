@@ -24,8 +24,8 @@ std::string time_in_json(Microseconds time) {
 }
 
 // Visits the stored and the provisional numbers as one series, until `visit` returns false.
-void scan_numbered(pg::Store& store, Seq after, std::optional<std::string_view> tenant,
-                   const std::function<bool(const NumberedRow&)>& visit) {
+void scan_stored_and_own(pg::Store& store, Seq after, std::optional<std::string_view> tenant,
+                         const std::function<bool(const NumberedRow&)>& visit) {
     const std::vector<NumberedRow>& own = own_numbered_rows();
     auto next_own = std::ranges::upper_bound(own, after, {}, &NumberedRow::last_seq);
     bool more = true;
@@ -35,7 +35,7 @@ void scan_numbered(pg::Store& store, Seq after, std::optional<std::string_view> 
         }
         return more;
     };
-    store.scan<NumberedRow>(numbered_after(after, tenant), [&](const NumberedRow& row) {
+    scan_numbered(store, after, tenant, [&](const NumberedRow& row) {
         return more = visit_own_before(row.last_seq) && visit(row);
     });
     visit_own_before(INT64_MAX);
@@ -55,10 +55,10 @@ void check_position(pg::Store& store, Seq seq) {
     if (seq < 0) {
         throw Error(sqlstate::kBadArgument, "an event's number cannot be negative");
     }
-    if (!has_been_drawn(store, seq)) {
-        throw Error(sqlstate::kBadArgument, concat("event ", seq, " lies in the future"),
-                    "This database has given no event that number.",
-                    "The number may be another database's, or later than the backup that was restored.");
+    if (!was_given(store, seq, last_stored_seq(store))) {
+        throw Error(sqlstate::kBadArgument, concat("this database has given no event the number ", seq),
+                    "The number is another database's, or its event was lost in a failover or a restore.",
+                    "Start again from the views.");
     }
     check_not_pruned(store, seq);
 }
@@ -79,7 +79,7 @@ void read_events(const EventRequest& request,
 
     size_t wanted = request.max_rows;
     const auto deliver = [&](const NumberedRow& numbered) {
-        const auto row = store.find<OutboxRow>(pg::Where().is(numbered.outbox_id));
+        const auto row = events_of(store, numbered);
         if (row && request.tenant.value_or(row->tenant) == row->tenant &&
             has_right(Right::Inspect, row->tenant)) {
             Seq seq = numbered.last_seq - numbered.count;
@@ -94,7 +94,7 @@ void read_events(const EventRequest& request,
         return wanted > 0;
     };
     for (EventNumberer numberer(store);;) {
-        scan_numbered(store, position, request.tenant, deliver);
+        scan_stored_and_own(store, position, request.tenant, deliver);
         position = std::max(position, last_stored_seq(store));
         if (wanted == 0 || !numberer.number_more()) {
             break;

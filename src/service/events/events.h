@@ -19,7 +19,7 @@ void read_events(const EventRequest& request,
 // A JSON object.
 std::string detail_of(const Event& event);
 
-// A number that no event committed so far lies after.
+// A position after every event that has committed so far. On a replica, after every numbered one.
 Seq latest_seq();
 
 // Throws 22023 unless a reader can resume after that number.

@@ -50,8 +50,8 @@ void visit_packed_events(std::string_view tenant, Seq after,
     pg::Store store(pg::Access::Read);
     store.see_latest();
     int rows = 0;
-    store.scan<NumberedRow>(numbered_after(after, tenant), [&](const NumberedRow& numbered) {
-        const auto row = store.find<OutboxRow>(pg::Where().is(numbered.outbox_id));
+    scan_numbered(store, after, tenant, [&](const NumberedRow& numbered) {
+        const auto row = events_of(store, numbered);
         if (row && row->tenant == tenant) {
             visit(numbered.last_seq, *row);
             ++rows;
