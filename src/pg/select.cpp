@@ -43,29 +43,6 @@ Relation open_to_describe(Oid relation) {
     return open;
 }
 
-// Null, with the error copied out, if the input function raised a data exception. That holds nothing that
-// would need a rollback.
-ErrorData* try_input(Oid type, char* text, Datum* value) {
-    MemoryContext context = CurrentMemoryContext;
-    ErrorData* volatile error = nullptr;
-    Oid function = InvalidOid;
-    Oid parameter = InvalidOid;
-    getTypeInputInfo(type, &function, &parameter);
-    PG_TRY();
-    { *value = OidInputFunctionCall(function, text, parameter, -1); }
-    PG_CATCH();
-    {
-        if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_DATA_EXCEPTION) {
-            PG_RE_THROW();
-        }
-        MemoryContextSwitchTo(context);
-        error = CopyErrorData();
-        FlushErrorState();
-    }
-    PG_END_TRY();
-    return error;
-}
-
 }  // namespace
 
 std::vector<Column> columns_of(Oid relation) {
@@ -97,6 +74,10 @@ std::string quoted_identifier(const std::string& name) {
 
 bool is_text_type(Oid type) {
     return call([&] { return TypeCategory(type) == TYPCATEGORY_STRING; });
+}
+
+bool is_number_type(Oid type) {
+    return call([&] { return TypeCategory(type) == TYPCATEGORY_NUMERIC; });
 }
 
 bool is_collection_type(Oid type) {
@@ -131,21 +112,6 @@ void select_rows(const std::string& query, const std::function<void(std::span<co
         AtEOXact_GUC(true, settings);
     });
     scratch.close();
-}
-
-Datum parse_value(Oid type, std::string_view text) {
-    char* terminated = DatumGetCString(cstring_datum(text));
-    Datum value = 0;
-    if (const ErrorData* error = call([&] { return try_input(type, terminated, &value); })) {
-        throw Error(sqlstate::kBadText, error->message);
-    }
-    return value;
-}
-
-void notice(const std::string& message) {
-    call([&] {
-        ereport(NOTICE, errmsg_internal("%s", message.c_str()), errhidestmt(true), errhidecontext(true));
-    });
 }
 
 }  // namespace tagging::pg

@@ -18,15 +18,11 @@ std::string qualified_name_of(Oid relation);
 
 std::string quoted_identifier(const std::string& name);
 bool is_text_type(Oid type);
+bool is_number_type(Oid type);
 bool is_collection_type(Oid type);  // an array, JSON or a tagset
 
 // Runs a read-only query with the caller's rights and visits its rows as they come. A table is read from
 // its start. What `visit` allocates in server memory is freed after each row.
 void select_rows(const std::string& query, const std::function<void(std::span<const NullableDatum>)>& visit);
-
-// Reads a value of a built-in type from text. Bad text is an Error, which unlike the server's can be caught.
-Datum parse_value(Oid type, std::string_view text);
-
-void notice(const std::string& message);
 
 }  // namespace tagging::pg

@@ -8,7 +8,8 @@ SELECT gives($$SELECT item FROM tagging.search('t', '*', sort => 'oldest')$$, 'p
              'items come as read, and a NULL or blank tag registers one');
 SELECT is(tags_on('t', 'post:2'), 'zebra, apple', 'tags come as read');
 SELECT is(tags_on('u', 'post:1'), 'pear', 'each row goes to its tenant');
-CALL run($$SELECT tagging.import('least_columns')$$);
+SELECT gives($$SELECT imported, report->'unchanged' AS unchanged, report->'ignored_columns' AS ignored
+               FROM tagging.import('least_columns')$$, '0 6 ["unrelated"]', 'the report has what did nothing');
 SELECT gives($$SELECT tag, items FROM tagging.list_tags('t') ORDER BY tag$$, 'apple 2, zebra 1',
              'importing again changes nothing');
 
@@ -106,5 +107,69 @@ SELECT gives($$SELECT added_by, added_at::date FROM tagging.taggings WHERE tenan
 SELECT refuses(format($$CREATE VIEW lists AS SELECT 't' AS tenant, 'post:1' AS item, %s AS tag;
                         SELECT tagging.import('lists')$$, list), '22023', 'one tag a row', list || ' is not one tag')
 FROM unnest(ARRAY[$$ARRAY['a', 'b']$$, $$'a, b'::tagging.tagset$$, $$'["a", "b"]'::jsonb$$]) list;
+
+-- Columns that would be ignored, though they seem meant as one that is absent
+SELECT refuses(format($$CREATE VIEW near AS SELECT 't' AS tenant, 'post:1' AS item, 'x' AS tag, NULL AS %I;
+                        SELECT tagging.import('near', skip_errors => true)$$, heading),
+               '22023', format('"%s" looks like "%s"', heading, meant), heading || ' is not ignored')
+FROM (VALUES ('scope_id', 'scope'), ('Scopes', 'scope'), ('scpoe', 'scope'), ('itemScope', 'scope'),
+             ('is_restricted', 'restricted'), ('is_private', 'restricted'), ('resticted', 'restricted'),
+             ('actor', 'added_by'), ('user_id', 'added_by'), ('created_at', 'added_at'), ('Added On', 'added_at'),
+             ('status', 'state'), ('confidences', 'confidence'), ('tag_name', 'name')) AS misses (heading, meant);
+CREATE VIEW renamed AS
+SELECT 'renamed' AS tenant, 'post:1' AS item, 'x' AS tag, *, created_at AS added_at, actor AS added_by
+FROM (SELECT 1 AS tag_id, 2 AS score, 'a' AS item_name, now() AS created_at, 'ann' AS actor) AS others;
+SELECT gives($$SELECT imported, report->'ignored_columns' FROM tagging.import('renamed')$$,
+             '1 ["tag_id", "score", "item_name", "created_at", "actor"]', 'beside the right column they are ignored');
+
+-- Dates as text
+CREATE TABLE dated (tenant text DEFAULT 'dated', item serial, tag text DEFAULT 'x', added_at text, item_created_at text);
+SELECT refuses(format($$INSERT INTO dated (%I) VALUES (%L); SELECT tagging.import('dated')$$, heading, number),
+               '22P02', 'to_timestamp', format('%s is no %s', number, heading))
+FROM unnest(ARRAY['1137181130', ' 1137181130.25 ', '1137181130000', '1137181130 UTC', '1.13718E+09', '-86400', '450101',
+                  '45101112', '2024']) number, unnest('{added_at,item_created_at}'::text[]) heading;
+CREATE VIEW seconds AS SELECT 't' AS tenant, 'post:1' AS item, 'x' AS tag, 1137181130 AS added_at;
+SELECT refuses($$SELECT tagging.import('seconds')$$, '22023', 'to_timestamp', 'nor is a column of numbers');
+SET LOCAL DateStyle = 'ISO, MDY';
+INSERT INTO dated (added_at) VALUES ('01/05/2024'), ('25/05/2024'), ('31/02/2024'), ('2024-13-01'), ('20240105'),
+                                    ('06.07.2024'), ('1137181130');
+SELECT refuses($$SELECT tagging.import('dated', skip_errors => true)$$, '22P02', 'row 2.*DateStyle = ''DMY''',
+               'a date in another order stops the import');
+SET LOCAL DateStyle = 'DMY';
+SELECT gives($$SELECT imported, skipped FROM tagging.import('dated', skip_errors => true)$$, '4 3',
+             'one that is bad in any order is skipped');
+SELECT gives($$SELECT added_at::date FROM tagging.taggings WHERE tenant = 'dated'$$,
+             '2024-01-05, 2024-05-01, 2024-05-25, 2024-07-06', 'and the others are read by DateStyle');
+SELECT is(current_setting('DateStyle'), 'ISO, DMY', 'which stays as it was');
+
+-- Rows that change nothing
+CREATE TABLE guesses (tenant text DEFAULT 'guess', item text, tag text, added_by text, confidence real,
+                      source text DEFAULT 'ml_model');
+INSERT INTO guesses (item, tag, confidence) VALUES ('a', 'cat', 0.9), ('a', 'CAT', 0.9), ('a', 'dog', 0.5), ('b', NULL, NULL);
+CREATE VIEW counts AS SELECT imported, report->'unchanged' AS unchanged FROM tagging.import('guesses');
+SELECT gives('TABLE counts', '3 1', 'a repeated row is unchanged');
+SELECT gives($$SELECT state FROM tagging.taggings WHERE tenant = 'guess' AND tag = 'cat'$$, 'active',
+             'a real at the threshold is applied');
+UPDATE guesses SET confidence = 0.6 WHERE tag = 'dog';
+INSERT INTO guesses (item, tag, confidence, added_by) VALUES ('a', 'cat', 0.9, 'other');
+SELECT gives('TABLE counts', '2 3', 'another confidence or actor is a change');
+SELECT gives('TABLE counts', '0 5', 'and the same rows again are none');
+
+-- The limits that the data needs
+CALL run($$SELECT tagging.add_tags('needy:2', 'full', numbered('old', 40))$$);
+CREATE TABLE needy (tenant, item, tag) AS
+SELECT 'needy:1', 'post:' || size, unnest(numbered('t', size) || numbered('T', size)) FROM unnest('{51,60,55}'::int[]) size
+UNION ALL SELECT 'needy:2', 'full', unnest(numbered('new', 33))
+UNION ALL SELECT 'needy:3', 'post:1', repeat('é', size) FROM unnest('{52,64,53}'::int[]) size;
+SELECT refuses($$SELECT tagging.import('needy')$$, '54000', 'row 51 .*needs max_tag_length => 64 and max_tags_per_item => 73',
+               'a refusal names the limits for all the data, with the tags that items have');
+SELECT is(report->'needs', '{"max_tag_length": 64, "max_tags_per_item": 73}', 'so does the report')
+FROM tagging.import('needy', skip_errors => true);
+CALL run($$SELECT tagging.configure(tenant, max_tag_length => 64, max_tags_per_item => 73) FROM needy GROUP BY tenant$$);
+SELECT gives($$SELECT skipped, report->'needs' FROM tagging.import('needy')$$, '0 {}', 'and they are enough');
+CREATE VIEW too_needy AS SELECT 't' AS tenant, 'wide' AS item, unnest(numbered('t', 2010)) AS tag;
+SELECT refuses($$SELECT tagging.import('too_needy')$$, '54000', '2001 or more, which is past what can be set');
+CREATE VIEW one_item AS SELECT 't' AS tenant, 'post' AS item, 'x' AS tag FROM generate_series(1, 250001);
+SELECT refuses($$SELECT tagging.import('one_item')$$, '54000', '"post" has too many rows');
 
 \ir end.psql

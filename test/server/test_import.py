@@ -149,3 +149,25 @@ def test_real_questions_agree_with_plain_sql(db, shared_data):
         assert dict(db.call("facets", "ds", query, max_rows=None, columns="name, items")) == Counter(
             tag for each in tags for tag in each if tag not in all_of + any_of)
     assert db.call("verify") == []
+
+
+def test_rows_that_outgrow_memory_arrive_as_plain_sql_orders_them(db):
+    db.execute("""
+        SELECT setseed(0.5), tagging.configure(NULL, trust_after => 1000), tagging.add_tags('t1', 'kept', '{}');
+        CREATE TABLE incoming AS
+        SELECT n, 't' || n % 8 / 7 AS tenant, repeat('post:', item % 4 * 20) || item AS item,
+               'tag' || floor(random() * 40) AS tag, 'ann' AS added_by,
+               timestamptz '1999-12-01' + floor(random() * 60) * interval '1 day' AS added_at
+        FROM (SELECT n, floor(random() * 20000)::integer AS item FROM generate_series(1, 50000) n) r;
+        SET maintenance_work_mem = '1MB';
+        SET temp_file_limit = 0""")
+    with pytest.raises(psycopg.errors.ConfigurationLimitExceeded):
+        db.call("import", "incoming")
+    db.execute("RESET temp_file_limit")
+    db.call("import", "incoming", skip_errors=True)
+    assert db.rows("SELECT tenant, item, tag, added_at FROM tagging.taggings WHERE item <> 'kept'") == db.rows("""
+        SELECT tenant, item, tag, added_at
+        FROM (SELECT DISTINCT ON (tenant, item, tag) * FROM incoming ORDER BY tenant, item, tag, added_at, n) firsts
+        WINDOW of_item AS (PARTITION BY tenant, item ORDER BY added_at, n)
+        ORDER BY tenant, first_value(added_at) OVER of_item, first_value(n) OVER of_item, added_at, n""")
+    assert db.call("verify") == []

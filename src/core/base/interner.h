@@ -12,7 +12,7 @@
 
 namespace tagging {
 
-// An import interns millions of keys, where a node for each would take most of its time and memory.
+// An import looks up a text for each row, where a map with a node for each would take much of its time.
 class Interner {
   public:
     struct Result {
@@ -20,22 +20,8 @@ class Interner {
         bool is_new;
     };
 
-    // A text with its hash. Making one starts to bring its slot into the processor's cache.
-    struct Prepared {
-        std::string_view text;
-        uint32_t hash = 0;
-    };
-
-    [[nodiscard, gnu::always_inline]] Prepared prepare(std::string_view text) const {
+    Result intern(std::string_view text) {
         const auto hash = static_cast<uint32_t>(std::hash<std::string_view>{}(text));
-        __builtin_prefetch(slots_.data() + (hash & (std::max<size_t>(slots_.size(), 1) - 1)));
-        return {text, hash};
-    }
-
-    Result intern(std::string_view text) { return intern(prepare(text)); }
-
-    Result intern(Prepared prepared) {
-        const auto [text, hash] = prepared;
         if (size() * 2 >= slots_.size()) {
             grow();
         }

@@ -2,42 +2,72 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 
-#include "core/base/error.h"
 #include "core/base/json.h"
+#include "service/import/import.h"
+#include "service/import/import_row.h"
 
 namespace tagging {
 
 struct RowLabel {
-    int64_t number;  // from 1, in the order read
+    int64_t number;
     std::optional<std::string_view> tenant;
     std::optional<std::string_view> item;
     std::optional<std::string_view> tag;
 };
 
+RowLabel label_of(std::string_view tenant, std::string_view item, const ImportRow& row);
+
+// The same error with the row named.
+Error error_about(const RowLabel& row, const Error& error);
+
+// True for a refusal by a tenant that a higher max_tag_length or max_tags_per_item might lift.
+inline bool is_past_limit(const Error& error) {
+    return error.state == sqlstate::kTooLong || error.state == sqlstate::kPastLimit;
+}
+
 class ImportReport {
   public:
     explicit ImportReport(bool skip_errors) : skip_errors_(skip_errors) {}
 
-    // Notes the row as skipped, or throws the error again with the row named.
+    // Notes the row as skipped, or fails the import. Throws an error that the row is not to blame for.
     void reject(const RowLabel& row, const Error& error);
 
+    // Has the import fail at its end, when it is known what limits the data needs.
+    void fail_later(const RowLabel& row, const Error& error);
+    [[nodiscard]] bool will_fail() const { return failure_.has_value(); }
+
+    void note_need(std::string_view setting, int32_t value, int32_t highest_allowed);
+    void note_ignored(const std::vector<std::string>& columns);
     void note_folded(std::string_view tenant, std::string_view tag, std::vector<std::string_view> spellings);
 
-    void note_read(int64_t rows) { note_progress(rows, "read", {}); }
-    void note_written(int64_t rows, int64_t total) { note_progress(rows, "written", total); }
+    // Returns the row's number.
+    int64_t note_read();
+    void note_written(int64_t changed, int64_t unchanged);
 
-    [[nodiscard]] int64_t skipped() const { return skipped_count_; }
-    [[nodiscard]] std::string json();
+    // Throws the failure, if there is one.
+    [[nodiscard]] ImportResult result() const;
 
   private:
     void note_progress(int64_t rows, std::string_view verb, std::optional<int64_t> total);
 
+    struct Need {
+        int32_t value = 0;
+        int32_t highest_allowed = 0;
+    };
+
     bool skip_errors_;
+    std::optional<Error> failure_;
+    int64_t read_ = 0;
+    int64_t imported_ = 0;
+    int64_t unchanged_ = 0;
     int64_t skipped_count_ = 0;
-    std::vector<std::pair<int64_t, JsonObject>> skipped_;
+    std::map<int64_t, JsonObject> skipped_;
     int64_t folded_count_ = 0;
     std::vector<JsonObject> folded_;
+    std::vector<std::string> ignored_;
+    std::map<std::string_view, Need> needs_;
     int64_t last_step_ = 0;
     std::chrono::steady_clock::time_point next_notice_;
 };

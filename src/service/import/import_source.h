@@ -1,71 +1,39 @@
-// The rows of an import, read whole into memory, checked, and grouped by tenant and item.
+// The rows of an import: read, checked one by one, and grouped by tenant and item.
 #pragma once
 
-#include <deque>
-#include <map>
-
-#include "core/base/interner.h"
+#include "pg/sorter.h"
 #include "service/import/import_report.h"
-#include "storage/tables/tables.h"
 
 namespace tagging {
 
-inline constexpr uint32_t kNone = UINT32_MAX;
+// An import has up to three sorts open at a time.
+inline pg::Sorter make_import_sorter() {
+    return pg::Sorter(pg::maintenance_bytes() / 3);
+}
 
-// The words of the column `state`.
-enum class GivenState : uint8_t { Active, Suggested, Rejected, Hidden, Pending, Unstated };
+class ImportSource {
+  public:
+    // Reads the whole relation, so it may be a view of what the import changes.
+    ImportSource(Oid relation, ImportReport& report);
 
-// Texts are numbers in their tenant's interners. Forty bytes, since there are millions.
-struct ImportRow {
-    Microseconds added_at = 0;
-    double confidence = 0;
-    uint32_t number = 0;
-    uint32_t next_of_item = kNone;
-    uint32_t spelling = kNone;
-    uint32_t actor = kNone;
-    uint32_t scope = kNone;
-    Source source = Source::User;
-    GivenState state = GivenState::Unstated;
-    bool has_confidence : 1 = false;
-    bool states_restricted : 1 = false;
-    bool restricted : 1 = false;
+    // The tenant whose items come next, in the order of their names.
+    [[nodiscard]] std::optional<std::string> next_tenant() const;
+
+    // Takes that tenant's items, each with its rows in the order of their arrival.
+    void take_items(std::string_view tenant, const std::function<void(ImportItem&)>& visit);
+
+    void close() { sorter_.close(); }
+
+  private:
+    void add(std::string_view tenant, std::string_view item, const ImportRow& row);
+    void end_run();
+
+    pg::Sorter sorter_ = make_import_sorter();
+
+    // An item's rows mostly come together, and then are sorted as one record, which ends with their count.
+    std::string run_key_;  // the tenant and the item, each ended by a NUL
+    std::string run_rows_;
+    char run_length_ = 0;
 };
-
-// Rows take effect in this order.
-struct Arrival {
-    Microseconds time = 0;
-    uint32_t row = 0;  // its place in ImportSource::rows
-
-    auto operator<=>(const Arrival&) const = default;
-};
-
-inline constexpr Arrival kNever{INT64_MAX, kNone};
-
-struct ImportItem {
-    Arrival first;
-    uint32_t first_read;
-    uint32_t last_read;
-};
-
-struct ImportTenant {
-    Interner keys;
-    std::vector<ImportItem> items;  // by key
-
-    // A tag as given, and after a NUL its name if that is given too.
-    Interner spellings;
-    std::vector<Arrival> first_uses;  // by spelling; kNever for a bad one
-
-    Interner actors;
-    Interner scopes;
-    bool moderates = false;  // some row is hidden or pending
-};
-
-struct ImportSource {
-    std::map<std::string, ImportTenant, std::less<>> tenants;
-    std::deque<ImportRow> rows;
-    int64_t rows_read = 0;
-};
-
-ImportSource read_import_source(Oid relation, ImportReport& report);
 
 }  // namespace tagging

@@ -1,140 +1,221 @@
 #include "service/import/import_tags.h"
 
 #include <algorithm>
+#include <set>
 
+#include "core/base/sorting.h"
 #include "core/names/name.h"
-#include "service/import/import_states.h"
 #include "service/moderation/review.h"
 
 namespace tagging {
 namespace {
 
-struct Spelling {
-    uint32_t number;
-    Arrival first_use;
-    TypedName tag;
-    std::optional<TypedName> name;
-    TagId root = 0;
-    bool created = false;
-};
-
-Spelling parse_spelling(const ImportTenant& tenant, uint32_t number) {
-    const std::string_view both = tenant.spellings[number];
-    const std::string_view tag = tag_in(both);
-    Spelling spelling{number, tenant.first_uses[number], TypedName(tag), {}};
-    if (tag.size() < both.size()) {
-        spelling.name.emplace(both.substr(tag.size() + 1));
-    }
-    return spelling;
-}
-
-Tag draft_for(const Spelling& spelling, const ImportRow& row, const ImportTenant& tenant, TagState state) {
-    Tag draft;
-    draft.name = spelling.name ? spelling.name->spelling : "";
-    draft.state = state;
-    if (row.actor != kNone) {
-        draft.created_by = tenant.actors[row.actor];
-    }
-    return draft;
-}
-
-// A tag whose name has another identity than its slug, as upsert_tag can make, is reached by both.
-void pin_names(Writer& writer, const std::vector<Spelling>& spellings) {
-    std::vector<Name> pins;
-    for (const Spelling& spelling : spellings) {
-        if (!spelling.created || !spelling.name || spelling.name->identity == spelling.tag.identity) {
-            continue;
-        }
-        const TypedName& name = *spelling.name;
-        const std::string pin = spelling_key_of(name.spelling);
-        const TagHead* other = writer.vocabulary().find(name.identity, name.spelling);
-        if (other == nullptr || (pin != other->slug && pin != spelling_key_of(other->name))) {
-            pins.push_back({{}, 0, name.identity, pin, spelling.root, std::string(name.spelling)});
-        }
-    }
-    for (Name& pin : pins) {
-        writer.add_name(std::move(pin));
-    }
-}
-
-void report_folded(Writer& writer, std::vector<Spelling>& spellings, ImportReport& report) {
-    std::ranges::sort(spellings, {},
-                      [](const Spelling& one) { return std::pair(one.root, one.tag.spelling); });
-    std::vector<std::string_view> of_root;
-    for (auto next = spellings.begin(); next != spellings.end(); of_root.clear()) {
-        const TagId root = next->root;
-        for (; next != spellings.end() && next->root == root; ++next) {
-            if (of_root.empty() || of_root.back() != next->tag.spelling) {
-                of_root.push_back(next->tag.spelling);
-            }
-        }
-        if (root != 0 && of_root.size() > 1) {
-            report.note_folded(writer.tenant().name, writer.vocabulary().tag(root).slug, of_root);
-        }
-    }
+// The name says more than the slug does, if they are the same tag's.
+TypedName name_to_create(std::string_view spelling) {
+    const TypedName tag(tag_in(spelling));
+    const std::optional<std::string_view> name = name_in(spelling);
+    return name && slug_of(*name) == tag.slug ? TypedName(*name) : tag;
 }
 
 }  // namespace
 
-std::string_view tag_in(std::string_view spelling) {
-    return spelling.substr(0, spelling.find('\0'));
-}
-
-std::vector<ImportedTag> import_tags(Writer& writer, const ImportSource& source, const ImportTenant& tenant,
-                                     ImportReport& report) {
-    std::vector<ImportedTag> tags(tenant.spellings.size());
-    std::vector<Spelling> spellings;
-    for (uint32_t number = 0; number < tags.size(); ++number) {
+ImportTags::ImportTags(Writer& writer, ImportPlan& plan)
+    : writer_(writer), plan_(plan), roots_(plan.uses().size()) {
+    // The first use of an identity names its tag, and tags are locked in the order of their identities.
+    std::vector<std::tuple<std::string, Arrival, uint32_t>> order;
+    for (uint32_t spelling = 0; spelling < roots_.size(); ++spelling) {
         pg::check_for_interrupts();
-        if (tenant.first_uses[number] != kNever) {
-            spellings.push_back(parse_spelling(tenant, number));
+        if (const ImportPlan::Use& use = plan.uses()[spelling]; use.is_valid) {
+            order.emplace_back(identity_of(slug_of(tag_in(plan.spellings()[spelling]))), use.first, spelling);
         }
     }
-    std::ranges::sort(spellings, {},
-                      [](const Spelling& one) { return std::tie(one.tag.identity, one.first_use); });
-    std::vector<const TypedName*> names(tags.size());
-    for (const Spelling& spelling : spellings) {
-        names[spelling.number] = &spelling.tag;
-    }
-    const TextMap<TagState> states = states_of_new_tags(writer, source, tenant, names);
-    for (Spelling& spelling : spellings) {
+    std::ranges::sort(order);
+    std::string_view drafted_identity;
+    for (const auto& [identity, first_use, spelling] : order) {
         pg::check_for_interrupts();
         try {
-            const TagHead* existing = writer.vocabulary().find(spelling.tag.identity, spelling.tag.spelling);
-            writer.policy().check_name(spelling.tag, existing);
-            // The name says more than the slug does, if they are the same tag's.
-            const bool by_name =
-                spelling.name && spelling.name->slug == spelling.tag.slug && existing == nullptr;
-            if (spelling.name && existing == nullptr) {
-                writer.policy().check_not_blocked(spelling.name->identity, spelling.name->spelling);
-            }
-            const auto state = states.find(spelling.tag.identity);
-            const Tag draft = draft_for(spelling, source.rows[spelling.first_use.row], tenant,
-                                        state != states.end() ? state->second : TagState::Visible);
-            const auto [root, created] =
-                existing != nullptr ? Writer::Found{*existing, false}
-                                    : writer.create_tag(by_name ? *spelling.name : spelling.tag, draft);
-            spelling.root = root.id;
-            spelling.created = created;
-            if (created && root.state == TagState::Pending) {
-                emit_queued(writer, root.id, draft.created_by);
-            }
+            roots_[spelling] = &find_or_draft(spelling, drafted_identity);
         } catch (const Error& error) {
-            // Any other error may have left the server's state half changed.
             if (!is_fault_of_input(error)) {
                 throw;
             }
-            tags[spelling.number].error = std::make_unique<Error>(error);
+            refusals_.emplace(spelling, error);
+        }
+        if (Draft* draft = draft_for(spelling)) {
+            drafted_identity = identity;
+            // Any row may be the one to say so: that of a suggestion tells nothing of its tag.
+            if (const ImportPlan::Use& use = plan.uses()[spelling]; use.first_hiding < draft->hidden_by) {
+                draft->hidden_by = use.first_hiding;
+                draft->tag.state = use.state;
+            }
         }
     }
-    pin_names(writer, spellings);
-    report_folded(writer, spellings, report);
-    for (const Spelling& spelling : spellings) {
-        if (spelling.root != 0) {
-            tags[spelling.number].root = writer.vocabulary().tag(spelling.root);
+    if (writer.settings().trust_after > 0) {
+        hold_for_review();
+    }
+}
+
+const TagHead& ImportTags::find_or_draft(uint32_t spelling, std::string_view drafted_identity) {
+    const std::string_view text = plan_.spellings()[spelling];
+    const TypedName tag(tag_in(text));
+    const TagHead* root =
+        writer_.tenant().is_new ? nullptr : writer_.vocabulary().find(tag.identity, tag.spelling);
+    if (root == nullptr && tag.identity == drafted_identity) {
+        root = &drafts_.back().tag;
+    }
+    writer_.policy().check_name(tag, root);
+    if (root != nullptr) {
+        return *root;
+    }
+    const TypedName name = name_in(text) ? TypedName(*name_in(text)) : tag;
+    writer_.check_new_tag(tag);
+    if (name_in(text)) {
+        writer_.policy().check_not_blocked(name.identity, name.spelling);
+    }
+    TagHead& draft = drafts_.emplace_back(Draft{{}, spelling}).tag;
+    draft.tenant = writer_.tenant().id;
+    draft.id = -static_cast<TagId>(drafts_.size());
+    draft.slug = tag.slug;
+    draft.name = name.spelling;
+    return draft;
+}
+
+ImportTags::Draft* ImportTags::draft_for(uint32_t spelling) {
+    const TagHead* root = roots_[spelling];
+    return root != nullptr && root->id < 0 ? &drafts_[-root->id - 1] : nullptr;
+}
+
+// Those who create tags earn trust row by row, as they would call by call.
+void ImportTags::hold_for_review() {
+    std::set<Actor> creators;
+    for (const Draft& draft : drafts_) {
+        creators.emplace(plan_.uses()[draft.spelling].first_actor);
+    }
+    creators.erase(std::nullopt);
+    if (creators.empty()) {
+        return;
+    }
+    pg::Sorter by_arrival = make_import_sorter();
+    std::string packed;
+    plan_.for_each_item([&](const ImportItem& item) {
+        for (const ImportRow& row : item.rows) {
+            if (row.has_tag() && roots_[row.spelling_number] != nullptr && creators.contains(row.actor)) {
+                pack_item(packed, item.key, {&row, 1});
+                const auto key = row.arrival().key();
+                by_arrival.add({key.data(), key.size()}, packed);
+            }
+        }
+    });
+    const bool curates = has_right(Right::Curate, plan_.tenant());
+    ImportItem item;
+    for (by_arrival.rewind(); !by_arrival.done(); by_arrival.advance()) {
+        unpack_item(by_arrival.current().value, item);
+        const ImportRow& row = item.rows.front();
+        Draft* draft = draft_for(row.spelling_number);
+        const bool creates = draft != nullptr && row.arrival() == plan_.uses()[draft->spelling].first;
+        const bool vouched = curates && row.state == GivenState::Active;
+        if (creates && !vouched && draft->tag.state == TagState::Visible &&
+            writer_.policy().reviews_new_tags(row.source, row.actor)) {
+            draft->tag.state = TagState::Pending;
+        }
+        writer_.policy().credit(item.key, *roots_[row.spelling_number], row.tagging(writer_));
+    }
+    by_arrival.close();
+}
+
+int32_t ImportTags::longest_new_slug() const {
+    size_t longest = 0;
+    for (const Draft& draft : drafts_) {
+        longest = std::max(longest, character_count(draft.tag.slug));
+    }
+    return static_cast<int32_t>(longest);
+}
+
+void ImportTags::create_drafts() {
+    std::vector<TagId> created_ids;
+    std::vector<std::pair<uint32_t, TagId>> named;
+    for (const Draft& draft : drafts_) {
+        pg::check_for_interrupts();
+        const std::string_view text = plan_.spellings()[draft.spelling];
+        Tag tag;
+        tag.name = draft.tag.name;
+        tag.state = draft.tag.state;
+        tag.created_by = plan_.uses()[draft.spelling].first_actor;
+        const auto [root, created] = writer_.find_or_create_tag(name_to_create(text), tag);
+        created_ids.push_back(root.id);
+        if (created && root.state == TagState::Pending) {
+            emit_queued(writer_, root.id, tag.created_by);
+        }
+        if (created && name_in(text)) {
+            named.emplace_back(draft.spelling, root.id);
         }
     }
-    return tags;
+    std::vector<TagId> ids;
+    for (const TagHead* root : roots_) {
+        ids.push_back(root == nullptr ? 0 : root->id < 0 ? created_ids[-root->id - 1] : root->id);
+    }
+    drafts_.clear();
+    pin_names(named);
+    // Only now, since a new name makes the writer forget its tags.
+    std::ranges::transform(ids, roots_.begin(),
+                           [&](TagId id) { return id != 0 ? &writer_.vocabulary().tag(id) : nullptr; });
+}
+
+// A tag whose name has another identity than its slug, as upsert_tag can make, is reached by both.
+void ImportTags::pin_names(const std::vector<std::pair<uint32_t, TagId>>& named) {
+    std::vector<Name> pins;
+    for (const auto& [spelling, tag] : named) {
+        const TypedName name(name_in(plan_.spellings()[spelling]).value());
+        if (compare_identities(name.slug, writer_.vocabulary().tag(tag).slug) == 0) {
+            continue;
+        }
+        const std::string pin = spelling_key_of(name.spelling);
+        const TagHead* other = writer_.vocabulary().find(name.identity, name.spelling);
+        if (other == nullptr || (pin != other->slug && pin != spelling_key_of(other->name))) {
+            pins.push_back({{}, 0, name.identity, pin, tag, std::string(name.spelling)});
+        }
+    }
+    for (Name& pin : pins) {
+        writer_.add_name(std::move(pin));
+    }
+}
+
+void ImportTags::report_folded(ImportReport& report) {
+    std::vector<std::pair<TagId, std::string_view>> uses;
+    for (uint32_t spelling = 0; spelling < roots_.size(); ++spelling) {
+        if (roots_[spelling] != nullptr) {
+            uses.emplace_back(roots_[spelling]->id, trim_name(tag_in(plan_.spellings()[spelling])));
+        }
+    }
+    sort_unique(uses);
+    std::vector<std::string_view> of_root;
+    for (auto next = uses.begin(); next != uses.end(); of_root.clear()) {
+        const TagId root = next->first;
+        for (; next != uses.end() && next->first == root; ++next) {
+            of_root.push_back(next->second);
+        }
+        if (of_root.size() > 1) {
+            report.note_folded(plan_.tenant(), writer_.vocabulary().tag(root).slug, of_root);
+        }
+    }
+}
+
+void ImportTags::apply(const ImportRow& row, ItemEdit& edit) {
+    edit.check(row.placement);
+    if (row.has_tag()) {
+        const TagHead* root = roots_[row.spelling_number];
+        if (root == nullptr) {
+            throw Error(refusals_.at(row.spelling_number));
+        }
+        if (row.hides_tag() && root->state == TagState::Visible) {
+            throw Error(sqlstate::kAgainstPolicy,
+                        concat("tag ", in_quotes(root->slug), " is not hidden in this tenant"),
+                        "The row would show to everyone, though its state says otherwise.",
+                        "Hide the tag with tagging.hide_tag, or import the row as active.");
+        }
+        edit.add(*root, row.tagging(writer_), Repeat::SameActor);
+    }
+    edit.place(row.placement);
 }
 
 }  // namespace tagging

@@ -1,23 +1,44 @@
-// The first half of an import: finding or creating the tag of each spelling.
+// The tag that each spelling of an import leads to. A missing one is a draft until it is created.
 #pragma once
 
-#include "service/import/import_source.h"
-#include "service/write/writer.h"
+#include <deque>
+
+#include "service/import/import_plan.h"
 
 namespace tagging {
 
-// A root, or why every row with this spelling is bad. It is a copy, so that the common ones lie together in
-// memory.
-struct alignas(64) ImportedTag {
-    std::unique_ptr<Error> error;
-    TagHead root;
+class ImportTags {
+  public:
+    // Writes nothing.
+    ImportTags(Writer& writer, ImportPlan& plan);
+
+    void create_drafts();
+    void report_folded(ImportReport& report);
+
+    // In characters, or 0.
+    [[nodiscard]] int32_t longest_new_slug() const;
+
+    // Throws if the tenant refuses the row, and then has changed nothing.
+    void apply(const ImportRow& row, ItemEdit& edit);
+
+  private:
+    // Until it is created it has a negative id, which tells its place among the drafts.
+    struct Draft {
+        TagHead tag;
+        uint32_t spelling;  // that creates it
+        Arrival hidden_by = {};
+    };
+
+    const TagHead& find_or_draft(uint32_t spelling, std::string_view drafted_identity);
+    Draft* draft_for(uint32_t spelling);
+    void hold_for_review();
+    void pin_names(const std::vector<std::pair<uint32_t, TagId>>& named);
+
+    Writer& writer_;
+    ImportPlan& plan_;
+    std::deque<Draft> drafts_;            // in the order of their identities
+    std::vector<const TagHead*> roots_;   // by spelling; null for one that is refused
+    std::map<uint32_t, Error> refusals_;  // by spelling
 };
-
-// By spelling.
-std::vector<ImportedTag> import_tags(Writer& writer, const ImportSource& source, const ImportTenant& tenant,
-                                     ImportReport& report);
-
-// The tag as the row gave it.
-std::string_view tag_in(std::string_view spelling);
 
 }  // namespace tagging

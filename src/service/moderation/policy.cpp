@@ -13,29 +13,6 @@ namespace {
 // Someone whose tags are all held back must not make each of their writes slower than the last.
 constexpr int64_t kMaxItemsWithNothingAccepted = 1000;
 
-// The distinct visible tags that an actor has put on items, counted up to `enough`.
-int64_t accepted_taggings(Reader& reader, std::string_view actor, int64_t enough) {
-    int64_t accepted = 0;
-    int64_t fruitless = 0;
-    const ItemSet items = reader.index.items(actor_list(stable_hash(actor)));
-    reader.index.descend(items, reader.index.highest_item(), [&](ItemNumber number) {
-        std::vector<TagId> roots;
-        for (const Tagging& tagging :
-             item_by_number<Item>(reader.store, reader.tenant.id, number).taggings()) {
-            if (tagging.actor == actor && tagging.active()) {
-                const TagHead& root = reader.vocabulary.root_of(tagging.tag);
-                if (root.state == TagState::Visible && std::ranges::count(roots, root.id) == 0) {
-                    roots.push_back(root.id);
-                }
-            }
-        }
-        accepted += std::ssize(roots);
-        fruitless += roots.empty() ? 1 : 0;
-        return accepted < enough && fruitless < kMaxItemsWithNothingAccepted;
-    });
-    return std::min(accepted, enough);
-}
-
 }  // namespace
 
 bool Policy::is_blocked(std::string_view identity) {
@@ -123,13 +100,52 @@ void Policy::count(const Tagging& tagging) {
     rate_limit_->spend(*tagging.actor, tagging.added_at);
 }
 
-int64_t Policy::taggings_until_trusted(Source source, std::optional<std::string_view> actor) {
-    int64_t missing = source == Source::User && actor ? writer_.settings().trust_after.value() : 0;
-    if (missing > 0) {
-        read_tenant(writer_.store(), writer_.tenant().name,
-                    [&](Reader& reader) { missing -= accepted_taggings(reader, *actor, missing); });
+// Returns false if the tagging does nothing for its actor's trust.
+bool Policy::credit(Accepted& accepted, std::string_view item, const TagHead& root, const Tagging& tagging) {
+    const bool counts = tagging.active() && root.state == TagState::Visible;
+    if (counts && !earns_trust(accepted)) {
+        accepted.emplace(item, root.id);
     }
-    return missing;
+    return counts;
+}
+
+bool Policy::earns_trust(const Accepted& accepted) {
+    return std::ssize(accepted) >= writer_.settings().trust_after.value();
+}
+
+Policy::Accepted& Policy::accepted_of(std::string_view actor) {
+    const auto [place, is_new] = accepted_by_actor_.try_emplace(std::string(actor));
+    Accepted& accepted = place->second;
+    if (is_new && !writer_.tenant().is_new) {
+        read_tenant(writer_.store(), writer_.tenant().name, [&](Reader& reader) {
+            int64_t fruitless = 0;
+            const ItemSet items = reader.index.items(actor_list(stable_hash(actor)));
+            reader.index.descend(items, reader.index.highest_item(), [&](ItemNumber number) {
+                const auto item = item_by_number<Item>(reader.store, reader.tenant.id, number);
+                bool credited = false;
+                for (const Tagging& tagging : item.taggings()) {
+                    if (tagging.actor == actor) {
+                        credited |=
+                            credit(accepted, item.key, reader.vocabulary.root_of(tagging.tag), tagging);
+                    }
+                }
+                fruitless += credited ? 0 : 1;
+                return !earns_trust(accepted) && fruitless < kMaxItemsWithNothingAccepted;
+            });
+        });
+    }
+    return accepted;
+}
+
+bool Policy::reviews_new_tags(Source source, std::optional<std::string_view> actor) {
+    return source == Source::User && actor && writer_.settings().trust_after > 0 &&
+           !earns_trust(accepted_of(*actor));
+}
+
+void Policy::credit(std::string_view item, const TagHead& root, const Tagging& tagging) {
+    if (tagging.actor) {
+        credit(accepted_of(*tagging.actor), item, root, tagging);
+    }
 }
 
 void Policy::flush() {

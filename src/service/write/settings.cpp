@@ -7,8 +7,6 @@
 namespace tagging {
 namespace {
 
-constexpr int32_t kMaxTagsPerItem = 2000;
-
 struct Range {
     double least;
     double most;

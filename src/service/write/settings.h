@@ -5,6 +5,9 @@
 
 namespace tagging {
 
+// The most that max_tags_per_item can be.
+inline constexpr int32_t kMaxTagsPerItem = 2000;
+
 // Throws 22023 for a value that a setting cannot have.
 void check_ranges(const Settings& settings);
 

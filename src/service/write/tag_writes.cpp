@@ -72,8 +72,7 @@ void create_missing(Writer& writer, std::vector<Resolved>& tags, const TagWrite&
             }
         }
     }
-    const bool reviewed =
-        !missing.empty() && writer.policy().taggings_until_trusted(write.source, write.actor) > 0;
+    const bool reviewed = !missing.empty() && writer.policy().reviews_new_tags(write.source, write.actor);
     std::ranges::stable_sort(
         missing, {}, [](const Resolved* tag) -> auto& { return tag->given->name.identity; });
     for (Resolved* tag : missing) {

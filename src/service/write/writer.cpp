@@ -50,15 +50,17 @@ void Writer::check_tag_length(std::string_view slug) {
     }
 }
 
-Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
-    const TagHead* found = vocabulary_.find(name.identity, name.spelling);
-    return found != nullptr ? Found{*found, false} : create_tag(name, std::move(draft));
+void Writer::check_new_tag(const TypedName& name) {
+    check_tag_length(name.slug);
+    policy_.check_not_blocked(name.identity, name.spelling);
 }
 
-Writer::Found Writer::create_tag(const TypedName& name, Tag draft) {
+Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
     for (;;) {
-        check_tag_length(name.slug);
-        policy_.check_not_blocked(name.identity, name.spelling);
+        if (const TagHead* found = vocabulary_.find(name.identity, name.spelling)) {
+            return {*found, false};
+        }
+        check_new_tag(name);
         Name own_name{{}, tenant_.id, name.identity, {}, 0, std::string(name.spelling)};
         const bool created = store_.insert_if_absent<Name>(tenant_.id, key_of(own_name), [&] {
             draft.tenant = tenant_.id;
@@ -75,9 +77,6 @@ Writer::Found Writer::create_tag(const TypedName& name, Tag draft) {
             known_.note_new_tag();
             const TagId id = draft.id;
             return {known_.tags.put(id, {static_cast<TagHead&&>(draft)}).value, true};
-        }
-        if (const TagHead* found = vocabulary_.find(name.identity, name.spelling)) {
-            return {*found, false};
         }
     }
 }

@@ -32,6 +32,8 @@ class Writer {
     pg::Store& store() { return store_; }
     Tenant& tenant() { return tenant_; }
     const Settings& settings();
+    // Has checks go by these settings. For a writer that only tries edits, and saves none.
+    void suppose(const Settings& settings) { settings_ = settings; }
     Policy& policy() { return policy_; }
 
     // What it hands out is valid until a tag is saved, or a name added or dropped.
@@ -44,8 +46,8 @@ class Writer {
         bool created;
     };
     Found find_or_create_tag(const TypedName& name, Tag draft);
-    // The same for a name that led nowhere a moment ago.
-    Found create_tag(const TypedName& name, Tag draft);
+    // Throws what creating a tag of that name would.
+    void check_new_tag(const TypedName& name);
 
     // Throws 22001 for a slug that the tenant does not allow a tag to have.
     void check_tag_length(std::string_view slug);

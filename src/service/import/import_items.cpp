@@ -1,0 +1,163 @@
+#include "service/import/import_items.h"
+
+#include "service/import/import_tags.h"
+#include "storage/tables/item_numbers.h"
+
+namespace tagging {
+namespace {
+
+// Others wait to create items in the tenant while this many are inserted.
+constexpr size_t kItemsPerTurn = 256;
+constexpr size_t kBytesPerTurn = 256 * 1024;
+
+class ItemImporter {
+  public:
+    ItemImporter(Writer& writer, ImportPlan& plan, ImportOptions options, ImportReport& report)
+        : writer_(writer), items_(plan.items()), options_(options), report_(report), tags_(writer, plan) {}
+
+    void run() {
+        tags_.create_drafts();
+        tags_.report_folded(report_);
+        pg::OpenRelation& table = writer_.store().relation<Item>();
+        keys_come_last_ = nobody_looks_for_keys() && table.postpone_index(Item::kByKey);
+        for (items_.rewind(); !items_.done() && !report_.will_fail();) {
+            for (const std::string& packed : insert_new()) {
+                unpack_item(packed, item_);
+                edit_item(writer_, item_.key, {}, IfMissing::Create,
+                          [&](ItemEdit& edit) { apply_rows(edit); });
+            }
+            report_.note_written(std::exchange(changed_, 0), std::exchange(unchanged_, 0));
+        }
+        if (keys_come_last_) {
+            index_keys();
+            table.resume_index();
+        }
+    }
+
+  private:
+    struct InsertedRow {
+        ItemNumber number;
+        ItemPointerData place;
+    };
+
+    // No other session reaches a new tenant. But a trigger may have given it items while its tags were made,
+    // and one on the outbox would run between the inserts.
+    bool nobody_looks_for_keys() {
+        pg::Store& store = writer_.store();
+        return writer_.tenant().is_new && store.highest_number<Item>(writer_.tenant().id) == 0 &&
+               !store.relation<OutboxRow>().has_triggers();
+    }
+
+    void index_keys() {
+        for (keys_.rewind(); !keys_.done(); keys_.advance()) {
+            InsertedRow row{};
+            std::memcpy(&row, keys_.current().value.data(), sizeof row);
+            ItemKey entry{{row.place}, writer_.tenant().id, keys_.current().key, row.number};
+            writer_.store().add_postponed_entry(entry);
+        }
+        keys_.close();
+    }
+
+    // Takes the next items, and returns those that exist already.
+    std::vector<std::string> insert_new() {
+        pg::Store& store = writer_.store();
+        const TenantId tenant = writer_.tenant().id;
+        std::vector<std::string> existing;
+        store.in_turn<Item>(tenant, [&] {
+            ItemNumber number = keys_come_last_ ? inserted_ + 1 : next_item_number(store, tenant);
+            // Numbers are dense, so this tells that the tenant has no items but ours.
+            const bool alone = number == inserted_ + 1;
+            std::vector<Item> rows;
+            rows.reserve(kItemsPerTurn);
+            for (size_t count = 0, bytes = 0;
+                 !items_.done() && count < kItemsPerTurn && bytes < kBytesPerTurn;
+                 items_.advance(), ++count) {
+                const std::string_view packed = items_.current().value;
+                bytes += packed.size();
+                unpack_item(packed, item_);
+                if (!alone && store.is_taken<Item>(pg::Where(Item::kByKey).is(tenant, item_.key))) {
+                    existing.emplace_back(packed);
+                    continue;
+                }
+                ItemEdit edit(writer_, blank_item(tenant, item_.key), {});
+                apply_rows(edit);
+                if (std::optional<Item> row = edit.take_new_row(number)) {
+                    rows.push_back(std::move(*row));
+                    ++number;
+                }
+            }
+            const std::vector<ItemPointerData> places = store.insert_all(rows);
+            for (size_t i = 0; i < rows.size() && keys_come_last_; ++i) {
+                const InsertedRow row{rows[i].number, places[i]};
+                keys_.add(rows[i].key, {reinterpret_cast<const char*>(&row), sizeof row});
+            }
+            inserted_ += static_cast<ItemNumber>(rows.size());
+        });
+        store.refresh();
+        return existing;
+    }
+
+    void apply_rows(ItemEdit& edit) {
+        bool exists = !edit.is_new();
+        if (!exists) {
+            edit.set_created_at(item_.arrival().time);
+        }
+        keep_rows(
+            item_,
+            [&](const ImportRow& row) {
+                const bool changed = apply_and_compare(row, edit);
+                ++(!std::exchange(exists, true) || changed ? changed_ : unchanged_);
+            },
+            [&](const ImportRow& row, const Error& error) { refuse(row, error); });
+    }
+
+    // A row can add a tagging, or change the standing and confidence of some.
+    bool apply_and_compare(const ImportRow& row, ItemEdit& edit) {
+        const auto verdict_of = [](const Tagging& one) { return std::pair(one.standing, one.confidence); };
+        verdicts_.resize(edit.taggings().size());
+        std::ranges::transform(edit.taggings(), verdicts_.begin(), verdict_of);
+        tags_.apply(row, edit);
+        return !std::ranges::equal(edit.taggings(), verdicts_, {}, verdict_of);
+    }
+
+    void refuse(const ImportRow& row, const Error& error) {
+        const RowLabel label = label_of(writer_.tenant().name, item_.key, row);
+        if (options_.skip_errors) {
+            throw Error(sqlstate::kSerializationFailure,
+                        "could not serialize access due to concurrent update",
+                        concat("Another write got in after the import had checked ",
+                               error_about(label, error).message, "."),
+                        "Run the import again, and it will skip the row.");
+        }
+        is_past_limit(error) ? report_.fail_later(label, error) : report_.reject(label, error);
+    }
+
+    Writer& writer_;
+    pg::Sorter& items_;
+    ImportOptions options_;
+    ImportReport& report_;
+    ImportTags tags_;
+    ImportItem item_;
+    std::vector<std::pair<Standing, std::optional<double>>> verdicts_;
+    int64_t changed_ = 0;  // rows, since the last report
+    int64_t unchanged_ = 0;
+    ItemNumber inserted_ = 0;
+    bool keys_come_last_ = false;
+    pg::Sorter keys_ = make_import_sorter();
+};
+
+}  // namespace
+
+void write_plan(ImportPlan& plan, ImportOptions options, ImportReport& report) {
+    write_tenant(plan.tenant(), plan.right_needed(), Hold::Curate, IfMissing::Create, [&](Writer& writer) {
+        if (!options.events) {
+            writer.emit_no_events();
+        }
+        if (plan.names_a_scope()) {
+            note_use_of_scopes(writer.store(), writer.tenant());
+        }
+        ItemImporter(writer, plan, options, report).run();
+    });
+}
+
+}  // namespace tagging
