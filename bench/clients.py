@@ -1,34 +1,30 @@
-"""Connections to PostgreSQL and Redis whose calls are timed by stopwatch.cpp."""
+"""Connections whose calls are timed by stopwatch.cpp, and whose backends are watched through /proc."""
 
 import ctypes
-import statistics
-import subprocess
-import tempfile
+import math
+import re
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import psycopg
 from cluster import ROOT
 
-Call = tuple[str, ...]  # a statement and its parameters, or a Redis command
-MOST_CALLS = 100_000
-
-_stopwatch = ctypes.CDLL(str(ROOT / "build/bench/stopwatch.so"))
-_OnAnswer = ctypes.CFUNCTYPE(None, ctypes.c_char_p)
+Call = tuple[str, ...]  # a statement and its parameters
 
 
 class _Call(ctypes.Structure):
-    _fields_ = [("length", ctypes.c_int), ("words", ctypes.POINTER(ctypes.c_char_p))]
+    _fields_ = [("connection", ctypes.c_void_p), ("statement", ctypes.c_char_p), ("prepared", ctypes.c_bool),
+                ("parameter_count", ctypes.c_int), ("parameters", ctypes.POINTER(ctypes.c_char_p))]
 
 
-class _Job(ctypes.Structure):
-    _fields_ = [("calls", ctypes.POINTER(_Call)), ("call_count", ctypes.c_long), ("least", ctypes.c_long),
-                ("most", ctypes.c_long), ("seconds", ctypes.c_double),
-                ("latencies", ctypes.POINTER(ctypes.c_double)), ("on_answer", _OnAnswer)]
+_Report = ctypes.CFUNCTYPE(None, ctypes.c_double, ctypes.c_char_p)
+_time_calls = ctypes.CDLL(str(ROOT / "build/bench/stopwatch.so")).time_calls
+_time_calls.argtypes = [ctypes.POINTER(_Call), ctypes.c_size_t, ctypes.c_double, _Report]
+_time_calls.restype = ctypes.c_void_p
 
 
 class Failure(Exception):
@@ -46,38 +42,23 @@ def array(values: Iterable[object]) -> str:
 
 @dataclass
 class Sample:
-    seconds: list[float]
-    answers: list[str]
+    """The latency and the answer of each call, and the processor time that the backends spent on all of them."""
+    seconds: list[float] = field(default_factory=list)
+    answers: list[str] = field(default_factory=list)
+    cpu_seconds: float = 0
 
-    @property
-    def ms(self) -> float:
-        """The mean, over the distinct calls, of each one's median."""
-        calls = len(self.answers)
-        return 1000 * statistics.mean(statistics.median(self.seconds[call::calls]) for call in range(calls))
-
-
-class Job:
-    """Calls laid out for the stopwatch: all of them round and round, or with once, each at most once."""
-
-    def __init__(self, calls: Sequence[Call], seconds: float, once: bool = False) -> None:
-        self._answers: list[str] = []
-        self._words = [(ctypes.c_char_p * len(call))(*(word.encode() for word in call)) for call in calls]
-        most = len(calls) if once else max(MOST_CALLS, len(calls))
-        self._job = _Job(
-            (_Call * len(calls))(*(_Call(len(words), words) for words in self._words)), len(calls),
-            1 if once else len(calls), most, seconds, (ctypes.c_double * most)(),
-            _OnAnswer(0) if once else _OnAnswer(lambda answer: self._answers.append(answer.decode())))
-
-    def run(self, function: str, target: object) -> Sample | None:
-        self._answers.clear()
-        done = getattr(_stopwatch, function)(target, ctypes.byref(self._job))
-        return Sample(self._job.latencies[:done], list(self._answers)) if done >= 0 else None
+    def add(self, other: "Sample") -> None:
+        self.seconds += other.seconds
+        self.answers += other.answers
+        self.cpu_seconds += other.cpu_seconds
 
 
 class Session:
     def __init__(self, dsn: str) -> None:
         # psycopg must not manage prepared statements: it would deallocate ours with its own.
         self.connection = psycopg.connect(dsn, autocommit=True, prepare_threshold=None)
+        self.address: int = getattr(self.connection.pgconn, "pgconn_ptr")
+        self.pid = self.connection.info.backend_pid
         self._prepared: dict[str, str] = {}
 
     def __enter__(self) -> "Session":
@@ -99,50 +80,55 @@ class Session:
         self.connection.execute(sql.encode())
         return time.perf_counter() - start
 
-    def job(self, calls: Sequence[Call], seconds: float, once: bool = False) -> Job:
-        for sql in {call[0] for call in calls} - self._prepared.keys():
+    def prepare(self, sql: str) -> str:
+        if sql not in self._prepared:
             self._prepared[sql] = f"s{len(self._prepared)}"
             self.execute(f"PREPARE {self._prepared[sql]} AS {sql}")
-        return Job([(self._prepared[call[0]], *call[1:]) for call in calls], seconds, once)
+        return self._prepared[sql]
 
-    def run(self, job: Job, function: str = "time_prepared") -> Sample:
-        if sample := job.run(function, ctypes.c_void_p(getattr(self.connection.pgconn, "pgconn_ptr"))):
-            return sample
-        message = self.connection.pgconn.error_message.decode()
-        raise TimedOut(message) if "statement timeout" in message else Failure(message)
+    def time(self, calls: Iterable[Call], seconds: float = math.inf, prepared: bool = True) -> Sample:
+        return Script([(self, call) for call in calls], prepared).run([self], seconds)
 
-    def time(self, calls: Sequence[Call], seconds: float) -> Sample:
-        return self.run(self.job(calls, seconds))
+    def cpu_seconds(self) -> float:
+        time.sleep(0.0001)  # the kernel brings the figure up to date once the backend waits again
+        return int(Path(f"/proc/{self.pid}/schedstat").read_text().split()[0]) / 1e9
 
-    def time_unprepared(self, call: Call) -> Sample:
-        return self.run(Job([call], 0), "time_unprepared")
+    def private_bytes(self) -> int:
+        return 1024 * sum(map(int, re.findall(r"RssAnon:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())))
 
-    def round_trip_ms(self) -> float:
-        return 1000 * statistics.median(self.time([("SELECT 1",)] * 500, 0).seconds)
-
-    def process_file(self, name: str) -> str:
-        return Path(f"/proc/{self.connection.info.backend_pid}/{name}").read_text()
-
-
-@dataclass
-class Redis:
-    socket: Path
-
-    def time(self, calls: Sequence[Call], seconds: float) -> Sample:
-        if sample := Job(calls, seconds).run("time_redis", bytes(self.socket)):
-            return sample
-        raise Failure(f"Redis failed on {calls[0][0]}")
+    def watch(self, sql: str) -> dict[str, float]:
+        """Runs a statement. Returns its seconds, and the private memory that the backend gained at most and kept."""
+        before = peak = self.private_bytes()
+        with ThreadPoolExecutor() as pool:
+            work = pool.submit(self.execute, sql)
+            while not wait([work], 0.005).done:
+                peak = max(peak, self.private_bytes())
+        seconds, after = work.result(), self.private_bytes()
+        return {"seconds": seconds, "peak": max(peak, after) - before, "kept": after - before}
 
 
-@contextmanager
-def redis_server() -> Iterator[Redis]:
-    with tempfile.TemporaryDirectory(prefix="tagging-redis-") as directory:
-        socket = Path(directory) / "socket"
-        command = ["redis-server", "--port", "0", "--unixsocket", str(socket), "--save", "", "--dir", directory]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-            try:
-                while not socket.exists() and server.poll() is None:
-                    time.sleep(0.05)
-                yield Redis(socket)
-            finally:
-                server.terminate()
+class Script:
+    """Calls, each on its connection, laid out for the stopwatch."""
+
+    def __init__(self, steps: Sequence[tuple[Session, Call]], prepared: bool = True) -> None:
+        self._sessions = [session for session, _ in steps]
+        self._calls = (_Call * len(steps))(*(
+            _Call(session.address, (session.prepare(sql) if prepared else sql).encode(), prepared, len(parameters),
+                  (ctypes.c_char_p * len(parameters))(*map(str.encode, parameters)))
+            for session, (sql, *parameters) in steps))
+
+    def run(self, measured: Sequence[Session], seconds: float = math.inf) -> Sample:
+        """Makes the calls until the time is up. Only those on the measured connections are in the sample."""
+        sample, callers = Sample(), iter(self._sessions)
+
+        def report(latency: float, answer: bytes) -> None:
+            if next(callers) in measured:
+                sample.seconds.append(latency)
+                sample.answers.append(answer.decode())
+
+        before = sum(map(Session.cpu_seconds, measured))
+        if failed := _time_calls(self._calls, len(self._calls), seconds, _Report(report)):
+            message = next(s for s in self._sessions if s.address == failed).connection.pgconn.error_message.decode()
+            raise TimedOut(message) if "statement timeout" in message else Failure(message)
+        sample.cpu_seconds = sum(map(Session.cpu_seconds, measured)) - before
+        return sample

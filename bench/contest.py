@@ -1,155 +1,202 @@
-"""Times the extension beside its peers on the same calls, and compares their answers."""
+"""Gives several entrants the same fresh reads and the same edits, times the reads, and compares the answers."""
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import islice
 
-from clients import Call, Failure, Sample, Session, TimedOut
+from clients import Call, Failure, Sample, Script, Session, TimedOut
 from cluster import Cluster
-from dataset import IMPORTED, Dataset, Store
+from dataset import OURS, Dataset, Store
 from generator import Shape
-from peers import FENCE, PEERS
-from results import Results, Timing
+from peer_queries import GENERIC, PLANS, Plan, can_answer, read_call
+from peers import edit_call
+from queries import Edit, Query, our_call
+from results import Cost, Results, Timing
+from traffic import Kinds, Traffic, fresh
 
-OUR_SECONDS = 0.1
-PEER_SECONDS = 0.04
-PEER_BUDGET_MS = 100  # a call's allowance, once another peer has answered within it
-FIRST_PEER_BUDGET_MS = 2000
-PARALLEL_WORTH_TRYING_MS = 10
-
-CUSTOM = "SET plan_cache_mode = force_custom_plan"
-GENERIC = "SET plan_cache_mode = force_generic_plan"
-PARALLEL = f"{CUSTOM}; SET max_parallel_workers_per_gather = 2"
+FULL_ITEMS = 2_000_000
+QUICK_SCALE = 0.01  # a smaller run only checks the benchmark, with one batch of each kind
+SLOWEST_CALL = 2.0  # seconds; a plan that takes longer is given up
+SLOW_CALL = 0.003  # past this, parallel plans are tried, and a peer far behind the best is left out
+FAR_BEHIND = 3
 
 
-def as_given(answer: str) -> object:
-    return answer
+@dataclass(frozen=True)
+class Pace:
+    connections: int
+    reads_per_edit: int
+    warm_up: int  # reads of each kind, on which peers also choose their plans
+    batch: int  # reads of one kind before the next entrant's turn
+    most_reads: int  # of each kind
+    seconds: float  # for each kind, all entrants together
+
+
+POOLED = Pace(connections=4, reads_per_edit=10, warm_up=400, batch=200, most_reads=6000, seconds=3)
+LONE = Pace(connections=1, reads_per_edit=1, warm_up=6, batch=6, most_reads=120, seconds=1.5)
+
+
+@dataclass(eq=False)
+class Entrant:
+    """The connections to one copy of a store. Edits have their own, so that their work is no part of a read's."""
+    name: str
+    store: Store
+    dsn: str
+    readers: list[Session]
+    writer: Session
+    lone_tenant: bool
+    turn: int = 0
+
+    def call(self, query: Query, plan: Plan) -> Call:
+        return our_call(query) if self.store is OURS else read_call(self.store, query, plan, self.lone_tenant)
+
+    def edit_call(self, edit: Edit) -> Call:
+        return our_call(edit) if self.store is OURS else edit_call(self.store, edit)
+
+    def set(self, settings: str) -> None:
+        for reader in self.readers:
+            reader.execute(settings)
+
+    def serve(self, requests: Sequence[Query | Edit], plan: Plan | None = GENERIC, seconds: float = math.inf) -> Sample:
+        """With no plan, it makes only the edits."""
+        steps = []
+        for request in requests:
+            if isinstance(request, Edit):
+                steps.append((self.writer, self.edit_call(request)))
+            elif plan:
+                self.turn += 1
+                steps.append((self.readers[self.turn % len(self.readers)], self.call(request, plan)))
+        self.set((plan or GENERIC).settings)
+        sample = Script(steps).run(self.readers, seconds)
+        if plan and plan.parallel:  # the workers' time is not in the backend's
+            sample.cpu_seconds = sum(sample.seconds)
+        return sample
+
+    def best_plan(self, queries: list[Query], limit: float) -> tuple[Plan, float] | None:
+        """The quickest plan and its seconds, if any is within the limit."""
+        best = None
+        for plan in PLANS:
+            if plan.parallel and best and best[1] < SLOW_CALL * len(queries):
+                continue
+            allowed = 2 * limit + 0.1  # of wall time, which on a busy machine is the longer
+            self.set(f"SET statement_timeout = {math.ceil(1000 * allowed)}")
+            try:
+                self.serve(queries[:len(self.readers)], plan)
+                sample = self.serve(queries, plan, allowed)
+            except TimedOut:
+                continue
+            if len(sample.seconds) == len(queries) and sample.cpu_seconds < limit:
+                best = plan, (limit := sample.cpu_seconds)
+        self.set("RESET statement_timeout")
+        return best
+
+
+def compare(queries: Sequence[Query], samples: dict[str, Sample]) -> None:
+    (first, expected), *others = samples.items()
+    for name, sample in others:
+        for query, mine, theirs in zip(queries, expected.answers, sample.answers, strict=True):
+            if mine != theirs and query.essence(mine) != query.essence(theirs):
+                raise Failure(f"answers differ for {query!r:.500}\n{first}: {mine!r:.500}\n{name}: {theirs!r:.500}")
 
 
 @dataclass
-class Case:
-    """One kind of call. Each contestant has a call for each choice of arguments."""
+class _Heat:
+    """One kind of read, and what each entrant has spent on it."""
     label: str
-    ours: list[Call]
-    peers: dict[Store, list[Call]] = field(default_factory=dict)
-    essence: Callable[[str], object] = as_given  # the part of an answer on which all must agree
+    queries: Iterator[Query]
+    plans: dict[Entrant, Plan] = field(default_factory=dict)
+    totals: dict[Entrant, Sample] = field(default_factory=dict)
+    seconds: float = 0
 
-    def check(self, ours: Sample, other_name: str, other: Sample) -> None:
-        for call, mine, theirs in zip(self.ours, ours.answers, other.answers, strict=True):
-            if self.essence(mine) != self.essence(theirs):
-                raise Failure(f"{self.label}: answers differ for {str(call)[:500]}\n"
-                              f"tagging: {mine[:500]!r}\n{other_name}: {theirs[:500]!r}")
+    def warm_up(self, entrants: Sequence[Entrant], reads: int) -> None:
+        queries = list(islice(self.queries, reads))
+        limit = SLOWEST_CALL * len(queries)
+        # The likely winner goes first, since it sets the limit for the rest. Pages are the junction table's.
+        for entrant in entrants if queries[0].operation == "page" else reversed(entrants):
+            if entrant.store is OURS:
+                self.plans[entrant] = GENERIC
+                entrant.serve(queries)
+            elif can_answer(entrant.store, queries[0]) and (best := entrant.best_plan(queries, limit)):
+                self.plans[entrant] = best[0]
+                limit = min(limit, max(FAR_BEHIND * best[1], SLOW_CALL * len(queries)))
+        self.totals = {entrant: Sample() for entrant in entrants if entrant in self.plans}
 
-
-def best_plan(session: Session, calls: Sequence[Call], budget_ms: float = math.inf) -> Sample | None:
-    """The calls in their quickest plan, or None if under each they take longer than the budget."""
-    best: Sample | None = None
-    fenced = [(sql.replace(FENCE, "OFFSET 0"), *parameters) for sql, *parameters in calls]
-    plans = [(CUSTOM, calls), (GENERIC, calls), (PARALLEL, calls)]
-    for mode, form in [(GENERIC, fenced), *plans] if FENCE in calls[0][0] else plans:
-        if mode is PARALLEL and best and best.ms < PARALLEL_WORTH_TRYING_MS:
-            continue
-        session.execute(f"RESET ALL; DISCARD PLANS; SET max_parallel_workers_per_gather = 0; {mode}")
-        sample = _within(session, form, min(budget_ms, max(best.ms, 10) if best else math.inf))
-        if sample and sample.ms < PEER_BUDGET_MS / 10:
-            sample = session.time(form, PEER_SECONDS)
-        if sample and (not best or sample.ms < best.ms):
-            best = sample
-    session.execute("RESET ALL")
-    return best
-
-
-def _within(session: Session, calls: Sequence[Call], budget_ms: float) -> Sample | None:
-    """One pass over the calls, given up once their mean must exceed the budget."""
-    whole = Sample([], [])
-    for call in calls:
-        left_ms = min(budget_ms * len(calls) - 1000 * sum(whole.seconds), 600_000)
-        if left_ms <= 0:
-            return None
-        job = session.job([call], 0)
-        session.execute(f"BEGIN; SET LOCAL statement_timeout = {math.ceil(left_ms) + 50}")
-        try:
-            sample = session.run(job)
-        except TimedOut:
-            return None
-        finally:
-            session.execute("ROLLBACK")
-        whole.seconds += sample.seconds
-        whole.answers += sample.answers
-    return whole
+    def run_batch(self, entrants: Sequence[Entrant], edits: Iterator[Edit], pace: Pace) -> bool:
+        """Returns whether there are to be more."""
+        start, queries = time.monotonic(), list(islice(self.queries, pace.batch))
+        requests: list[Query | Edit] = []
+        for place in range(0, len(queries), pace.reads_per_edit):
+            requests += [next(edits), *queries[place:place + pace.reads_per_edit]]
+        samples = {entrant: entrant.serve(requests, self.plans.get(entrant)) for entrant in entrants}
+        compare(queries, {entrant.name: samples[entrant] for entrant in self.totals})
+        for entrant, total in self.totals.items():
+            total.add(samples[entrant])
+        self.seconds += time.monotonic() - start
+        return bool(queries) and self.seconds < pace.seconds and len(self.totals[entrants[0]].seconds) < pace.most_reads
 
 
 @cache
 def _dataset(cluster: Cluster, shape: Shape) -> Dataset:
-    return Dataset(cluster, f"{shape.distribution}_{shape.items}_{shape.seed}_{shape.scopes}_{shape.tenants}", shape)
+    return Dataset(cluster, shape)
 
 
 @dataclass
 class Bench:
-    """What a suite is given."""
+    """What a part is given."""
     cluster: Cluster
-    shape: Shape
+    scale: float
+    seed: int
     with_peers: bool
     only: str
-    most_writes: int
+    loop: bool
     results: Results
 
-    @property
-    def data(self) -> Dataset:
-        return _dataset(self.cluster, self.shape)
+    def scaled(self, full_size: int) -> int:
+        return max(1, round(full_size * self.scale))
 
-    @property
-    def side(self) -> "Bench":
-        """A quarter as many items, with another seed, another distribution and ten times the scopes."""
-        other = "clustered" if self.shape.distribution != "clustered" else "zipf"
-        return replace(self, shape=Shape(self.shape.items // 4, self.shape.seed + 1, other, scopes=2000))
+    def dataset(self, shape: Shape) -> Dataset:
+        return _dataset(self.cluster, shape)
 
-    def peers(self, *among: Store) -> Sequence[Store]:
-        return (among or PEERS) if self.with_peers else ()
+    def lone_tenant(self, items: int = FULL_ITEMS) -> Dataset:
+        return self.dataset(Shape(self.scaled(items), self.seed))
 
-    def chosen(self, cases: Iterable[Case]) -> list[Case]:
-        return [case for case in cases if re.search(self.only, case.label)]
+    def peers(self, *peers: Store) -> Sequence[Store]:
+        return peers if self.with_peers else ()
 
-    def race(self, data: Dataset, store: Store, cases: Iterable[Case]) -> list[Timing]:
-        return [self.results.timing(contest(data, store, case)[0]) for case in self.chosen(cases)]
+    def chosen(self, kinds: Kinds) -> Kinds:
+        return {label: draw for label, draw in kinds.items() if re.search(self.only, label)}
 
-    def against(self, name: str, baseline: Session, session: Session, cases: Iterable[Case]) -> list[Timing]:
-        """Times the extension in two states that give the same answers. IMPORTED may have calls of its own."""
-        timings = []
-        for case in self.chosen(cases):
-            before, expected = time_ours(baseline, replace(case, ours=case.peers.get(IMPORTED, case.ours)))
-            timing, sample = time_ours(session, case)
-            case.check(sample, name, expected)
-            timings.append(self.results.timing(replace(timing, others={name: before.ours})))
-        return timings
+    @contextmanager
+    def entrants(self, data: Dataset, peers: Sequence[Store], pace: Pace) -> Iterator[list[Entrant]]:
+        """The extension and its peers, each on a copy of its store."""
+        stores = [OURS, *self.peers(*peers)]
+        data.load(stores)
+        with ExitStack() as stack:
+            entrants = []
+            for store in stores:
+                dsn = stack.enter_context(data.scratch(store))
+                writer, *readers = (stack.enter_context(Session(dsn)) for _ in range(1 + pace.connections))
+                entrants.append(Entrant(store.name, store, dsn, readers, writer, data.shape.tenants == 1))
+            yield entrants
 
-
-def time_ours(session: Session, case: Case, seconds: float = OUR_SECONDS) -> tuple[Timing, Sample]:
-    session.time(case.ours, 0)
-    before = session.round_trip_ms()
-    sample = session.time(case.ours, seconds)
-    return Timing(case.label, sample.ms, (before + session.round_trip_ms()) / 2), sample
-
-
-@contextmanager
-def cache_of(session: Session, megabytes: int) -> Iterator[None]:
-    session.execute(f"SET tagging.cache_size = '{megabytes}MB'")
-    yield
-    session.execute("RESET tagging.cache_size")
-
-
-def contest(data: Dataset, store: Store, case: Case) -> tuple[Timing, Sample]:
-    timing, ours = time_ours(data.session(store), case)
-    for peer, calls in case.peers.items():
-        # The budget is never below the best peer's time, so the best peer is never the one cut short.
-        budget_ms = max(PEER_BUDGET_MS, min(timing.others.values(), default=FIRST_PEER_BUDGET_MS))
-        if sample := best_plan(data.session(peer), calls, budget_ms):
-            case.check(ours, peer.name, sample)
-            timing.others[peer.name] = sample.ms
-        else:
-            timing.others[peer.name] = budget_ms
-            timing.cut_short.append(peer.name)
-    return timing, ours
+    def race(self, entrants: Sequence[Entrant], traffic: Traffic, kinds: Kinds, pace: Pace) -> list[Timing]:
+        """The kinds take turns, so that all meet the same machine and share the connections' caches."""
+        if self.scale < QUICK_SCALE:
+            pace = replace(pace, warm_up=min(pace.warm_up, 20), batch=min(pace.batch, 50), seconds=0)
+        if self.loop:
+            print("  backends:", ",".join(str(reader.pid) for reader in entrants[0].readers), flush=True)
+        while True:
+            heats = [_Heat(label, fresh(draw)) for label, draw in self.chosen(kinds).items()]
+            for heat in heats:
+                heat.warm_up(entrants, pace.warm_up)
+            running = heats
+            while running:
+                running = [heat for heat in running if heat.run_batch(entrants, traffic.edits, pace)]
+            timings = [self.results.timing(Timing(heat.label, len(heat.totals[entrants[0]].seconds), {
+                entrant.name: Cost.of(total) for entrant, total in heat.totals.items()})) for heat in heats]
+            if not (self.loop and heats):
+                return timings

@@ -1,24 +1,17 @@
 """One body of data, held in several ways. Each way is a store: a database, made when first wanted."""
 
-import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import count
 
 from clients import Session
 from cluster import Cluster
+from generator import Shape
 
-OURS = "ours"  # in the name of every database that holds the extension
-
-
-class Source(Protocol):
-    @property
-    def names(self) -> list[str]: ...
-
-    def rows(self) -> Iterator[str]: ...
+_scratch_numbers = count()
 
 
 @dataclass(frozen=True)
@@ -26,105 +19,116 @@ class Store:
     """A copy of its parent's database, changed by fill, which may return figures about its work."""
     name: str
     parent: "Store | None"
-    fill: Callable[[Session, "Dataset"], dict[str, float] | None]
-    vacuum: bool = True
+    fill: Callable[[Session, Shape], dict[str, float] | None]
+
+
+def administer(cluster: Cluster, *statements: str) -> None:
+    with Session(cluster.dsn()) as session:
+        for statement in statements:
+            session.execute(statement)
+
+
+def set_durable(cluster: Cluster, durable: bool) -> None:
+    administer(cluster, f"ALTER SYSTEM SET fsync = {durable}", "SELECT pg_reload_conf(), pg_sleep(0.1)")
+
+
+@contextmanager
+def durably(cluster: Cluster) -> Iterator[None]:
+    """The cluster waits for its disk only while a write is timed."""
+    set_durable(cluster, True)
+    try:
+        yield
+    finally:
+        set_durable(cluster, False)
+
+
+def drop_databases(cluster: Cluster, pattern: str) -> None:
+    with Session(cluster.dsn()) as session:
+        for (database,) in session.rows("SELECT datname FROM pg_database WHERE datname ~ %s", pattern):
+            session.execute(f'DROP DATABASE "{database}" (FORCE)')
 
 
 class Dataset:
-    def __init__(self, cluster: Cluster, name: str, source: Source) -> None:
-        self.cluster, self.name, self.source = cluster, name, source
-        self.figures: dict[Store, dict[str, float]] = {}
-        self._sessions: dict[Store, Session] = {}
+    def __init__(self, cluster: Cluster, shape: Shape) -> None:
+        self.cluster, self.shape = cluster, shape
+        self._figures: dict[Store, dict[str, float]] = {}
 
-    def session(self, store: Store) -> Session:
-        """The store's shared connection, with its tables in the buffer cache. Copying the store closes it."""
-        if store not in self._sessions:
-            self._sessions[store] = self.connect(store)
-            _prewarm(self._sessions[store])
-        return self._sessions[store]
+    def load(self, stores: Iterable[Store]) -> None:
+        """Makes those that are missing, two at a time. Their parents come first."""
+        if missing := [store for store in dict.fromkeys(stores) if not self._exists(store)]:
+            self.load(store.parent for store in missing if store.parent)
+            with ThreadPoolExecutor(2) as pool:
+                list(pool.map(self._make, [store for store in missing if not self._exists(store)]))
 
-    def connect(self, store: Store) -> Session:
-        return Session(self.cluster.dsn(self._ensure(store)))
+    def figures(self, store: Store) -> dict[str, float]:
+        """What filling the store measures with nothing else running. One that was made otherwise is made again."""
+        if store not in self._figures:
+            self.load([store.parent] if store.parent else [])
+            self._figures[store] = self._make(store, timed=True)
+        return self._figures[store]
 
-    def fresh_figures(self, store: Store) -> dict[str, float]:
-        """What filling the store measured in this run: one kept from an earlier run is made again."""
-        if store not in self.figures:
-            self._make(store)
-        return self.figures[store]
+    def dsn(self, store: Store) -> str:
+        """For reading only, and only while nothing copies the store."""
+        self.load([store])
+        return self.cluster.dsn(self._database(store))
 
     @contextmanager
     def scratch(self, store: Store) -> Iterator[str]:
-        """The connection string of a copy to spoil."""
-        database = f"{self._database(store)}.scratch"
+        """The connection string of a copy to change, with its tables in the buffer cache."""
+        self.load([store])
+        database = f"scratch.{next(_scratch_numbers)}"
         self._copy(store, database)
-        with Session(self.cluster.dsn(database)) as session:
-            _prewarm(session)
-        yield self.cluster.dsn(database)
-        self._administer(f'DROP DATABASE "{database}" (FORCE)')
+        try:
+            with Session(self.cluster.dsn(database)) as session:
+                prewarm(session)
+            yield self.cluster.dsn(database)
+        finally:
+            administer(self.cluster, f'DROP DATABASE "{database}" (FORCE)')
 
     def _database(self, store: Store) -> str:
-        return f"{self.name}.{store.name}"
+        return f"{self.shape}.{store.name}"
 
-    def _administer(self, *statements: str) -> None:
+    def _exists(self, store: Store) -> bool:
         with Session(self.cluster.dsn()) as session:
-            for statement in statements:
-                session.execute(statement)
-
-    def _disconnect(self, store: Store) -> None:
-        if session := self._sessions.pop(store, None):
-            session.connection.close()
-
-    def _ensure(self, store: Store) -> str:
-        with Session(self.cluster.dsn()) as session:
-            if not session.rows("SELECT 1 FROM pg_database WHERE datname = %s", self._database(store)):
-                self._make(store)
-        return self._database(store)
+            return bool(session.rows("SELECT 1 FROM pg_database WHERE datname = %s", self._database(store)))
 
     def _copy(self, store: Store | None, database: str) -> None:
-        template = "template0"
-        if store:
-            template = self._ensure(store)
-            self._disconnect(store)
-        self._administer(f'DROP DATABASE IF EXISTS "{database}" (FORCE)',
-                         f'CREATE DATABASE "{database}" TEMPLATE "{template}" STRATEGY file_copy')
+        template = self._database(store) if store else "template0"
+        administer(self.cluster, f'CREATE DATABASE "{database}" TEMPLATE "{template}" STRATEGY file_copy')
 
-    def _make(self, store: Store) -> None:
+    def _make(self, store: Store, timed: bool = False) -> dict[str, float]:
         # Under another name until it is whole, so that an interrupted run keeps nothing half made.
-        self._copy(store.parent, "unfinished")
-        start = time.monotonic()
-        with Session(self.cluster.dsn("unfinished")) as session:
-            self.figures[store] = store.fill(session, self) or {}
-            if store.vacuum:
-                session.execute("VACUUM (ANALYZE)")
-        self._disconnect(store)
-        self._administer(f'DROP DATABASE IF EXISTS "{self._database(store)}"',
-                         f'ALTER DATABASE unfinished RENAME TO "{self._database(store)}"', "CHECKPOINT")
+        unfinished, start = f"scratch.{next(_scratch_numbers)}", time.monotonic()
+        self._copy(store.parent, unfinished)
+        with Session(self.cluster.dsn(unfinished)) as session:
+            if timed:
+                with durably(self.cluster):
+                    figures = store.fill(session, self.shape)
+            else:
+                figures = store.fill(session, self.shape)
+            session.execute("VACUUM (ANALYZE)")
+        administer(self.cluster, f'DROP DATABASE IF EXISTS "{self._database(store)}"',
+                   f'ALTER DATABASE "{unfinished}" RENAME TO "{self._database(store)}"')
         print(f"  (loaded {self._database(store)} in {time.monotonic() - start:.0f} s)", flush=True)
+        return figures or {}
 
 
-def _prewarm(session: Session) -> None:
+def prewarm(session: Session) -> None:
     session.execute("""SELECT pg_prewarm(oid) FROM pg_class
-                       WHERE relkind IN ('r', 'i', 't') AND oid >= 16384 AND relname <> 'source'""")
+                       WHERE relkind IN ('r', 'i', 't') AND oid >= 16384 AND relname !~ 'outbox'""")
 
 
-def forget_ours(cluster: Cluster) -> None:
-    """Drops every database that holds the extension, and keeps the peers'."""
-    with Session(cluster.dsn()) as session:
-        for (database,) in session.rows("SELECT datname FROM pg_database WHERE strpos(datname, %s) > 0", f".{OURS}"):
-            session.execute(f'DROP DATABASE "{database}"')
-
-
-def _fill_source(session: Session, data: Dataset) -> None:
+def _fill_source(session: Session, shape: Shape) -> None:
     session.execute("""
         CREATE EXTENSION pg_prewarm;
-        CREATE TABLE source (tenant text COLLATE "C", item text COLLATE "C", tag text COLLATE "C",
-                             scope text COLLATE "C", added_at timestamptz)""")
+        CREATE UNLOGGED TABLE source (tenant text COLLATE "C", item text COLLATE "C", tag text COLLATE "C",
+                                      scope text COLLATE "C", added_at timestamptz)""")
     with session.connection.cursor().copy("COPY source FROM STDIN") as copy:
-        for batch in data.source.rows():
+        for batch in shape.rows():
             copy.write(batch)
 
 
-def model_size(session: Session) -> dict[str, float]:
+def service_size(session: Session) -> dict[str, float]:
     events, rest = session.rows("""
         SELECT sum(size) FILTER (WHERE is_events), sum(size) FILTER (WHERE NOT is_events)
         FROM (SELECT pg_total_relation_size(oid) AS size, relname = 'outbox' AS is_events FROM pg_class
@@ -132,24 +136,13 @@ def model_size(session: Session) -> dict[str, float]:
     return {"bytes": float(rest), "event_bytes": float(events)}
 
 
-def run_import(session: Session, events: bool) -> dict[str, float]:
-    """Imports the source, and watches the backend's private memory meanwhile."""
+def _fill_imported(session: Session, _: Shape) -> dict[str, float]:
     session.execute("CREATE EXTENSION tagging; SELECT pg_prewarm('source')")
-    peak_kb = 0
-    with ThreadPoolExecutor() as pool:
-        work = pool.submit(session.execute, f"SELECT tagging.import('source', events => {events})")
-        while not work.done():
-            peak_kb = max(peak_kb, *map(int, re.findall(r"RssAnon:\s*(\d+)", session.process_file("status"))))
-            time.sleep(0.02)
-    return {"seconds": work.result(), "peak_bytes": 1024 * peak_kb,
-            "taggings": session.value("SELECT count(*) FROM source"), **model_size(session)}
-
-
-def _fill_imported(session: Session, _: Dataset) -> dict[str, float]:
-    figures = run_import(session, events=True)
+    figures = session.watch("SELECT tagging.import('source')") | service_size(session)
+    figures["taggings"] = session.value("SELECT count(*) FROM source")
     session.execute("DROP TABLE source")
     return figures
 
 
 SOURCE = Store("source", None, _fill_source)
-IMPORTED = Store(f"{OURS}_imported", SOURCE, _fill_imported)
+OURS = Store("tagging", SOURCE, _fill_imported)  # the name of each store that holds the extension starts so

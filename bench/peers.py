@@ -1,16 +1,74 @@
-"""The usual ways to keep tags in PostgreSQL: their tables, their indexes and their best queries."""
-
-from functools import cache
+"""The usual ways to keep tags in PostgreSQL: their tables, their indexes and their writes."""
 
 from clients import Call, Session, array
-from dataset import SOURCE, Dataset, Store
-from queries import FACET_ROWS, PAGE_ROWS, Query
+from dataset import SOURCE, Store
+from generator import Shape
+from queries import Edit
 
-# Where OFFSET 0 would overrule the planner: with a probe for each row of the rarest tag, or with GIN before a sort.
-FENCE = "/* fence */"
+JUNCTION_WRITES = """
+    ALTER TABLE items ALTER id ADD GENERATED ALWAYS AS IDENTITY (START 1000000000);
+    ALTER TABLE tags ALTER id ADD GENERATED ALWAYS AS IDENTITY (START 1000000000);
+    CREATE TABLE outbox (seq bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, at timestamptz DEFAULT now(),
+                         tenant text, kind text, item text, tag_id int);
+
+    CREATE FUNCTION add_tags(for_tenant text, item text, names text[], in_scope text)
+    RETURNS TABLE (name text, outcome text) LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
+    #variable_conflict use_column
+    DECLARE
+        this_item int;
+        this_tag int;
+        added int[] = '{}';
+    BEGIN
+        INSERT INTO items (tenant, key, scope) VALUES (for_tenant, item, in_scope)
+            ON CONFLICT (tenant, key) DO UPDATE SET scope = items.scope RETURNING id INTO this_item;
+        -- In order of name, so that writers cannot deadlock on the counters.
+        FOREACH name IN ARRAY ARRAY(SELECT n FROM unnest(names) AS n ORDER BY n COLLATE "C") LOOP
+            SELECT id INTO this_tag FROM tags WHERE tenant = for_tenant AND tags.name = add_tags.name;
+            IF NOT FOUND THEN
+                INSERT INTO tags (uses, tenant, name) VALUES (0, for_tenant, add_tags.name)
+                    ON CONFLICT (tenant, name) DO UPDATE SET uses = tags.uses RETURNING id INTO this_tag;
+            END IF;
+            INSERT INTO taggings VALUES (this_tag, this_item, now()) ON CONFLICT DO NOTHING;
+            outcome = CASE WHEN FOUND THEN 'added' ELSE 'present' END;
+            added = CASE WHEN FOUND THEN added || this_tag ELSE added END;
+            RETURN NEXT;
+        END LOOP;
+        INSERT INTO outbox (tenant, kind, item, tag_id) SELECT for_tenant, 'tag_added', item, unnest(added);
+        -- Last, so that the counters stay locked for the shortest time.
+        FOREACH this_tag IN ARRAY added LOOP
+            UPDATE tags SET uses = uses + 1 WHERE id = this_tag;
+        END LOOP;
+    END $$"""
+
+# These speed up reads, and count against neither the load, the size nor the timed writes.
+JUNCTION_READ_AIDS = """
+    CREATE INDEX items_by_id ON items (id) INCLUDE (scope, key);
+    CREATE INDEX tags_by_name ON tags (tenant, name) INCLUDE (uses, id);
+    CREATE TABLE scope_uses AS
+        SELECT tenant, tag AS name, scope, count(*)::int AS uses FROM source GROUP BY 1, 2, 3 ORDER BY 1, 2, 3;
+    ALTER TABLE scope_uses ADD PRIMARY KEY (tenant, name, scope) INCLUDE (uses);
+    CREATE FUNCTION count_use() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN
+        INSERT INTO scope_uses
+            SELECT tags.tenant, name, scope, CASE TG_OP WHEN 'INSERT' THEN 1 ELSE -1 END FROM tags, items
+            WHERE tags.id = coalesce(NEW.tag_id, OLD.tag_id) AND items.id = coalesce(NEW.item_id, OLD.item_id)
+            ON CONFLICT (tenant, name, scope) DO UPDATE SET uses = scope_uses.uses + excluded.uses;
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER count_use AFTER INSERT OR DELETE ON taggings FOR EACH ROW EXECUTE FUNCTION count_use();
+
+    -- Declared immutable, so that a custom plan sees the id, as if the client had looked it up in no time.
+    CREATE FUNCTION tag_id(text, text) RETURNS int IMMUTABLE PARALLEL SAFE LANGUAGE plpgsql
+        AS 'BEGIN RETURN coalesce((SELECT id FROM tags WHERE tenant = $1 AND name = $2), 0); END'"""
+LONE_TENANT_READ_AIDS = """
+    CREATE INDEX items_by_scope ON items (scope, id);
+    CREATE INDEX taggings_by_date ON taggings (tag_id, added_at, item_id)
+        WHERE added_at IS NOT NULL  -- keeps it from misleading the planner in other queries"""
+DROP_READ_AIDS = """DROP INDEX items_by_id, tags_by_name, items_by_scope, taggings_by_date;
+                    DROP FUNCTION count_use CASCADE"""
 
 
-def _fill_junction(session: Session, _: Dataset) -> dict[str, float]:
+def _fill_junction(session: Session, shape: Shape) -> dict[str, float]:
     session.execute("SELECT pg_prewarm('source')")
     seconds = session.execute("""
         SET work_mem = '512MB';
@@ -18,7 +76,8 @@ def _fill_junction(session: Session, _: Dataset) -> dict[str, float]:
             SELECT (row_number() OVER (ORDER BY tenant, tag))::int AS id, count(*)::int AS uses, tenant, tag AS name
             FROM source GROUP BY tenant, tag;
         CREATE TABLE items AS
-            SELECT (row_number() OVER (ORDER BY min(added_at)))::int AS id, tenant, item AS key, min(scope) AS scope
+            SELECT (row_number() OVER (ORDER BY min(added_at)))::int - 1 AS id, tenant, item AS key,
+                   min(scope) AS scope
             FROM source GROUP BY tenant, item;
         ANALYZE tags, items;
         CREATE TABLE taggings AS
@@ -31,156 +90,70 @@ def _fill_junction(session: Session, _: Dataset) -> dict[str, float]:
         ALTER TABLE taggings ADD PRIMARY KEY (tag_id, item_id);
         CREATE INDEX ON taggings (item_id, tag_id)""")
     size = session.value("SELECT sum(pg_total_relation_size(t)) FROM unnest('{tags,items,taggings}'::regclass[]) t")
-    # These speed up single kinds of read, and count against neither the load, the size nor the writes.
-    session.execute("""
-        DROP TABLE source;
-        CREATE INDEX items_by_scope ON items (scope, id);
-        CREATE INDEX taggings_by_date ON taggings (tag_id, added_at, item_id)
-            WHERE added_at IS NOT NULL  -- keeps it from misleading the planner in other queries""")
+    session.execute(f"{JUNCTION_WRITES}; {JUNCTION_READ_AIDS}; DROP TABLE source")
+    if shape.tenants == 1:
+        session.execute(LONE_TENANT_READ_AIDS)
     return {"seconds": seconds, "bytes": float(size)}
 
 
-def _fill_intarray(session: Session, _: Dataset) -> None:
+def _index_posts(session: Session, shape: Shape, tags: str) -> None:
+    """With no pending list, which every read would have to scan."""
+    by_tenant = "tenant, " if shape.tenants > 1 else ""
+    session.execute(f"""
+        CREATE EXTENSION btree_gin;
+        ALTER TABLE posts ADD PRIMARY KEY ({by_tenant}id), ADD UNIQUE (tenant, key);
+        ALTER TABLE posts ALTER id ADD GENERATED ALWAYS AS IDENTITY (START 1000000000);
+        CREATE INDEX ON posts USING gin ({by_tenant}{tags}) WITH (fastupdate = off)""")
+    if shape.tenants == 1:
+        session.execute("CREATE INDEX ON posts (scope, id)")
+
+
+def _fill_text(session: Session, shape: Shape) -> None:
+    session.execute("""
+        SET work_mem = '1GB';
+        CREATE TABLE posts AS
+            SELECT split_part(min(item), ':', 2)::int AS id, min(tenant) AS tenant, min(item) AS key,
+                   min(scope) AS scope, array_agg(tag) AS tags
+            FROM source GROUP BY added_at ORDER BY added_at;
+        DROP TABLE source""")
+    _index_posts(session, shape, "tags")
+
+
+def _fill_intarray(session: Session, shape: Shape) -> None:
     session.execute("""
         CREATE EXTENSION intarray;
         CREATE TABLE posts AS
             SELECT id, tenant, key, scope, tags FROM items
             JOIN (SELECT item_id AS id, sort(array_agg(tag_id)) AS tags FROM taggings GROUP BY 1) AS sets USING (id)
             ORDER BY id;
-        DROP TABLE items, taggings;
-        ALTER TABLE posts ADD PRIMARY KEY (id), ADD UNIQUE (tenant, key);
-        CREATE INDEX ON posts (scope, id);
-        CREATE INDEX posts_by_tags ON posts USING gin (tags gin__int_ops)""")
-
-
-def _fill_text(session: Session, _: Dataset) -> None:
-    session.execute("""
-        ALTER TABLE posts RENAME TO numbered;
-        CREATE TABLE posts AS
-            SELECT numbered.id, numbered.tenant, key, scope, array_agg(name) AS tags
-            FROM numbered CROSS JOIN LATERAL (SELECT unnest(numbered.tags)) AS used (id)
-            JOIN tags ON tags.id = used.id
-            GROUP BY numbered.id ORDER BY numbered.id;
-        DROP TABLE numbered;
-        ALTER TABLE posts ADD PRIMARY KEY (id), ADD UNIQUE (tenant, key);
-        CREATE INDEX ON posts (scope, id);
-        CREATE INDEX ON posts USING gin (tags)""")
-
-
-def _fill_rum(session: Session, _: Dataset) -> None:
-    session.execute("""
-        DROP EXTENSION intarray CASCADE;
-        CREATE EXTENSION rum;
-        CREATE INDEX ON posts USING rum (tags rum_anyarray_addon_ops, id) WITH (attach = 'id', to = 'tags')""")
+        DROP TABLE items, taggings, scope_uses""")
+    _index_posts(session, shape, "tags gin__int_ops")
 
 
 JUNCTION = Store("junction", SOURCE, _fill_junction)
+TEXT_ARRAY = Store("text[]", SOURCE, _fill_text)
 INTARRAY = Store("intarray", JUNCTION, _fill_intarray)
-TEXT_ARRAY = Store("text[]", INTARRAY, _fill_text)
-RUM = Store("RUM", INTARRAY, _fill_rum)
-PEERS = (JUNCTION, INTARRAY, TEXT_ARRAY, RUM)
+
+_UPSERT = """INSERT INTO posts (tenant, key, tags, scope) VALUES ($1, $2, {}, $4) ON CONFLICT (tenant, key)
+             DO UPDATE SET tags = ARRAY(SELECT unnest(posts.tags) UNION SELECT unnest(excluded.tags))"""
+_ADD = {
+    JUNCTION: "SELECT name, outcome FROM add_tags($1, $2, $3, $4)",
+    TEXT_ARRAY: _UPSERT.format("$3"),
+    INTARRAY: """WITH named AS (INSERT INTO tags (uses, tenant, name) SELECT 0, $1::text, unnest($3::text[])
+                                ON CONFLICT (tenant, name) DO UPDATE SET uses = tags.uses RETURNING id)
+              """ + _UPSERT.format("ARRAY(SELECT id FROM named)"),
+}
+_REMOVE = {
+    JUNCTION: """WITH gone AS (DELETE FROM taggings WHERE tag_id = tag_id($1, $3)
+                               AND item_id = (SELECT id FROM items WHERE tenant = $1 AND key = $2) RETURNING tag_id)
+                 UPDATE tags SET uses = uses - 1 WHERE id = (SELECT tag_id FROM gone)""",
+    TEXT_ARRAY: "UPDATE posts SET tags = array_remove(tags, $3) WHERE tenant = $1 AND key = $2",
+    INTARRAY: "UPDATE posts SET tags = array_remove(tags, tag_id($1, $3)) WHERE tenant = $1 AND key = $2",
+}
 
 
-@cache
-def tag_ids(data: Dataset, tenant: str) -> dict[str, tuple[int, int]]:
-    """The uses and id of each name. Peers are handed these, where the extension has to look them up."""
-    rows = data.session(JUNCTION).rows("SELECT name, uses, id FROM tags WHERE tenant = %s", tenant)
-    return {name: (uses, tag_id) for name, uses, tag_id in rows}
-
-
-class _Statement:
-    def __init__(self, data: Dataset, peer: Store, query: Query) -> None:
-        self.known, self.peer, self.query = tag_ids(data, query.tenant), peer, query
-        self.parameters: list[str] = []
-
-    def bind(self, value: object, sql_type: str) -> str:
-        self.parameters.append(str(value))
-        return f"${len(self.parameters)}::{sql_type}"
-
-    def ids(self, names: tuple[str, ...]) -> list[int]:
-        """Rarest first. An unknown name is 0."""
-        return [tag_id for _, tag_id in sorted(self.known.get(name, (0, 0)) for name in names)]
-
-    def tag_array(self, names: tuple[str, ...]) -> str:
-        if self.peer is TEXT_ARRAY:
-            return self.bind(array(names), "text[]")
-        return self.bind(array(self.ids(names)), "int[]")
-
-    def top_facets(self, used: str) -> str:
-        """Ranks a subquery's column "tag". Names are looked up only for the winners."""
-        named = self.tag_array(self.query.all_of + self.query.any_of + self.query.none_of)
-        top = f"""(SELECT tag, count(*) FROM ({used}) AS used GROUP BY 1 HAVING tag <> ALL ({named})
-                   ORDER BY 2 DESC FETCH FIRST {FACET_ROWS} ROWS WITH TIES) AS top"""
-        name = "tag" if self.peer is TEXT_ARRAY else "(SELECT name FROM tags WHERE id = tag)"
-        return f"SELECT {name}, count FROM {top} ORDER BY 2 DESC, 1 LIMIT {FACET_ROWS}"
-
-    def junction_matches(self, tag_id: int, others: list[int], any_of: tuple[str, ...], columns: str) -> str:
-        query = self.query
-        also = "EXISTS (SELECT FROM taggings WHERE item_id = t.item_id AND tag_id = {} " + FENCE + ")"
-        tests = [f"t.tag_id = {self.bind(tag_id, 'int')}", *(also.format(self.bind(i, "int")) for i in others)]
-        if any_of:
-            tests.append(also.format(f"ANY ({self.tag_array(any_of)})"))
-        if len(query.none_of) > 10:
-            tests.append("NOT " + also.format(f"ANY ({self.tag_array(query.none_of)})"))
-        else:
-            tests += ["NOT " + also.format(self.bind(i, "int")) for i in self.ids(query.none_of)]
-        if query.scopes:
-            tests.append(f"scope = ANY ({self.bind(array(query.scopes), 'text[]')})")
-        if query.after:
-            tests.append(f"t.item_id < {self.bind(query.after[1], 'int')}")
-        join = "JOIN items ON items.id = t.item_id" if query.scopes or query.sort == "key" else ""
-        if query.sort == "key":
-            tests.append(f"tenant = {self.bind(query.tenant, 'text')}")
-        elif query.sort == "tagged":
-            tests.append("added_at IS NOT NULL")
-        return f"SELECT {columns} FROM taggings t {join} WHERE {' AND '.join(tests)}"
-
-    def junction(self, operation: str) -> str:
-        query = self.query
-        columns = "t.item_id" + {"key": ", key", "tagged": ", added_at"}.get(query.sort, "")
-        order = {"newest": "item_id DESC", "oldest": "item_id", "key": "key", "tagged": "added_at DESC"}[query.sort]
-        first_page = f" ORDER BY {order} LIMIT {PAGE_ROWS}" if operation == "page" else ""
-        if query.all_of:
-            rarest, *others = self.ids(query.all_of)
-            matches = self.junction_matches(rarest, others, query.any_of, columns)
-        elif len(query.any_of) > 10:
-            matches = f"SELECT DISTINCT item_id FROM taggings WHERE tag_id = ANY ({self.tag_array(query.any_of)})"
-        else:
-            matches = " UNION ".join(f"({self.junction_matches(i, [], (), columns)}{first_page})"
-                                     for i in self.ids(query.any_of))
-        if operation == "page":
-            return f"""SELECT (SELECT key FROM items WHERE id = item_id)
-                       FROM ({matches}{first_page}) AS page ORDER BY page.{order}"""
-        if operation == "count":
-            return f"SELECT count(*) FROM ({matches}) AS matches"
-        return self.top_facets(f"SELECT tag_id AS tag FROM ({matches}) AS matches JOIN taggings USING (item_id)")
-
-    def array_column(self, operation: str) -> str:
-        query = self.query
-        tests = [test.format(self.tag_array(names)) for test, names in (
-            ("tags @> {}", query.all_of), ("tags && {}", query.any_of), ("NOT tags && {}", query.none_of)) if names]
-        if query.scopes:
-            tests.append(f"scope = ANY ({self.bind(array(query.scopes), 'text[]')})")
-        if query.after:
-            tests.append(f"id < {self.bind(query.after[1], 'int')}")
-        if query.sort == "key":
-            tests.append(f"tenant = {self.bind(query.tenant, 'text')}")
-        matches = f"FROM posts WHERE {' AND '.join(tests)}"
-        if operation == "page":
-            newest = "id <=| 2147483647" if self.peer is RUM else "id DESC"
-            order = {"newest": newest, "oldest": "id", "key": "key"}[query.sort]
-            fence = FENCE if self.peer is not RUM else ""
-            return f"SELECT key FROM (SELECT id, key {matches} {fence}) AS matches ORDER BY {order} LIMIT {PAGE_ROWS}"
-        if operation == "count":
-            return f"SELECT count(*) {matches}"
-        return self.top_facets(f"SELECT unnest(tags) AS tag {matches}")
-
-
-def can_answer(peer: Store, query: Query) -> bool:
-    return query.sort != "tagged" or peer is JUNCTION
-
-
-def search_call(data: Dataset, peer: Store, query: Query, operation: str) -> Call:
-    statement = _Statement(data, peer, query)
-    sql = statement.junction(operation) if peer is JUNCTION else statement.array_column(operation)
-    return (sql, *statement.parameters)
+def edit_call(peer: Store, edit: Edit) -> Call:
+    if edit.adds:
+        return _ADD[peer], edit.tenant, edit.item, array(edit.tags), edit.scope
+    (tag,) = edit.tags
+    return _REMOVE[peer], edit.tenant, edit.item, tag

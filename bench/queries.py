@@ -1,72 +1,65 @@
-"""The kinds of search, and how a user of the extension asks them."""
+"""The requests, and how a user of the extension makes them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from clients import Call, array
-from generator import RETIRED, SELDOM_MEET, scope_name, tenant_name
+from generator import tenant_name
 
 PAGE_ROWS = 20
-FACET_ROWS = 10
-CHOICES = 4
-OPERATIONS = ("page", "count", "facets")
+TOP_ROWS = 10  # of facets and of suggest
 TENANT = tenant_name(0)
 
 
 @dataclass(frozen=True)
 class Query:
-    all_of: tuple[str, ...] = ()
+    operation: str  # page, count, facets, tags or suggest
+    all_of: tuple[str, ...] = ()  # the rarest first
     any_of: tuple[str, ...] = ()
     none_of: tuple[str, ...] = ()
+    prefix: str = ""  # for suggest; in a search, any tag that starts so
+    items: tuple[str, ...] = ()  # for tags
     scopes: tuple[str, ...] = ()  # none means every scope
     tenant: str = TENANT
     sort: str = "newest"
     after: tuple[str, int] | None = None  # the last row seen: its cursor and its item's number
-    text: str = ""  # a shorter way to say the same
-    permit: str = ""
 
     def __str__(self) -> str:
         either = ["(" + " | ".join(f'"{name}"' for name in self.any_of) + ")"] if self.any_of else []
-        return self.text or " & ".join(
+        return f"{self.prefix}*" if self.prefix else " & ".join(
             [*(f'"{name}"' for name in self.all_of), *either, *(f'!"{name}"' for name in self.none_of)])
 
-    def call(self, operation: str) -> Call:
-        """The extension's statement for a page, a count or facets."""
-        optional = {"scopes": array(self.scopes or "*"), "sort": self.sort if self.sort != "newest" else "",
-                    "after": self.after[0] if self.after else "", "permit": self.permit}
-        given = {name: value for name, value in optional.items() if value}
-        arguments = "$1, $2" + "".join(f", {name} => ${number}" for number, name in enumerate(given, 3))
-        sql = {"page": f"SELECT item FROM tagging.search({arguments}, max_rows => {PAGE_ROWS})",
-               "count": f"SELECT tagging.count_items({arguments})",
-               "facets": f"SELECT tag, items FROM tagging.facets({arguments}, max_rows => {FACET_ROWS})"}
-        return (sql[operation], self.tenant, str(self), *given.values())
+    def essence(self, answer: str) -> object:
+        """The part of an answer on which all must agree."""
+        if self.operation == "suggest":  # a tie for the last place may be broken in any way
+            rows = [row.split("\t") for row in answer.splitlines()]
+            return [count for _, count in rows], {name for name, count in rows if count != rows[-1][1]}
+        return sorted(answer.splitlines()) if self.operation == "tags" else answer
 
 
-Kinds = dict[str, list[Query]]
+@dataclass(frozen=True)
+class Edit:
+    """Adds tags to an item, which may be new, or removes them."""
+    tenant: str
+    item: str
+    scope: str
+    tags: tuple[str, ...]
+    adds: bool = True
 
 
-def kinds_of(names: list[str], scopes: int | None = None) -> Kinds:
-    """Several choices of tags for each kind. Without scopes, the data is real and has nothing planted."""
-    def tags(*ranks: int) -> tuple[str, ...]:
-        return tuple(names[rank] for rank in ranks)
-
-    choices = range(CHOICES)
-    kinds = {
-        "common tag": [Query(tags(i)) for i in choices],
-        "rare tag": [Query(tags(len(names) * (i + 1) // 10)) for i in choices],
-        "AND, overlapping": [Query(tags(i, i + 1)) for i in choices],
-        "AND of three": [Query(tags(i, i + 1, i + 2)) for i in choices],
-        "OR of three": [Query(any_of=tags(2 + i, 20 + i, 30 + i)) for i in choices],
-        "NOT two others": [Query(tags(i), none_of=tags(i + 1, i + 2)) for i in choices],
-        "mixed": [Query(tags(i), tags(i + 1, 20 + i), tags(i + 2)) for i in choices],
-    }
-    if scopes:
-        kinds["tag no longer used"] = [Query(tags(rank)) for rank in RETIRED]
-        kinds["AND, seldom meet"] = [Query(tags(*pair)) for pair in SELDOM_MEET]
-        kinds["AND in three small scopes"] = [
-            replace(query, scopes=tuple(scope_name((scopes // 2 + 3 * i + j) % scopes) for j in range(3)))
-            for i, query in enumerate(kinds["AND, overlapping"])]
-    return kinds
-
-
-def varied(kinds: Kinds, *labels: str, **changes: object) -> Kinds:
-    return {label: [replace(query, **changes) for query in kinds[label]] for label in labels}
+def our_call(request: Query | Edit) -> Call:
+    if isinstance(request, Edit):
+        given = request.tenant, request.item, array(request.tags)
+        return (("SELECT tag, outcome FROM tagging.add_tags($1, $2, $3, scope => $4)", *given, request.scope)
+                if request.adds else ("SELECT tag, outcome FROM tagging.remove_tags($1, $2, $3)", *given))
+    optional = {"scopes": array(request.scopes or "*"), "sort": request.sort if request.sort != "newest" else "",
+                "after": request.after[0] if request.after else ""}
+    named = {name: value for name, value in optional.items() if value}
+    arguments = "$1, $2" + "".join(f", {name} => ${number}" for number, name in enumerate(named, 3))
+    sql, subject = {
+        "page": (f"SELECT item FROM tagging.search({arguments}, max_rows => {PAGE_ROWS})", str(request)),
+        "count": (f"SELECT tagging.count_items({arguments})", str(request)),
+        "facets": (f"SELECT tag, items FROM tagging.facets({arguments}, max_rows => {TOP_ROWS})", str(request)),
+        "tags": (f"SELECT item, tag FROM tagging.tags_of({arguments})", array(request.items)),
+        "suggest": (f"SELECT tag, items FROM tagging.suggest({arguments}, max_rows => {TOP_ROWS})", request.prefix),
+    }[request.operation]
+    return (sql, request.tenant, subject, *named.values())

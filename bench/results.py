@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from clients import Sample
 from cluster import ROOT
 
 DIRECTORY = ROOT / "build/bench/results"
@@ -13,82 +14,80 @@ MB = 1024 * 1024
 
 
 def number(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:.3g}"
 
 
-def geometric_mean(values: Iterable[float]) -> float | None:
-    listed = list(values)
-    return statistics.geometric_mean(listed) if listed else None
+@dataclass
+class Cost:
+    """Microseconds for a call. These are means, since a median would hide the reads that follow a commit."""
+    cpu: float
+    wall: float
+
+    def __str__(self) -> str:
+        return f"{number(self.cpu)} ({number(self.wall)})"
+
+    @staticmethod
+    def of(sample: Sample) -> "Cost":
+        return Cost(1e6 * sample.cpu_seconds / len(sample.seconds), 1e6 * statistics.fmean(sample.seconds))
 
 
 @dataclass
 class Timing:
-    """Milliseconds for one kind of call."""
+    """One kind of call. The first entrant is the one that is judged."""
     label: str
-    ours: float
-    round_trip: float
-    others: dict[str, float] = field(default_factory=dict)
-    cut_short: list[str] = field(default_factory=list)  # others that ran out of time, and took at least that
+    calls: int
+    costs: dict[str, Cost]
 
     @property
-    def round_trips(self) -> float:
-        return self.ours / self.round_trip
+    def ours(self) -> Cost:
+        return next(iter(self.costs.values()))
 
     @property
-    def speedup(self) -> float:
-        return min(self.others.values()) / self.ours
+    def lead(self) -> Cost | None:
+        """The best other entrant's time over ours."""
+        ours, *others = self.costs.values()
+        return Cost(min(c.cpu for c in others) / ours.cpu, min(c.wall for c in others) / ours.wall) if others else None
 
-    def other(self, name: str) -> str:
-        return ("> " if name in self.cut_short else "") + number(self.others[name]) if name in self.others else ""
 
-
-@dataclass
-class Target:
-    label: str
-    value: float
-    limit: float
-    at_least: bool
-
-    @property
-    def met(self) -> bool:
-        return self.value >= self.limit if self.at_least else self.value <= self.limit
-
-    def cells(self) -> list[str]:
-        return [self.label, f"{'≥' if self.at_least else '≤'} {number(self.limit)}", number(self.value),
-                "met" if self.met else "**missed**"]
+def leads(timings: Iterable[Timing], label_start: str = "") -> list[float]:
+    return [timing.lead.cpu for timing in timings if timing.lead and timing.label.startswith(label_start)]
 
 
 @dataclass
 class Results:
     part: str
     title: str
-    conditions: str  # the data, the build and the machine
+    conditions: str  # the scale, the build and the machine
     timings: list[Timing] = field(default_factory=list)
     figures: dict[str, str] = field(default_factory=dict)
-    targets: list[Target] = field(default_factory=list)
+    missed: list[str] = field(default_factory=list)  # only for the console
 
     def timing(self, timing: Timing) -> Timing:
+        if not self.timings:
+            print(f"  {'µs of backend CPU (and of wall time)':42} calls  {'lead':16}")
         self.timings.append(timing)
-        others = "  ".join(f"{name} {timing.other(name)}" for name in timing.others)
-        print(f"  {timing.label:46}{timing.ours:9.3f} ms {timing.round_trips:7.1f} trips",
-              f"{timing.speedup:8.2f}x  {others}" if others else "", flush=True)
+        print(f"  {timing.label:42}{timing.calls:6}  {str(timing.lead or ''):16}",
+              *(f"{name} {str(cost):16}" for name, cost in timing.costs.items()), flush=True)
         return timing
 
-    def figure(self, label: str, value: float, unit: str = "") -> None:
+    def figure(self, label: str, value: float, unit: str = "", least: float = 0, most: float = 0) -> None:
+        """A figure, which may have a target."""
         self.figures[label] = f"{number(value)} {unit}".strip()
-        print(f"  {label:60}{self.figures[label]}", flush=True)
+        verdict = ""
+        if least or most:
+            met = value >= least if least else value <= most
+            verdict = f"{'met' if met else 'MISSED'}: {'≥' if least else '≤'} {number(least or most)}"
+            if not met:
+                self.missed.append(f"{self.part}: {label}: {self.figures[label]} ({verdict})")
+        print(f"  {label:76} {self.figures[label]:14} {verdict}", flush=True)
 
-    def at_least(self, limit: float, label: str, value: float | None) -> None:
-        self._target(label, value, limit, at_least=True)
+    def lead(self, label: str, values: list[float], least: float = 0) -> None:
+        """The geometric mean of some leads. There are none if peers or kinds were left out."""
+        if values:
+            self.figure(f"lead, {label}", statistics.geometric_mean(values), least=least)
 
-    def at_most(self, limit: float, label: str, value: float | None) -> None:
-        self._target(label, value, limit, at_least=False)
-
-    def _target(self, label: str, value: float | None, limit: float, at_least: bool) -> None:
-        """A value of None was not measured, as when peers are skipped."""
-        if value is not None:
-            self.targets.append(Target(label, value, limit, at_least))
-            print("  {3}: {0}: {2} (target {1})".format(*self.targets[-1].cells()), flush=True)
+    def least_lead(self, timings: Iterable[Timing], least: float) -> None:
+        self.lead("worst kind", sorted(leads(timings))[:1], least)
 
     @property
     def path(self) -> Path:
@@ -101,5 +100,6 @@ class Results:
     @staticmethod
     def load(path: Path) -> "Results":
         fields = json.loads(path.read_text())
-        return Results(**fields | {"timings": [Timing(**timing) for timing in fields["timings"]],
-                                   "targets": [Target(**target) for target in fields["targets"]]})
+        return Results(**fields | {"timings": [
+            Timing(**timing | {"costs": {name: Cost(**cost) for name, cost in timing["costs"].items()}})
+            for timing in fields["timings"]]})

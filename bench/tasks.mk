@@ -14,4 +14,4 @@ bench-report: $(STOPWATCH)
 
 $(STOPWATCH): bench/stopwatch.cpp
 	@mkdir -p $(@D)
-	$(CXX) -std=c++20 -O2 -Wall -Wextra -shared -fPIC $< -o $@ $$(pkg-config --cflags --libs libpq hiredis)
+	$(CXX) -std=c++20 -O2 -Wall -Wextra -shared -fPIC $< -o $@ $$(pkg-config --cflags --libs libpq)
