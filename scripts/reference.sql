@@ -1,4 +1,4 @@
--- Prints docs/reference.md from the comments in the catalog. "make reference" runs it.
+-- Prints docs/reference/functions.md from the comments in the catalog. "make reference" runs it.
 \set ON_ERROR_STOP on
 \set QUIET on
 \pset format unaligned
@@ -55,7 +55,7 @@ $$;
 \echo '<!-- Generated from the comments in sql/ by "make reference". Do not edit. -->'
 \echo
 \echo 'The objects of schema `tagging`, as `\\df+` and `\\d+` describe them. The router''s own functions are in'
-\echo '[Sharding](sharding.md).'
+\echo '[Sharding](../operating/sharding.md).'
 \echo
 \echo '[Service functions](#service-functions) · [Views](#views) · [Types](#types) · [Type functions](#type-functions) ·'
 \echo '[Operators](#operators) · [Casts](#casts) · [Operator classes](#operator-classes) · [Settings](#settings)'

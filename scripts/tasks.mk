@@ -1,4 +1,4 @@
-# The demo, the test suites and the linters. docs/development.md describes them.
+# The demo, the test suites and the linters. docs/reference/development.md describes them.
 # T narrows a suite or a linter to the tests or files that it names.
 
 export PG_CONFIG
@@ -49,8 +49,8 @@ run-everything:
 	+@$(call run_all,$(EVERYTHING))
 
 reference: all
-	$(WITH_CLUSTER) -e tagging psql -X -f scripts/reference.sql > build/reference.md
-	mv build/reference.md docs/
+	$(WITH_CLUSTER) -e tagging psql -X -f scripts/reference.sql > build/functions.md
+	mv build/functions.md docs/reference/
 
 test-unit:
 	cmake -S . -B build/unit -G Ninja --log-level=WARNING -DPG_CONFIG=$(PG_CONFIG) -DTAGGING_SANITIZE=ON \

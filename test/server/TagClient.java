@@ -1,4 +1,4 @@
-// What docs/clients.md says of the JDBC driver. test_clients.py runs this and checks what it prints.
+// What docs/getting-started/clients.md says of the JDBC driver. test_clients.py runs this and checks what it prints.
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;

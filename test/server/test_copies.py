@@ -118,7 +118,7 @@ def test_a_standby_reads_during_writes_and_writes_after_promotion(make_cluster):
 
 def manual_steps():
     """The SQL blocks under the manual's heading, in order."""
-    [section] = re.findall(r"^## Logical replication\n(.*?)^## ", (ROOT / "docs/operations.md").read_text(),
+    [section] = re.findall(r"^## Logical replication\n(.*?)^## ", (ROOT / "docs/operating/operations.md").read_text(),
                            re.MULTILINE | re.DOTALL)
     return re.findall(r"```sql norun\n(.*?)```", section, re.DOTALL)
 

@@ -25,9 +25,9 @@ def test_the_examples_run(make_database, page):
 
 def test_the_reference_is_current(database):
     generated = database.psql((ROOT / "scripts/reference.sql").read_text(encoding="utf-8"))
-    assert (ROOT / "docs/reference.md").read_text(encoding="utf-8") == generated, 'run "make reference"'
+    assert (ROOT / "docs/reference/functions.md").read_text(encoding="utf-8") == generated, 'run "make reference"'
 
 
 def test_the_readme_lists_every_page():
     listed = re.findall(r"^\| \[.*\]\(docs/(.*)\) \|", (ROOT / "README.md").read_text(encoding="utf-8"), re.MULTILINE)
-    assert sorted(listed) == sorted(page.name for page in ROOT.glob("docs/*.md"))
+    assert sorted(listed) == sorted(str(page.relative_to(ROOT / "docs")) for page in ROOT.glob("docs/*/*.md"))

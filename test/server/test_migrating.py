@@ -1,4 +1,4 @@
-"""The recipes of docs/migrating.md, as they are printed there."""
+"""The recipes of docs/guides/migrating.md, as they are printed there."""
 
 import re
 
@@ -6,7 +6,7 @@ from cluster import ROOT
 
 
 def run_recipe(database, heading, directory=ROOT):
-    page = (ROOT / "docs" / "migrating.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/guides/migrating.md").read_text(encoding="utf-8")
     database.psql(re.search(f"## {heading}\n.*?```sql norun\n(.*?)```", page, re.DOTALL)[1], cwd=directory)
 
 
