@@ -15,7 +15,7 @@ SOURCES = $(sort $(wildcard src/*/*.cpp src/*/*/*.cpp))
 UNITS = $(patsubst src/%/,build/units/%.cpp,$(sort $(wildcard src/*/)))
 OBJS = $(if $(SEPARATELY),$(SOURCES:src/%.cpp=$(BUILD)/%.o),$(UNITS:build/units/%.cpp=$(BUILD)/%.o))
 
-DATA_built = $(EXTENSION:%=%--$(EXTVERSION).sql) tagging--0.1.0--$(EXTVERSION).sql
+DATA_built = $(EXTENSION:%=%--$(EXTVERSION).sql) $(EXTENSION:%=%--0.1.0--$(EXTVERSION).sql)
 EXTRA_CLEAN = build
 
 REGRESS = $(basename $(notdir $(sort $(wildcard sql/*.sql))))
@@ -58,9 +58,12 @@ tagging--$(EXTVERSION).sql: PARTS = $(call parts,setup/ schemas/ types/ tables/ 
 tagging--0.1.0--$(EXTVERSION).sql: PARTS = $(call parts,setup/ update/0.1.0/types/ types/*.new \
     update/0.1.0/service/ tables/*.new api/ service/ update/0.1.0/cleanup/ privileges/)
 
-# The router's script is the real one, which its own parts then turn into calls to the shards.
-tagging_proxy--$(EXTVERSION).sql: PARTS = \
-    $(call parts,setup/ schemas/ types/ proxy/0 tables/ api/ service/[0-8] service/90 proxy/[1-9])
+# The router has the types and the declarations of api, which its own parts turn into calls to the shards.
+ROUTING = api/ proxy/[1-8] privileges/1 proxy/9 privileges/9
+tagging_proxy--$(EXTVERSION).sql: PARTS = $(call parts,setup/ schemas/ types/ proxy/0 $(ROUTING))
+
+tagging_proxy--0.1.0--$(EXTVERSION).sql: PARTS = $(call parts,setup/ update/0.1.0/types/ types/*.new \
+    update/0.1.0/proxy/ proxy/*.new $(ROUTING))
 
 # A folder's time changes when it gains or loses a file.
 .PRECIOUS: $(UNITS)

@@ -73,13 +73,13 @@ test-pgtap: all
 	$(WITH_CLUSTER) -e tagging -e pgtap pg_prove $(if $(T),$(T:%=test/pgtap/%.sql),test/pgtap/*.sql)
 
 PYTEST = $(PYTHON) -m pytest $(if $(T),-k '$(T)')
-OWN_SUITES = sharding packages pg_upgrade
+OWN_SUITES = sharding* packages pg_upgrade
 
 test-server: all
-	$(PYTEST) $(OWN_SUITES:%=--ignore=test/server/test_%.py)
+	$(PYTEST) $(OWN_SUITES:%=--ignore-glob="*/test_%.py")
 
 test-cluster: all
-	$(PYTEST) test/server/test_sharding.py
+	$(PYTEST) test/server/test_sharding*.py
 
 test-packages: all
 	$(PYTEST) test/server/test_packages.py

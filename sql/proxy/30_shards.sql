@@ -1,26 +1,28 @@
-CREATE FUNCTION tagging_proxy.tenants_on(text) RETURNS SETOF text LANGUAGE plproxy AS $$
-    CLUSTER tagging_proxy.server_of($1); RUN ON 0;
+CREATE OR REPLACE FUNCTION tagging_proxy.tenants_on(text) RETURNS SETOF text LANGUAGE plproxy AS $$
+    CONNECT tagging_proxy.connection_to($1);
     SELECT tenant FROM tagging.tenants;
 $$;
 COMMENT ON FUNCTION tagging_proxy.tenants_on IS 'The tenants that a shard holds.';
 
 -- Gives a new shard the default settings and the grants of the others.
-CREATE FUNCTION tagging_proxy.copy_defaults(from_shard text, to_shard text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION tagging_proxy.copy_defaults(from_shard text, to_shard text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET extra_float_digits = 3 AS $$
 BEGIN
-    EXECUTE format('SELECT FROM tagging_proxy.call_configure($1, NULL%s) s, tagging_proxy.call_configure($2, NULL%s) t',
+    EXECUTE format($query$SELECT FROM tagging_proxy.call_configure($1, 'UTC', false, NULL%s) s,
+                                      tagging_proxy.call_configure($2, 'UTC', false, NULL%s) t$query$,
                    (SELECT repeat(', NULL', pronargs - 1) FROM pg_proc WHERE oid = 'tagging.configure'::regproc),
                    (SELECT string_agg(format(', s.%I', name), '') FROM pg_proc, unnest(proargnames[2:pronargs]) name
                     WHERE oid = 'tagging.configure'::regproc))
     USING from_shard, to_shard;
-    PERFORM FROM tagging_proxy.call_list_access(from_shard) g,
-                 tagging_proxy.call_grant_access(to_shard, g.role, g.level, g.tenants);
+    PERFORM FROM tagging_proxy.call_list_access(from_shard, 'UTC', false) g,
+                 tagging_proxy.call_grant_access(to_shard, 'UTC', false, g.role, g.level, g.tenants::varchar);
 END
 $$;
 COMMENT ON FUNCTION tagging_proxy.copy_defaults IS 'Copies default settings and grants from one shard to another.';
 
-CREATE FUNCTION tagging_proxy.add_shard(name text, connection text, by_hash boolean = true) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '5s' AS $$
+CREATE OR REPLACE FUNCTION tagging_proxy.add_shard(
+    name text, connection text, by_hash boolean = true, password text = NULL)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '5s' AS $$
 DECLARE
     server CONSTANT text := tagging_proxy.server_of(name);
     oldest text;
@@ -29,14 +31,15 @@ DECLARE
     new_slots tagging_proxy.slots[];
 BEGIN
     IF num_nulls(name, connection, by_hash) > 0 THEN
-        RAISE EXCEPTION 'the arguments of add_shard must not be null' USING ERRCODE = 'null_value_not_allowed';
+        RAISE EXCEPTION 'only "password" may be null' USING ERRCODE = 'null_value_not_allowed';
     ELSIF name = '' OR octet_length(name) > 50 THEN
         RAISE EXCEPTION 'a shard''s name must have 1 to 50 bytes' USING ERRCODE = 'invalid_parameter_value';
-    ELSIF connection ~ '(^|[\s''])(user|password)\s*=|user=|^\s*postgres(ql)?://' THEN
+    ELSIF connection ~ E'(^|[\\s''])(user|password)\\s*=|^\\s*postgres(ql)?://' THEN
         RAISE EXCEPTION 'a shard''s connection must be keyword=value pairs with no user or password'
             USING ERRCODE = 'invalid_parameter_value',
                   DETAIL = 'Each caller connects as itself, so that the shard can check its rights.',
-                  HINT = format('Give passwords with CREATE USER MAPPING FOR a role SERVER %I.', server);
+                  HINT = format('Give your password as the argument "password", and another role''s with '
+                                'CREATE USER MAPPING FOR that role SERVER %I.', server);
     END IF;
 
     -- Every call reads this table, so none is making a tenant while we list them.
@@ -52,17 +55,19 @@ BEGIN
     END IF;
 
     EXECUTE format('CREATE SERVER %I FOREIGN DATA WRAPPER plproxy OPTIONS (p0 %L)', server, connection);
-    EXECUTE format('CREATE USER MAPPING FOR PUBLIC SERVER %I', server);
     EXECUTE format('GRANT USAGE ON FOREIGN SERVER %I TO PUBLIC', server);
+    IF password IS NOT NULL THEN
+        EXECUTE format('CREATE USER MAPPING FOR CURRENT_USER SERVER %I OPTIONS (password %L)', server, password);
+    END IF;
+    INSERT INTO tagging_proxy.shards VALUES (name, clock_timestamp());
 
     SELECT min(tenant) INTO clash
     FROM (SELECT tagging_proxy.tenants_on(name)
-          INTERSECT (SELECT tagging_proxy.tenants_on(s) FROM tagging_proxy.all_shards() s
+          INTERSECT (SELECT tagging_proxy.tenants_on(s) FROM tagging_proxy.all_shards() s WHERE s <> name
                      UNION SELECT d.tenant FROM tagging_proxy.directory d)) both_have (tenant);
     IF clash IS NOT NULL THEN
         RAISE EXCEPTION 'tenant "%" of the new shard also lives on another', clash USING ERRCODE = 'duplicate_object';
     END IF;
-    INSERT INTO tagging_proxy.shards VALUES (name, clock_timestamp());
 
     -- The new shard takes its share from those that have most.
     SELECT CASE WHEN by_hash THEN 256 / (count(DISTINCT shard) + 1) ELSE 0 END INTO share FROM tagging_proxy.slots;
@@ -74,6 +79,7 @@ BEGIN
     TRUNCATE tagging_proxy.slots;
     INSERT INTO tagging_proxy.slots SELECT * FROM unnest(new_slots);
 
+    DELETE FROM tagging_proxy.vacated;
     INSERT INTO tagging_proxy.directory (tenant, shard)
     SELECT tenant, holder
     FROM tagging_proxy.all_shards() holder, tagging_proxy.tenants_on(holder) tenant, tagging_proxy.slots s

@@ -16,3 +16,9 @@ COMMENT ON FUNCTION tagging_internal.append_events IS 'Writes a row that packed_
 CREATE OR REPLACE FUNCTION tagging_internal.commit_durably() RETURNS text
 RETURN CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END;
 COMMENT ON FUNCTION tagging_internal.commit_durably IS 'Makes this transaction outlast a crash.';
+
+-- In schema tagging, since a router calls it as the curator who deletes the tenant.
+CREATE OR REPLACE FUNCTION tagging.erase_moved_tenant(tenant text) RETURNS boolean
+AS 'MODULE_PATHNAME', 'tagging_erase_moved_tenant' LANGUAGE c;
+COMMENT ON FUNCTION tagging.erase_moved_tenant IS
+    'For a router''s delete_tenant: erases the name or unfinished copy that a move has left on this shard.';

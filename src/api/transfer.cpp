@@ -2,6 +2,7 @@
 #include "service/upkeep/transfer.h"
 
 #include "api/arguments.h"
+#include "service/upkeep/erasure.h"
 
 namespace tagging {
 
@@ -39,6 +40,10 @@ TAGGING_FUNCTION(append_events) {
     const auto at = arguments.required<Microseconds>("at");
     append_packed_events(tenant, at, arguments.required<std::string_view>("events"));
     PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(erase_moved_tenant) {
+    PG_RETURN_BOOL(erase_moved_tenant(ServiceArguments(fcinfo).tenant()));
 }
 
 }  // namespace tagging

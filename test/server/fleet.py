@@ -1,11 +1,17 @@
-"""A router and its shards, each a new database on a cluster of its own."""
+"""A router and its shards, each a new database on a cluster of its own, and the fixtures that make them."""
 
 import itertools
+from contextlib import ExitStack
 
+import pytest
+
+from conftest import running
 from database import Database
 
 
 class Fleet:
+    _role_numbers = itertools.count(1)
+
     def __init__(self, router_cluster, shard_clusters):
         self.router = Database(router_cluster, extension=False)
         self.db = self.router.connect()
@@ -18,6 +24,16 @@ class Fleet:
 
     def add_shard(self, name, by_hash=True):
         self.db.execute("SELECT tagging_proxy.add_shard(%s, %s, %s)", [name, self.connection_to(name), by_hash])
+
+    def databases(self):
+        return [self.router, *self.shards.values()]
+
+    def make_role(self, name=None):
+        """A role that can log in to every server, and has no rights."""
+        name = name or f"fleet_role_{next(self._role_numbers)}"
+        for cluster in {database.cluster for database in self.databases()}:
+            cluster.run("psql", "-c", f'CREATE ROLE "{name}" LOGIN')
+        return name
 
     def shard_of(self, tenant):
         return self.db.value("SELECT tagging_proxy.shard_of(%s)", [tenant])
@@ -32,5 +48,31 @@ class Fleet:
         self.db.execute("CALL tagging_proxy.move_tenant(%s, %s)", [tenant, shard])
 
     def drop(self):
-        for database in self.router, *self.shards.values():
+        for database in self.databases():
             database.drop()
+
+
+@pytest.fixture(scope="session")
+def plproxy(installation):
+    if not any(installation.root.rglob("plproxy.control")):
+        pytest.skip("this server has no PL/Proxy")
+
+
+@pytest.fixture(scope="session")
+def shard_clusters(installation, plproxy):
+    with ExitStack() as cleanup:
+        yield {name: cleanup.enter_context(running(installation)) for name in "ab"}
+
+
+@pytest.fixture
+def bare_fleet(cluster, shard_clusters):
+    fleet = Fleet(cluster, shard_clusters)
+    yield fleet
+    fleet.drop()
+
+
+@pytest.fixture
+def fleet(bare_fleet):
+    for name in bare_fleet.shards:
+        bare_fleet.add_shard(name)
+    return bare_fleet

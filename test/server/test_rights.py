@@ -28,7 +28,7 @@ ON_A_TENANT = {
         "configure": "'t', 9", "upsert_tag": "'t', 'c'", "add_synonym": "'t', 'c', 'a'",
         "remove_synonym": "'t', 'alias'", "rename_tag": "'t', 'a', 'c'", "archive_tag": "'t', 'a'",
         "unarchive_tag": "'t', 'a'", "delete_tag": "'t', 'a'", "merge_tags": "'t', 'a', 'b'", "undo_merge": "'t', 1",
-        "merge_candidates": "'t'", "delete_tenant": "'t'",
+        "merge_candidates": "'t'", "delete_tenant": "'t'", "erase_moved_tenant": "'t'",
         "block_tags": "'t', '{a}'", "unblock_tags": "'t', '{a}'", "list_blocked": "'t'",
         "set_allowlist": "'t', 'i', '{a}'", "drop_allowlist": "'t', 'i'", "list_allowed": "'t'",
         "review_queue": "'t'", "approve_tag": "'t', 'a'", "reject_tag": "'t', 'a'", "hide_tag": "'t', 'a'",

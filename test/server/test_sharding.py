@@ -1,21 +1,20 @@
-"""tagging_proxy, on a router and two shards. This file is `make test-cluster`."""
+"""tagging_proxy, on a router and two shards. `make test-cluster` runs every test_sharding*.py."""
 
 import itertools
 import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 import psycopg
 import pytest
 from psycopg import errors
 
-from cluster import ROOT, Cluster
-from conftest import SETTINGS
+from cluster import ROOT
 from copy_taggings import copy_batch, open_copy
-from fleet import Fleet
 from workload import TAGGINGS, Workload, everything_of, fill_every_table, rows_by_table
+
+pytest_plugins = ["fleet"]
 
 # The others make permit functions, touch the internal tables or test import, all of which belong on a shard.
 BEHAVIOUR = ["writes", "scopes", "search", "names_and_synonyms", "limits", "bad_input", "review", "trends"]
@@ -23,38 +22,11 @@ BEHAVIOUR = ["writes", "scopes", "search", "names_and_synonyms", "limits", "bad_
 SIGNATURES = """
     SELECT proname, pg_get_function_arguments(oid), pg_get_function_result(oid), obj_description(oid, 'pg_proc')
     FROM pg_proc WHERE pronamespace = 'tagging'::regnamespace AND (proargnames[1] = 'tenant' OR provolatile = 'i')
+      AND proname <> 'erase_moved_tenant'
     ORDER BY 1, 2"""
 
 
-@pytest.fixture(scope="module")
-def shard_clusters(installation):
-    if not any(installation.root.rglob("plproxy.control")):
-        pytest.skip("this server has no PL/Proxy")
-    with ExitStack() as cleanup:
-        clusters = {}
-        for name in "ab":
-            clusters[name] = Cluster(installation, SETTINGS)
-            cleanup.callback(clusters[name].remove)
-            clusters[name].start()
-        yield clusters
-        assert [line for cluster in clusters.values() for line in cluster.crashes()] == []
-
-
-@pytest.fixture
-def bare_fleet(cluster, shard_clusters):
-    fleet = Fleet(cluster, shard_clusters)
-    yield fleet
-    fleet.drop()
-
-
-@pytest.fixture
-def fleet(bare_fleet):
-    for name in bare_fleet.shards:
-        bare_fleet.add_shard(name)
-    return bare_fleet
-
-
-def test_the_router_has_the_real_signatures_and_no_model_of_its_own(fleet):
+def test_the_router_has_the_real_signatures_and_no_service_of_its_own(fleet):
     signatures = fleet.db.rows(SIGNATURES)
     assert signatures == fleet.shards["a"].connect().rows(SIGNATURES)
     assert {"add_tags", "search", "get_tag", "query"} <= {name for name, *_ in signatures}
@@ -85,7 +57,8 @@ def test_random_calls_answer_as_one_server_does(fleet, db):
 def test_every_routed_function_reaches_its_shard(fleet, db):
     samples = {"text": "'x'", "text[]": "'{x}'", "bigint": "1", "tagging.tagset": "'{x}'"}
     functions = db.rows("""SELECT proname, (proargtypes::regtype[]::text[])[0:pronargs - pronargdefaults - 1]
-                           FROM pg_proc WHERE pronamespace = 'tagging'::regnamespace AND proargnames[1] = 'tenant'""")
+                           FROM pg_proc WHERE pronamespace = 'tagging'::regnamespace AND proargnames[1] = 'tenant'
+                             AND proname <> 'erase_moved_tenant'""")
 
     def outcome(connection, query):
         connection.call("add_tags", "x", "x", ["x"], scope="")
@@ -110,8 +83,7 @@ def test_two_calls_in_one_select_list_keep_their_rows(fleet):
 
 def test_rights_and_defaults_hold_on_every_shard(bare_fleet):
     fleet, db = bare_fleet, bare_fleet.db
-    for cluster in fleet.router.cluster, *(shard.cluster for shard in fleet.shards.values()):
-        cluster.run("psql", "-c", 'CREATE ROLE "app user" LOGIN')
+    fleet.make_role("app user")
     fleet.add_shard("a")
     db.call("grant_access", "app user", "read")
     db.call("configure", None, max_tags_per_item=1)

@@ -68,6 +68,13 @@ int64_t forget(Writer& writer, std::string_view actor, bool delete_taggings) {
     return changed;
 }
 
+void erase_whole_tenant(Writer& writer) {
+    drop_events_of_tenant(writer);
+    drop_index(writer.store(), writer.tenant().id);
+    erase_source_rows(writer.store(), writer.tenant().id);
+    writer.store().erase(writer.tenant());
+}
+
 }  // namespace
 
 int64_t forget_actor(std::string_view tenant, std::string_view actor, bool delete_taggings) {
@@ -79,12 +86,21 @@ int64_t forget_actor(std::string_view tenant, std::string_view actor, bool delet
 
 bool delete_tenant(std::string_view tenant) {
     return write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Skip, [](Writer& writer) {
-        drop_events_of_tenant(writer);
-        drop_index(writer.store(), writer.tenant().id);
-        erase_source_rows(writer.store(), writer.tenant().id);
-        writer.store().erase(writer.tenant());
+        erase_whole_tenant(writer);
         writer.emit({.kind = "tenant_deleted"});
     });
+}
+
+bool erase_moved_tenant(std::string_view tenant) {
+    bool erased = false;
+    write_tenant(tenant, Right::Curate, Hold::Move, IfMissing::Skip, [&](Writer& writer) {
+        const Presence presence = writer.tenant().presence;
+        erased = presence == Presence::Away || presence == Presence::Arriving;
+        if (erased) {
+            erase_whole_tenant(writer);
+        }
+    });
+    return erased;
 }
 
 }  // namespace tagging

@@ -12,4 +12,7 @@ int64_t forget_actor(std::string_view tenant, std::string_view actor, bool delet
 // Returns false if there is no such tenant.
 bool delete_tenant(std::string_view tenant);
 
+// Erases the name or the copy that a move has left here, with no event. Returns false if there is none.
+bool erase_moved_tenant(std::string_view tenant);
+
 }  // namespace tagging

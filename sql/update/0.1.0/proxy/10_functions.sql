@@ -1,0 +1,15 @@
+-- These are generated anew, with other arguments.
+DO $$
+BEGIN
+    EXECUTE (SELECT 'DROP FUNCTION ' || string_agg(p.oid::regprocedure::text, ', ')
+             FROM pg_proc p
+             JOIN pg_depend ON (classid, objid, deptype) = (p.tableoid, p.oid, 'e')
+             JOIN pg_extension e ON e.oid = refobjid AND extname = 'tagging_proxy'
+             WHERE pronamespace = 'tagging_proxy'::regnamespace AND proname ~ '^(call|route)_');
+END
+$$;
+
+DROP FUNCTION tagging_proxy.add_shard(text, text, boolean);
+
+-- Only a shard has a use for it.
+DROP FUNCTION tagging_internal.fingerprint_after(text, text, json);
