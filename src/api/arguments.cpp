@@ -33,8 +33,8 @@ size_t ServiceArguments::max_rows() {
     return rows ? static_cast<size_t>(*rows) : SIZE_MAX;
 }
 
-std::string ServiceArguments::identity_prefix() {
-    return identity_prefix_of(optional<std::string_view>().value_or(""));
+Prefix ServiceArguments::prefix() {
+    return Prefix::of_typed(optional<std::string_view>().value_or(""));
 }
 
 TagWrite ServiceArguments::tags_on_item() {
@@ -53,7 +53,8 @@ Viewpoint ServiceArguments::viewpoint_after_scopes() {
         viewpoint.permit.emplace(*permit);
     }
     if (const auto least = optional<double>()) {
-        viewpoint.min_confidence = check_confidence(*least);
+        // Taggings that 0.1.0 stored hold a real as it was widened.
+        viewpoint.min_confidence = std::min(check_confidence(*least), as_written(*least));
     }
     return viewpoint;
 }

@@ -33,8 +33,8 @@ class ServiceArguments : public pg::Arguments {
         return parse_word<Enum>(optional<std::string_view>().value_or(words.front()), words, what);
     }
 
-    // What identities must start with; empty for NULL.
-    std::string identity_prefix();
+    // NULL matches every tag.
+    Prefix prefix();
 
     // item, tags, actor
     TagWrite tags_on_item();

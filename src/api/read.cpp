@@ -71,7 +71,7 @@ TAGGING_FUNCTION(facets) {
     ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     Filter filter = read_query(arguments);
-    const std::string prefix = arguments.identity_prefix();
+    const Prefix prefix = arguments.prefix();
     const size_t limit = arguments.max_rows();
     pg::Rows rows(fcinfo);
     read_as(tenant, arguments.search_viewpoint(filter), [&](Visibility& visibility) {

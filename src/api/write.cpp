@@ -33,7 +33,7 @@ TAGGING_FUNCTION(set_tags) {
     if (const auto seen = arguments.optional<pg::Texts>()) {
         replacing.seen = given_tags(*seen);
     }
-    replacing.identity_prefix = arguments.identity_prefix();
+    replacing.prefix = arguments.prefix();
     return rows_of(fcinfo, set_tags(tenant, write, replacing));
 }
 

@@ -20,6 +20,26 @@ namespace {
 // As in CREATE OPERATOR CLASS.
 enum Strategy : StrategyNumber { kOverlaps = 1, kContains, kContainedBy, kEquals, kMatches };
 
+// The same tests with a text or a tag on the right add this much to their numbers.
+constexpr StrategyNumber kWithText = 10;
+constexpr StrategyNumber kWithTag = 20;
+
+StrategyNumber plain_strategy(StrategyNumber strategy) {
+    return strategy % kWithText;
+}
+
+// The right operand as a tagset, or as a tagquery for kMatches.
+Datum plain_operand(Datum operand, StrategyNumber strategy) {
+    if (strategy < kWithText) {
+        return operand;
+    }
+    const std::string text(pg::bytes_of(operand));
+    if (strategy > kWithTag) {
+        return tagset_datum({&text, 1});
+    }
+    return plain_strategy(strategy) == kMatches ? tagquery_from_text(text) : tagset_from_text(text);
+}
+
 struct Options {
     int32 varlena_header;
     bool pairs;
@@ -126,15 +146,18 @@ Datum extract_terms(FunctionCallInfo fcinfo, tagging::Query tree) {
 
     Keys keys(query.term_count(), stored.size() + total_size(wide_lists));
     bool* is_partial = allocate<bool>(query.term_count());
+    bool* is_inexact = allocate<bool>(query.term_count());
     const Formula formula = query.read_terms([&](const TagQuery::Term& term) {
         const std::optional<size_t> wide_list = wide_list_of(term.tag.identity);
         if (wide_list) {
             data[term.index].wide_list = identities_of(wide_lists[*wide_list]);
         }
         keys.add(wide_list ? data[term.index].wide_list.front() : term.tag.identity);
-        is_partial[term.index] = term.is_prefix || wide_list;
+        is_partial[term.index] = term.is_prefix() || wide_list;
+        // A key is an identity, which does not say where words end.
+        is_inexact[term.index] = term.match == TagQuery::Match::WholeWords;
     });
-    new (decision) Decision(formula, query.term_count());
+    new (decision) Decision(formula, {is_inexact, query.term_count()});
 
     *reinterpret_cast<bool**>(PG_GETARG_POINTER(3)) = is_partial;
     *reinterpret_cast<const KeyData***>(PG_GETARG_POINTER(4)) = extra_data;
@@ -195,8 +218,8 @@ TAGGING_FUNCTION(gin_extract_value) {
 }
 
 TAGGING_FUNCTION(gin_extract_query) {
-    const std::string_view stored = pg::bytes_of(PG_GETARG_DATUM(0));
-    const StrategyNumber strategy = PG_GETARG_UINT16(2);
+    const std::string_view stored = pg::bytes_of(plain_operand(PG_GETARG_DATUM(0), PG_GETARG_UINT16(2)));
+    const StrategyNumber strategy = plain_strategy(PG_GETARG_UINT16(2));
     if (strategy == kMatches) {
         return extract_terms(fcinfo, TagQuery(stored).unpack());
     }
@@ -216,10 +239,10 @@ TAGGING_FUNCTION(gin_extract_query) {
     return keys;
 }
 
-// Keys are exact, so a row is rechecked only where the tags that it has beside them matter.
+// A row is rechecked only where its other tags matter, or where its words end.
 TAGGING_FUNCTION(gin_triconsistent) {
     const std::span keys(reinterpret_cast<const GinTernaryValue*>(PG_GETARG_POINTER(0)), PG_GETARG_INT32(3));
-    const StrategyNumber strategy = PG_GETARG_UINT16(1);
+    const StrategyNumber strategy = plain_strategy(PG_GETARG_UINT16(1));
     if (strategy == kContainedBy) {
         PG_RETURN_GIN_TERNARY_VALUE(GIN_MAYBE);
     }

@@ -47,8 +47,12 @@ struct TruthTable {
 // A query's formula, as the consistent function asks it for every candidate row.
 class Decision {
   public:
-    Decision(Formula formula, size_t terms)
-        : formula_(formula), has_table_(terms <= TruthTable::kTerms.size()) {
+    // A term is inexact if a row that has its key may still fail it.
+    Decision(Formula formula, std::span<const bool> is_inexact)
+        : formula_(formula),
+          is_inexact_(is_inexact),
+          has_table_(is_inexact.size() <= TruthTable::kTerms.size() &&
+                     std::ranges::count(is_inexact, true) == 0) {
         if (has_table_) {
             table_ = formula.evaluate<TruthTable>([](size_t term) { return TruthTable::kTerms[term]; });
         }
@@ -66,11 +70,15 @@ class Decision {
                 return static_cast<GinTernaryValue>((table_ >> row) & 1U);
             }
         }
-        return formula_.evaluate<ThreeValued>([keys](size_t term) { return keys[term]; });
+        return formula_.evaluate<ThreeValued>([&](size_t term) {
+            return is_inexact_[term] && keys[term] == GIN_TRUE ? static_cast<GinTernaryValue>(GIN_MAYBE)
+                                                               : keys[term];
+        });
     }
 
   private:
     Formula formula_;
+    std::span<const bool> is_inexact_;
     bool has_table_;
     uint64_t table_ = 0;
 };

@@ -1,6 +1,7 @@
 // The share of rows that pass @>, <@, && or @@, from what analyze.cpp stored. Tags are taken to be
 // independent of each other.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/names/name.h"
@@ -96,7 +97,7 @@ class Statistics {
     [[nodiscard]] double matching(TagQuery query) const {
         std::vector<double> shares;
         const Formula formula = query.read_terms([&](const TagQuery::Term& term) {
-            shares.push_back(term.is_prefix ? with_prefix(term.tag.identity) : with_tag(term.tag.identity));
+            shares.push_back(term.is_prefix() ? with_prefix(term.prefix()) : with_tag(term.tag.identity));
         });
         return formula.evaluate<Probability>([&shares](size_t term) { return shares[term]; });
     }
@@ -116,11 +117,13 @@ class Statistics {
         return index < slugs_.size() && identity_at(index) == identity ? common_.numbers[index] : rare_share_;
     }
 
-    [[nodiscard]] double with_prefix(std::string_view prefix) const {
+    [[nodiscard]] double with_prefix(const Prefix& prefix) const {
         double share = rare_share_;
-        for (size_t index = first_from(prefix);
-             index < slugs_.size() && identity_at(index).starts_with(prefix); ++index) {
-            share = Probability::either(share, common_.numbers[index]);
+        for (size_t index = first_from(prefix.identity);
+             index < slugs_.size() && identity_at(index).starts_with(prefix.identity); ++index) {
+            if (prefix.matches(pg::bytes_of(slugs_[index]))) {
+                share = Probability::either(share, common_.numbers[index]);
+            }
         }
         return share;
     }
@@ -144,10 +147,21 @@ double estimate(Oid operator_id, VariableStatData& column, const Const& constant
     if (constant.constisnull) {
         return 0;
     }
+    const char* name = pg::call([&] { return get_opname(operator_id); });
+    const auto is_named = [name](std::string_view symbol) { return name != nullptr && name == symbol; };
     const Oid tagset = type_named("tagset");
     const Oid constant_type = pg::call([&] { return getBaseType(constant.consttype); });
-    const bool is_query = constant_type != tagset && constant_type == type_named("tagquery");
-    if (column.vartype != tagset || (constant_type != tagset && !is_query)) {
+    if (column.vartype != tagset) {
+        return kDefaultShare;
+    }
+    // Under ANY and ALL, a text or a tag comes without a cast.
+    Datum operand = constant.constvalue;
+    const bool is_query = is_named("@@");
+    if (constant_type == TEXTOID) {
+        operand = (is_query ? tagquery_from_text : tagset_from_text)(pg::bytes_of(operand));
+    } else if (!is_query && constant_type != tagset && constant_type == type_named("tag")) {
+        operand = tagset_datum(std::array{std::string(pg::bytes_of(operand))});
+    } else if (constant_type != (is_query ? type_named("tagquery") : tagset)) {
         return kDefaultShare;
     }
     const bool may_read = HeapTupleIsValid(column.statsTuple) && pg::call([&] {
@@ -155,13 +169,10 @@ double estimate(Oid operator_id, VariableStatData& column, const Const& constant
                           });
     Statistics statistics = may_read ? Statistics(column.statsTuple) : Statistics();
 
-    const char* name = pg::call([&] { return get_opname(operator_id); });
-    const auto is_named = [name](std::string_view symbol) { return name != nullptr && name == symbol; };
-    const double share = is_query         ? statistics.matching(tagquery_of(constant.constvalue))
-                         : is_named("&&") ? statistics.overlapping(tagset_of(constant.constvalue))
-                         : is_named("@>") == column_on_left
-                             ? statistics.containing(tagset_of(constant.constvalue))
-                             : statistics.contained_by(tagset_of(constant.constvalue));
+    const double share = is_query                           ? statistics.matching(tagquery_of(operand))
+                         : is_named("&&")                   ? statistics.overlapping(tagset_of(operand))
+                         : is_named("@>") == column_on_left ? statistics.containing(tagset_of(operand))
+                                                            : statistics.contained_by(tagset_of(operand));
     statistics.release();
     return std::clamp(share * statistics.not_null(), 0.0, 1.0);
 }

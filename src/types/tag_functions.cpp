@@ -44,6 +44,12 @@ TAGGING_FUNCTION(is_valid_tag) {
     PG_RETURN_BOOL(try_slug_of(pg::bytes_of(PG_GETARG_DATUM(0))).has_value());
 }
 
+// For a tag or a text on either side: a slug is its own slug.
+TAGGING_FUNCTION(name_cmp) {
+    PG_RETURN_INT32(compare_arguments<std::string_view>(
+        fcinfo, [](auto name, auto other) { return compare_identities(slug_of(name), slug_of(other)); }));
+}
+
 TAGGING_ORDER_AND_HASH(tag, order_tags, hash_tag)
 
 }  // namespace tagging::types

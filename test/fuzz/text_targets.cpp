@@ -72,7 +72,7 @@ std::optional<std::string> checked_slug_of(std::string_view name) {
     require(slug == try_slug_of(name), "try_slug_of agrees with slug_of");
     require(is_text(spelling_key_of(name)), "a spelling's key is text");
     require(std::ranges::all_of(search_words_of(name), is_text), "search words are text");
-    require(is_text(unless_bad(name, identity_prefix_of).value_or("")), "a prefix is text");
+    require(is_text(unless_bad(name, prefix_slug_of).value_or("")), "a prefix is text");
     if (slug) {
         require(!is_blank(name) && !identity_of(*slug).empty(), "a name has something visible");
         require(is_text(*slug) && character_count(*slug) <= kMaxSlugCharacters, "a slug is short text");
@@ -87,13 +87,36 @@ bool same_query(const Query& left, const Query& right) {
            std::ranges::equal(left.children, right.children, same_query);
 }
 
-bool holds(const Query& query, const Identities& tags) {
+// Each of a set's tags, as its identity and as the part of that before each hyphen of its slug.
+struct Tags {
+    Identities identities;
+    Identities leading_words;
+};
+
+Tags tags_in(std::string_view stored) {
+    Tags tags{identities_in(stored), {}};
+    for (const packed::Tag& tag : TagSet(stored)) {
+        const std::string slug = tag.slug();
+        for (size_t in_slug = 0, offset = 0; in_slug < slug.size(); ++in_slug) {
+            if (slug[in_slug] == '-') {
+                tags.leading_words.emplace(tag.identity.substr(0, offset));
+            }
+            offset += slug[in_slug] == tag.identity[offset] ? 1 : 0;
+        }
+    }
+    return tags;
+}
+
+bool holds(const Query& query, const Tags& tags) {
     const auto child_holds = [&](const Query& child) { return holds(child, tags); };
     switch (query.kind) {
         case Query::Kind::Name:
-            return tags.contains(query.identity);
+            return tags.identities.contains(query.identity);
         case Query::Kind::Prefix:
-            return std::ranges::any_of(tags,
+            if (query.slug.ends_with('-') && !query.identity.ends_with('-')) {
+                return tags.leading_words.contains(query.identity);
+            }
+            return std::ranges::any_of(tags.identities,
                                        [&](const auto& tag) { return tag.starts_with(query.identity); });
         case Query::Kind::Not:
             return std::ranges::none_of(query.children, child_holds);
@@ -138,7 +161,7 @@ void fuzz_query(std::string_view input) {
     require(read_query(write_query(stored)) == stored, "a stored query survives a dump");
     require(TagQuery(stored).matches_empty_set() == holds(*query, {}), "the empty set is matched rightly");
     if (const std::optional<std::string> set = unless_bad(list, read_set)) {
-        require(TagQuery(stored).matches(TagSet(*set)) == holds(*query, identities_in(*set)),
+        require(TagQuery(stored).matches(TagSet(*set)) == holds(*query, tags_in(*set)),
                 "a set is matched rightly");
     }
 }

@@ -175,11 +175,24 @@ TEST(Name, IsTrimmedForDisplay) {
 }
 
 TEST(Prefix, MatchesIdentities) {
-    EXPECT_EQ(identity_prefix_of("Machine L"), "machinel");
-    EXPECT_EQ(identity_prefix_of("Priority: "), "priority:");
-    EXPECT_EQ(identity_prefix_of("Node."), "node");
-    EXPECT_EQ(identity_prefix_of("Python 3."), "python3.");
-    EXPECT_EQ(identity_prefix_of(" "), "");
+    EXPECT_EQ(Prefix::of_typed("Machine L").identity, "machinel");
+    EXPECT_EQ(Prefix::of_typed("Priority: ").identity, "priority:");
+    EXPECT_EQ(Prefix::of_typed("Node.").identity, "node");
+    EXPECT_EQ(Prefix::of_typed("Python 3.").identity, "python3.");
+    EXPECT_EQ(Prefix::of_typed(" ").identity, "");
+}
+
+TEST(Prefix, ThatEndsInASeparatorMatchesWholeWords) {
+    for (const char* typed : {"art/", "Art-", "art_", "art ", "art - ", "[art]", "ａｒｔ／", "a-r-t–"}) {
+        const Prefix prefix = Prefix::of_typed(typed);
+        EXPECT_TRUE(prefix.matches("art-oil") && prefix.matches("ar-t-2")) << typed;
+        EXPECT_FALSE(prefix.matches("artist") || prefix.matches("artoil") || prefix.matches("art")) << typed;
+    }
+    EXPECT_TRUE(Prefix::of_typed("v1-").matches("v1-2") && Prefix::of_typed("v1-").matches("v1-beta"));
+    EXPECT_FALSE(Prefix::of_typed("v1-").matches("v10-2") || Prefix::of_typed("v1-").matches("v1.2"));
+    EXPECT_TRUE(Prefix::of_typed("art\r\n").matches("artist"));
+    EXPECT_TRUE(Prefix::of_typed("Priority: ").matches("priority:high"));
+    EXPECT_TRUE(Prefix::of_typed("-_").matches("-_-") && Prefix::of_typed("-").matches("-1"));
 }
 
 TEST(SpellingKey, IgnoresOnlyCaseWidthAndSpacing) {

@@ -21,7 +21,7 @@ std::string tree_of(const Query& query) {
         case Query::Kind::Name:
             return query.identity;
         case Query::Kind::Prefix:
-            return "(prefix " + query.identity + ")";
+            return "(prefix " + query.identity + (query.slug.ends_with('-') ? "/)" : ")");
         case Query::Kind::All:
             return "(all)";
         case Query::Kind::Not:
@@ -47,6 +47,13 @@ TEST(Query, ParsesAndPrintsBack) {
          "(and (prefix react) (prefix priority:) (prefix r&) (prefix v1.) (prefix asp.n))"},
         {"a＆b ｜ c＊", "a&b|c*"},
         {"*", "(all)"},
+        {"art/* | art* | art", "(or (prefix art/) (prefix art) art)"},
+        {"-dog", "(not dog)"},
+        {"cat, -dog", "(and cat (not dog))"},
+        {"big cat -hot dog -é* | x", "(or (and bigcat (not hotdog) (not (prefix é))) x)"},
+        {R"(a* -"r&b" -(b | -c) –d -“e”)", "(and (prefix a) (not r&b) (not (or b (not c))) (not d) (not e))"},
+        {R"(-1 & score:-1 & -_- & -１ & a - b & a-b & "-c" & -'_'-)",
+         "(and -1 score:-1 -_- -1 ab ab c -'_'-)"},
         {"!!* & !(a, b)", "(and (not (not (all))) (not (and a b)))"},
     };
     for (const auto& [text, tree] : cases) {
@@ -88,8 +95,8 @@ TEST(Query, WorksUpToItsLimits) {
 }
 
 TEST(QueryOfNames, KeepsNamesAsNames) {
-    for (const char* name :
-         {"n+1", "50%", "a*", "r&b", "AND", "x OR y", "(^_^)", "*", "\"", "!a", "a, b", "Json.NET"}) {
+    for (const char* name : {"n+1", "50%", "a*", "r&b", "AND", "x OR y", "(^_^)", "*", "\"", "!a", "a, b",
+                             "Json.NET", "-dog", "cat -dog", "-1", "-(", "−é"}) {
         const Query query = parse_query(format_query(query_of_names(Names{name}, {}, {})));
         EXPECT_EQ(query.kind, Query::Kind::Name) << name;
         EXPECT_EQ(query.spelling, name);

@@ -276,6 +276,8 @@ class IdentityReader {
         return at_ < slug_.size() ? static_cast<unsigned char>(slug_[at_++]) : kEnd;
     }
 
+    [[nodiscard]] bool at_hyphen() const { return slug_.substr(at_).starts_with('-'); }
+
   private:
     [[nodiscard]] bool hyphen_counts() const {
         const bool is_minus = at_ == 0 || slug_[at_ - 1] == ':';
@@ -300,6 +302,13 @@ char plain_letter_of(char32_t code) {
 bool is_invisible(std::string_view text, size_t at, Character character) {
     return character.role == Role::Space || (character.bytes > 1 && is_known(character.code) &&
                                              fold(text.substr(at, character.bytes)).empty());
+}
+
+// A tab or a line end is left over from a file, and was not typed to end a word.
+bool ends_in_separator(std::string_view text) {
+    const std::string folded = fold(text);
+    const Character last = character_before(folded, folded.size());
+    return last.code == U' ' || last.role == Role::Dash || last.role == Role::Separator;
 }
 
 // Variation selectors and the letters of a flag are invisible, but shape what stands before them.
@@ -353,12 +362,28 @@ std::string prefix_slug_of(std::string_view prefix) {
     // Without its dot, `v1.` would match v10.
     if (character_before(slug, slug.size()).role == Role::Digit && fold(trim_name(prefix)).ends_with('.')) {
         slug += '.';
+    } else if (has_word(slug) && !slug.ends_with(':') && ends_in_separator(prefix)) {
+        slug += '-';
     }
     return slug;
 }
 
-std::string identity_prefix_of(std::string_view prefix) {
-    return is_blank(prefix) ? std::string() : identity_of(prefix_slug_of(prefix));
+Prefix Prefix::of_typed(std::string_view typed) {
+    return is_blank(typed) ? Prefix() : of_slug(prefix_slug_of(typed));
+}
+
+Prefix Prefix::of_slug(std::string_view prefix_slug) {
+    return {identity_of(prefix_slug), prefix_slug.ends_with('-') && has_word(prefix_slug)};
+}
+
+bool Prefix::matches(std::string_view slug) const {
+    IdentityReader reader(slug);
+    for (const char byte : identity) {
+        if (reader.next() != static_cast<unsigned char>(byte)) {
+            return false;
+        }
+    }
+    return !whole_words || reader.at_hyphen();
 }
 
 bool is_blank(std::string_view name) {

@@ -25,12 +25,24 @@ std::string identity_of(std::string_view slug);
 // Orders two slugs by the bytes of their identities, without allocating: negative, zero or positive.
 int compare_identities(std::string_view slug, std::string_view other);
 
-// A typed prefix in the form of a slug, except that `3.` keeps its dot. Throws as slug_of does.
+// A typed prefix in the form of a slug, except that `3.` keeps its dot and `art/` ends in a hyphen. Throws
+// as slug_of does.
 std::string prefix_slug_of(std::string_view prefix);
 
-// What an identity must start with to match a typed prefix such as `react` or `priority:`.
-// Empty for a blank prefix. Throws as slug_of does.
-std::string identity_prefix_of(std::string_view prefix);
+// Which tags a prefix such as `react`, `priority:` or `art/` stands for. The default matches every tag.
+struct Prefix {
+    std::string identity;      // what their identities start with
+    bool whole_words = false;  // it ends in a separator, so another word must start right after it
+
+    // A blank text gives the default. Throws as slug_of does.
+    static Prefix of_typed(std::string_view typed);
+    // From the result of prefix_slug_of.
+    static Prefix of_slug(std::string_view prefix_slug);
+
+    [[nodiscard]] bool matches(std::string_view slug) const;
+
+    auto operator<=>(const Prefix&) const = default;
+};
 
 // True when a name has nothing visible. Lists skip such entries.
 bool is_blank(std::string_view name);

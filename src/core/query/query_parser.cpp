@@ -1,6 +1,6 @@
 // query   = all { ("|" | OR) all }
-// all     = term { ("&" | "," | AND) term }
-// term    = ("!" | NOT) term | "(" query ")" | "*" | name [ "*" ]
+// all     = term { ("&" | "," | AND) term | "-" term }
+// term    = ("!" | NOT | "-") term | "(" query ")" | "*" | name [ "*" ]
 // name    = word { word } | '"' text, with "" for a quote '"'
 //
 // Syntax is read before any name is normalized, because folding can yield the operators' characters.
@@ -46,19 +46,23 @@ class Parser {
     template <typename ParseOperand>
     void parse_list(Query::Kind kind, Token joiner, Query& query, ParseOperand parse_operand) {
         constexpr size_t kUsualOperands = 4;
+        // `cat -dog` needs no operator between its terms.
+        const auto goes_on = [&] {
+            return accept(joiner) || (joiner == Token::And && token_ == Token::Minus);
+        };
         parse_operand(query);
-        if (token_ != joiner) {
+        if (!goes_on()) {
             return;
         }
         std::vector<Query> operands;
         operands.reserve(kUsualOperands);
         operands.push_back(std::move(query));
-        while (accept(joiner)) {
+        do {
             if (operands.size() == operands.capacity()) {
                 operands.reserve(operands.size() * kUsualOperands);
             }
             parse_operand(operands.emplace_back());
-        }
+        } while (goes_on());
         query = list_of(kind, std::move(operands));
     }
 
@@ -68,7 +72,7 @@ class Parser {
                         concat("tag query is nested too deeply at position ", position(start_)),
                         concat("The limit is ", kMaxQueryNesting, " levels."));
         }
-        if (accept(Token::Not)) {
+        if (accept(Token::Not) || accept(Token::Minus)) {
             query.kind = Query::Kind::Not;
             // A negated group is one level, not two.
             return parse_term(token_ == Token::Open ? depth : depth + 1, query.children.emplace_back());

@@ -4,11 +4,12 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/names/case_folding.h"
 #include "core/names/characters.h"
 
 namespace tagging::syntax {
 
-enum class Token : uint8_t { Word, Quote, Star, Not, And, Or, Open, Close, End };
+enum class Token : uint8_t { Word, Quote, Star, Not, Minus, And, Or, Open, Close, End };
 
 struct Lexeme {
     Token token;
@@ -36,6 +37,28 @@ inline Token token_of(char32_t code) {
     }
 }
 
+// As typed, a full-width digit or underscore has a letter's role too.
+inline bool is_letter_at(std::string_view text, size_t at) {
+    const Character character = character_at(text, at);
+    return character.role == Role::Letter &&
+           (character.bytes == 1 ||
+            character_at(fold(text.substr(at, character.bytes)), 0).role == Role::Letter);
+}
+
+// True for the minus of `-dog`, `-"r&b"` and `-(a | b)`, and not for that of `-1` or `-_-`. Editors turn it
+// into a dash, and quotes into curly ones.
+inline bool is_negation_at(std::string_view text, size_t at, Character minus) {
+    if (minus.code != U'-' && minus.code != U'−' && minus.code != U'–') {
+        return false;
+    }
+    at += minus.bytes;
+    const Character next = character_at(text, at);
+    if (const Token token = token_of(next.code); token != Token::Word) {
+        return token == Token::Quote || token == Token::Open;
+    }
+    return is_letter_at(text, next.role == Role::Dropped ? at + next.bytes : at);
+}
+
 // The token that starts at an offset where there is no white space.
 inline Lexeme lexeme_at(std::string_view text, size_t start) {
     if (start >= text.size()) {
@@ -43,6 +66,9 @@ inline Lexeme lexeme_at(std::string_view text, size_t start) {
     }
     size_t end = start;
     Character next = character_at(text, end);
+    if (is_negation_at(text, start, next)) {
+        return {Token::Minus, next.bytes};
+    }
     for (; next.role != Role::Space && token_of(next.code) == Token::Word; next = character_at(text, end)) {
         end += next.bytes;
     }

@@ -1,6 +1,7 @@
 #include "core/records/tagging.h"
 
 #include <bit>
+#include <charconv>
 
 namespace tagging {
 namespace {
@@ -87,6 +88,16 @@ std::vector<Tagging> unpack_taggings(std::string_view packed) {
         }
     }
     return taggings;
+}
+
+double as_written(double confidence) {
+    const auto real = static_cast<float>(confidence);
+    if (static_cast<double>(real) == confidence) {
+        std::array<char, 32> shortest{};
+        std::from_chars(shortest.data(), std::to_chars(shortest.data(), &shortest.back(), real).ptr,
+                        confidence);
+    }
+    return confidence;
 }
 
 int64_t confidence_bits(double confidence) {

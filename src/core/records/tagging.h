@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "core/index/lists.h"
@@ -29,11 +30,19 @@ struct Tagging {
     [[nodiscard]] bool active() const { return standing == Standing::Active; }
     [[nodiscard]] bool by_model() const { return source == Source::Model; }
 
+    // Who gave it. Two with the same key are the same tagging, and the lower precedence stands for both.
+    [[nodiscard]] auto giver() const { return std::tie(source, actor); }
+    [[nodiscard]] auto key() const { return std::tuple_cat(std::tie(tag), giver()); }
+    [[nodiscard]] auto precedence() const { return std::tuple(standing, -confidence.value_or(0)); }
+
     bool operator==(const Tagging&) const = default;
 };
 
 std::string pack_taggings(const std::vector<Tagging>& taggings);
 std::vector<Tagging> unpack_taggings(std::string_view packed);
+
+// The server widens the real 0.9 to 0.899999976. This gives 0.9 back, and keeps a value that no real has.
+double as_written(double confidence);
 
 // Confidences lie from 0 to 1, where their bits sort as they do.
 int64_t confidence_bits(double confidence);

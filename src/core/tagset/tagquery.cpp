@@ -11,6 +11,7 @@ namespace tagging {
 namespace {
 
 using Kind = Query::Kind;
+using Match = TagQuery::Match;
 
 static_assert(Kind::Name == Kind{0} && Kind::Prefix == Kind{1} && Kind::All == Kind{2} &&
                   Kind::Not == Kind{3} && Kind::And == Kind{4} && Kind::Or == Kind{5},
@@ -36,7 +37,7 @@ class Packer {
         size_t index = 0;
         for (auto& [key, term] : terms_) {
             term.index = index++;
-            stored_ += static_cast<char>(key.second == Kind::Prefix);
+            stored_ += static_cast<char>(key.second);
             packed::append_tag(term.slug, key.first, stored_);
         }
         append_formula(query);
@@ -49,9 +50,18 @@ class Packer {
         size_t index = 0;
     };
 
+    using Key = std::pair<std::string_view, Match>;
+
+    static Key key_of(const Query& term) {
+        if (term.kind == Kind::Name) {
+            return {term.identity, Match::Name};
+        }
+        return {term.identity, Prefix::of_slug(term.slug).whole_words ? Match::WholeWords : Match::Prefix};
+    }
+
     void collect_terms(const Query& query) {
         if (is_term(query.kind)) {
-            terms_.try_emplace({query.identity, query.kind}, Term{query.slug});
+            terms_.try_emplace(key_of(query), Term{query.slug});
         }
         for (const Query& child : query.children) {
             collect_terms(child);
@@ -59,15 +69,14 @@ class Packer {
     }
 
     void append_formula(const Query& query) {
-        const size_t argument =
-            is_term(query.kind) ? terms_.at({query.identity, query.kind}).index : query.children.size();
+        const size_t argument = is_term(query.kind) ? terms_.at(key_of(query)).index : query.children.size();
         put_varint(stored_, argument * Formula::kKinds + static_cast<size_t>(query.kind));
         for (const Query& child : query.children) {
             append_formula(child);
         }
     }
 
-    std::map<std::pair<std::string_view, Kind>, Term> terms_;
+    std::map<Key, Term> terms_;
     std::string stored_ = {packed::kVersion};
 };
 
@@ -90,6 +99,16 @@ Query unpack_node(const char*& at, const std::vector<packed::Tag>& terms) {
     return query;
 }
 
+// The cursor stands on the first tag that is not below the prefix.
+bool has_tag_under(const TagQuery::Term& prefix, TagSet::Cursor cursor) {
+    for (; !cursor.done() && cursor->identity.starts_with(prefix.tag.identity); ++cursor) {
+        if (prefix.match == Match::Prefix || prefix.prefix().matches(cursor->slug())) {
+            return true;
+        }
+    }
+    return false;
+}
+
 }  // namespace
 
 std::string pack_query(const Query& query) {
@@ -101,9 +120,8 @@ bool TagQuery::matches(TagSet set) const {
     std::array<bool, kMaxQueryTerms> present;  // not cleared: this runs for every row
     TagSet::Cursor cursor = set.begin();
     const Formula formula = read_terms([&](const Term& term) {
-        present[term.index] =
-            cursor.seek(term.tag.identity) ||
-            (term.is_prefix && !cursor.done() && cursor->identity.starts_with(term.tag.identity));
+        const bool has_name = cursor.seek(term.tag.identity);
+        present[term.index] = term.is_prefix() ? has_tag_under(term, cursor) : has_name;
     });
     return formula.evaluate<TwoValued>([&present](size_t term) { return present[term]; });
 }

@@ -2,7 +2,7 @@
 //
 //   byte      the version
 //   number    how many distinct terms there are
-//   terms     in identity order: a byte that is 1 for a prefix, then a packed tag
+//   terms     in identity order: a byte for its Match, then a packed tag
 //   formula   the tree, parents first, a number a node: eight times its argument, plus its Query::Kind.
 //             The argument of a term is its index; that of And and Or, how many operands follow.
 #pragma once
@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/names/name.h"
 #include "core/query/query.h"
 #include "core/tagset/packed_tag.h"
 #include "core/tagset/tagset.h"
@@ -64,10 +65,17 @@ class Formula {
 
 class TagQuery {
   public:
+    enum class Match : uint8_t { Name = 0, Prefix = 1, WholeWords = 2 };
+
     struct Term {
         size_t index;
-        bool is_prefix;
+        Match match;
         packed::Tag tag;
+
+        [[nodiscard]] bool is_prefix() const { return match != Match::Name; }
+        [[nodiscard]] Prefix prefix() const {
+            return {std::string(tag.identity), match == Match::WholeWords};
+        }
     };
 
     explicit TagQuery(std::string_view stored)
@@ -80,8 +88,8 @@ class TagQuery {
     Formula read_terms(Visit visit) const {
         const char* at = first_;
         for (size_t index = 0; index < term_count_; ++index) {
-            const bool is_prefix = *at++ != 0;
-            visit(Term{index, is_prefix, packed::read_tag(at)});
+            const auto match = static_cast<Match>(*at++);
+            visit(Term{index, match, packed::read_tag(at)});
         }
         return Formula(at);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/names/name.h"
+#include "service/moderation/blocklist.h"
 #include "service/read/reader.h"
 #include "service/write/writer.h"
 #include "storage/tables/moderation.h"
@@ -13,36 +14,25 @@ namespace {
 // Someone whose tags are all held back must not make each of their writes slower than the last.
 constexpr int64_t kMaxItemsWithNothingAccepted = 1000;
 
-}  // namespace
-
-bool Policy::is_blocked(std::string_view identity) {
-    pg::Store& store = writer_.store();
-    const TenantId tenant = writer_.tenant().id;
-    if (store.find<BlockedName>(pg::Where().is(tenant, false, identity))) {
-        return true;
-    }
-    // A blocked prefix of the identity is also a prefix of the nearest entry before it.
-    while (const auto nearest =
-               store.find<BlockedName>(pg::Where().is(tenant, true).through(identity).backward())) {
-        if (identity.starts_with(nearest->identity)) {
-            return true;
-        }
-        identity = {identity.begin(), std::ranges::mismatch(identity, nearest->identity).in1};
-    }
-    return false;
+[[noreturn]] void fail_on_blocked(std::string_view name) {
+    throw Error(sqlstate::kAgainstPolicy, concat("tag ", in_quotes(name), " is blocked"),
+                "It matches the tenant's blocklist.");
 }
 
+}  // namespace
+
 void Policy::check_not_blocked(std::string_view identity, std::string_view spelling) {
-    if (writer_.tenant().has_rules && is_blocked(identity)) {
-        throw Error(sqlstate::kAgainstPolicy, concat("tag ", in_quotes(spelling), " is blocked"),
-                    "It matches the tenant's blocklist.");
+    if (is_blocked(writer_.store(), writer_.tenant(), identity, spelling)) {
+        fail_on_blocked(spelling);
     }
 }
 
 // Blocking hides a tag and keeps it hidden, so no other tag can be blocked.
 void Policy::check_not_blocked(const TagHead& root) {
     if (root.state == TagState::Hidden && writer_.tenant().has_rules) {
-        check_not_blocked(identity_of(root.slug), root.name);
+        if (is_blocked(writer_.store(), writer_.tenant(), identity_of(root.slug), root.slug)) {
+            fail_on_blocked(root.name);
+        }
         check_not_blocked(TypedName(root.name).identity, root.name);
     }
 }
@@ -55,8 +45,9 @@ void Policy::check_name(const TypedName& name, const TagHead* root) {
                         "The tenant is managed, so only curators create tags.",
                         "A curator can create it with tagging.upsert_tag.");
         }
-    } else if (writer_.tenant().has_rules && compare_identities(name.slug, root->slug) != 0 &&
-               name.spelling != root->name) {
+    } else if (writer_.tenant().has_rules && name.slug != root->slug && name.spelling != root->name &&
+               (root->state != TagState::Hidden || compare_identities(name.slug, root->slug) != 0)) {
+        // A hidden tag's own name is checked only where the tag is new to an item.
         check_not_blocked(name.identity, name.spelling);
     }
 }

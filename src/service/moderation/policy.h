@@ -39,7 +39,6 @@ class Policy {
     Accepted& accepted_of(std::string_view actor);
     bool credit(Accepted& accepted, std::string_view item, const TagHead& root, const Tagging& tagging);
     bool earns_trust(const Accepted& accepted);
-    bool is_blocked(std::string_view identity);
     const std::vector<std::string>& types_with_allowlists();
 
     Writer& writer_;

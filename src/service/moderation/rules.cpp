@@ -5,6 +5,7 @@
 #include "core/base/sorting.h"
 #include "core/names/name.h"
 #include "service/access/keys.h"
+#include "service/moderation/blocklist.h"
 #include "service/moderation/review.h"
 #include "service/vocabulary/curation.h"
 
@@ -22,8 +23,12 @@ void note_use_of_rules(Writer& writer) {
     }
 }
 
-pg::Where key_of(Writer& writer, const BlockedName& entry) {
-    return pg::Where().is(writer.tenant().id, entry.is_prefix, entry.identity);
+void insert_entry(Writer& writer, BlockedName row) {
+    if (writer.store().find<BlockedName>(pg::Where().is(row.tenant, row.is_prefix, row.identity))) {
+        row.identity += kSecondPrefixMark;
+    }
+    writer.store().insert(row);
+    writer.store().advance();
 }
 
 void emit_about_entry(Writer& writer, std::string_view kind, const BlockedName& entry, Actor actor) {
@@ -34,11 +39,15 @@ void emit_about_entry(Writer& writer, std::string_view kind, const BlockedName& 
 
 // A synonym or a merged tag's name can no longer be used, but does not taint the tag that it leads to.
 void collect_named_roots(Writer& writer, const BlockedName& entry, std::set<TagId>& roots) {
+    const Prefix prefix = entry.is_prefix ? Prefix::of_typed(entry.spelling) : Prefix();
     writer.store().scan<Name>(pg::Where().is(entry.tenant).from(entry.identity), [&](const Name& name) {
         const bool matches =
             entry.is_prefix ? name.identity.starts_with(entry.identity) : name.identity == entry.identity;
-        if (matches && !name.is_synonym && !writer.vocabulary().tag(name.tag).merged_into) {
-            roots.insert(name.tag);
+        if (matches && !name.is_synonym) {
+            const TagHead& tag = writer.vocabulary().tag(name.tag);
+            if (!tag.merged_into && (prefix.matches(tag.slug) || prefix.matches(slug_of(name.spelling)))) {
+                roots.insert(tag.id);
+            }
         }
         return matches;
     });
@@ -70,12 +79,16 @@ std::vector<BlockedName> blocklist_entries(const pg::Texts& names, bool prefixes
         if (!name || is_blank(*name)) {
             continue;
         }
-        std::string identity = prefixes ? identity_prefix_of(*name) : identity_of(slug_of(*name));
+        std::string identity = prefixes ? Prefix::of_typed(*name).identity : identity_of(slug_of(*name));
         if (identity.empty()) {
             throw Error(sqlstate::kBadArgument,
                         concat("prefix ", in_quotes(*name), " would block every tag"));
         }
-        entries.push_back({{}, 0, prefixes, std::move(identity), std::string(trim_name(*name))});
+        std::string spelling(trim_name(*name));
+        if (prefixes && Prefix::of_typed(spelling) != Prefix::of_typed(*name)) {
+            spelling += ' ';  // it ends a word
+        }
+        entries.push_back({{}, 0, prefixes, std::move(identity), std::move(spelling)});
     }
     return entries;
 }
@@ -86,10 +99,9 @@ std::vector<Tag> block_names(std::string_view tenant, std::vector<BlockedName> e
         note_use_of_rules(writer);
         std::set<TagId> roots;
         for (BlockedName& entry : entries) {
-            if (!writer.store().find<BlockedName>(key_of(writer, entry))) {
+            if (!find_blocked(writer.store(), writer.tenant().id, entry)) {
                 entry.tenant = writer.tenant().id;
-                writer.store().insert(entry);
-                writer.store().advance();
+                insert_entry(writer, entry);
                 emit_about_entry(writer, "name_blocked", entry, actor);
                 collect_named_roots(writer, entry, roots);
             }
@@ -107,7 +119,7 @@ std::vector<Tag> block_names(std::string_view tenant, std::vector<BlockedName> e
 void unblock_names(std::string_view tenant, const std::vector<BlockedName>& entries, Actor actor) {
     write_tenant(tenant, Right::Curate, Hold::Curate, IfMissing::Skip, [&](Writer& writer) {
         for (const BlockedName& entry : entries) {
-            if (const auto stored = writer.store().find<BlockedName>(key_of(writer, entry))) {
+            if (const auto stored = find_blocked(writer.store(), writer.tenant().id, entry)) {
                 writer.store().erase(*stored);
                 writer.store().advance();
                 emit_about_entry(writer, "name_unblocked", *stored, actor);

@@ -2,7 +2,7 @@
 
 namespace tagging {
 
-std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, std::string_view identity_prefix,
+std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, const Prefix& prefix,
                                size_t limit) {
     Reader& reader = visibility.reader();
     const ItemSet matches = visibility.permitted(reachable_matches(visibility, filter));
@@ -14,10 +14,10 @@ std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, std
     const std::vector<TagId> named = tags_named_in(reader.vocabulary, filter.query);
     const KnownVocabulary::Merges& merges = reader.vocabulary.merges();
     const std::vector<TagId> with_prefix =
-        identity_prefix.empty() ? std::vector<TagId>() : reader.vocabulary.with_prefix(identity_prefix);
+        prefix.identity.empty() ? std::vector<TagId>() : reader.vocabulary.with_prefix(prefix);
 
     const auto offer_all = [&](Shortlist& shortlist) {
-        if (identity_prefix.empty()) {
+        if (prefix.identity.empty()) {
             offer_counted(shortlist, merges, counts, counted.few);
         }
         for (const TagId root : with_prefix) {

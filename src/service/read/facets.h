@@ -6,7 +6,7 @@
 
 namespace tagging {
 
-std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, std::string_view identity_prefix,
+std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, const Prefix& prefix,
                                size_t limit);
 
 }  // namespace tagging

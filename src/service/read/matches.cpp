@@ -1,5 +1,7 @@
 #include "service/read/matches.h"
 
+#include <map>
+
 #include "service/access/keys.h"
 #include "storage/index/entries.h"
 
@@ -39,7 +41,7 @@ class Planner {
                 break;
             }
             case Query::Kind::Prefix:
-                into.required.push_back(items_with_prefix(query.identity));
+                into.required.push_back(items_with_prefix(Prefix::of_slug(query.slug)));
                 break;
             case Query::Kind::All:
                 break;
@@ -88,7 +90,7 @@ class Planner {
     }
 
     // A query that repeats a wide prefix must not pay for it each time.
-    ItemSet items_with_prefix(const std::string& prefix) {
+    ItemSet items_with_prefix(const Prefix& prefix) {
         const auto [place, is_new] = by_prefix_.try_emplace(prefix);
         if (is_new) {
             const KnownVocabulary::Expansion& expansion = vocabulary_.expansion_of(prefix);
@@ -103,7 +105,7 @@ class Planner {
 
     Visibility& visibility_;
     Vocabulary& vocabulary_;
-    TextMap<ItemSet> by_prefix_;
+    std::map<Prefix, ItemSet> by_prefix_;
 };
 
 ItemSet items_of_type(Reader& reader, std::string_view type) {

@@ -3,9 +3,11 @@
 #include <unordered_set>
 
 #include "core/base/utf8.h"
+#include "core/names/characters.h"
 #include "core/names/name.h"
 #include "core/names/typo.h"
 #include "service/read/recency.h"
+#include "service/read/seen_names.h"
 #include "storage/index/entries.h"
 
 namespace tagging {
@@ -50,6 +52,37 @@ std::vector<Completion> completions_one_typo_from(IndexReader& index, const std:
     return near;
 }
 
+// The completions that a typed text matches.
+struct Wanted {
+    std::span<const Completion> completions;  // sorted
+    ListKind kind = ListKind::Completion;
+    size_t word_end = 0;  // unless zero, a word must end after this many bytes
+
+    // The completion by which a name is among them.
+    [[nodiscard]] std::optional<std::string> completion_in(std::string_view name) const {
+        const std::vector<std::string> words = search_words_of(name);
+        for (size_t first = 0; first < words.size(); ++first) {
+            size_t bytes = 0;
+            for (size_t next = first; next < words.size() && bytes < word_end; ++next) {
+                bytes += words[next].size();
+            }
+            if ((first > 0) == (kind == ListKind::LaterCompletion) && bytes == word_end) {
+                if (std::string text = completion_of(words, first);
+                    std::ranges::binary_search(completions, text, {}, &Completion::text)) {
+                    return text;
+                }
+            }
+        }
+        return std::nullopt;
+    }
+};
+
+// A last space is only the pause before the next key.
+bool asks_for_whole_words(std::string_view typed) {
+    return !character_before(typed, typed.size()).makes_word() && try_slug_of(typed) &&
+           Prefix::of_typed(trim_name(typed)).whole_words;
+}
+
 class Suggester {
   public:
     Suggester(Visibility& visibility, SuggestSort sort, size_t limit)
@@ -74,16 +107,16 @@ class Suggester {
         }
     }
 
-    void add_matches(std::span<const Completion> completions, ListKind kind) {
-        if (completions.empty()) {
+    void add_matches(const Wanted& wanted) {
+        if (wanted.completions.empty()) {
             return;
         }
-        std::vector<const Completion*> other_names;  // than those of the roots
-        const std::vector<CountedTag> ranked = rank([&](Shortlist& shortlist) {
-            other_names.clear();
-            for (const Completion& completion : completions) {
+        bool needs_check = wanted.word_end != 0;
+        std::unordered_map<TagId, std::string> matched;
+        const auto offer_all = [&](Shortlist& shortlist) {
+            for (const Completion& completion : wanted.completions) {
                 if (completion.is_synonym || merges_.involves(completion.tag)) [[unlikely]] {
-                    other_names.push_back(&completion);
+                    needs_check = true;
                     offer(shortlist, completion.tag);
                 } else {
                     shortlist.offer(completion.tag, static_cast<size_t>(completion.tag) < usage_.size()
@@ -91,23 +124,20 @@ class Suggester {
                                                         : 0);
                 }
             }
-        });
-
-        std::unordered_map<TagId, const Completion*> by_other_name;
-        for (const CountedTag& counted : other_names.empty() ? std::vector<CountedTag>() : ranked) {
-            by_other_name.emplace(counted.tag->id, nullptr);
-        }
-        for (const Completion* completion : other_names) {
-            if (const auto place = by_other_name.find(merges_.root_for(completion->tag));
-                place != by_other_name.end() && place->second == nullptr) {
-                place->second = completion;
+        };
+        const auto accepts = [&](const TagHead& root) {
+            if (!needs_check || wanted.completion_in(root.name)) {
+                return true;
             }
-        }
-        for (const CountedTag& counted : ranked) {
-            const auto other = by_other_name.find(counted.tag->id);
-            const bool by_own_name = other == by_other_name.end() || other->second == nullptr ||
-                                     matches_own_name(*counted.tag, completions, kind);
-            found_.push_back({counted, by_own_name ? counted.tag->name : spelling_behind(*other->second)});
+            std::optional<std::string> name = other_name_of(root, wanted);
+            if (name) {
+                matched[root.id] = std::move(*name);
+            }
+            return name.has_value();
+        };
+        for (const CountedTag& counted : rank(offer_all, accepts)) {
+            const auto other = matched.find(counted.tag->id);
+            found_.push_back({counted, other != matched.end() ? other->second : counted.tag->name});
         }
     }
 
@@ -119,7 +149,8 @@ class Suggester {
         shortlist.offer(root, sum_over_members(merges_, root, usage_));
     }
 
-    std::vector<CountedTag> rank(const std::function<void(Shortlist&)>& offer_all) {
+    std::vector<CountedTag> rank(const std::function<void(Shortlist&)>& offer_all,
+                                 const std::function<bool(const TagHead&)>& accepts = {}) {
         std::unordered_set<TagId> offered;
         for (const Suggestion& earlier : found_) {
             offered.insert(earlier.counted.tag->id);
@@ -127,7 +158,9 @@ class Suggester {
         const auto count = [&](TagId root) {
             const std::optional<int64_t> items =
                 offered.contains(root) ? std::nullopt : visibility_.items_of(root);
-            return items && !vocabulary_.tag(root).archived ? items : std::nullopt;
+            const bool kept =
+                items && !vocabulary_.tag(root).archived && (!accepts || accepts(vocabulary_.tag(root)));
+            return kept ? items : std::nullopt;
         };
         if (sort_ == SuggestSort::Popular) {
             return top_tags(vocabulary_, limit_ - found_.size(), offer_all, count);
@@ -137,30 +170,17 @@ class Suggester {
         return latest_tags(visibility_, all.roots(), limit_ - found_.size(), count);
     }
 
-    static bool matches_own_name(const TagHead& root, std::span<const Completion> completions,
-                                 ListKind kind) {
-        const std::vector<std::string> words = search_words_of(root.name);
-        for (size_t first = 0; first < words.size(); ++first) {
-            if ((first > 0) == (kind == ListKind::LaterCompletion) &&
-                std::ranges::binary_search(completions, completion_of(words, first), {}, &Completion::text)) {
-                return true;
+    // Of the names that match and may be shown, the one with the first completion.
+    std::optional<std::string> other_name_of(const TagHead& root, const Wanted& wanted) {
+        std::optional<std::pair<std::string, std::string>> first;
+        for (const Name& name : seen_names_of(visibility_, root)) {
+            if (std::optional<std::string> completion = wanted.completion_in(name.spelling)) {
+                const bool is_own_slug = name.tag == root.id && !name.is_synonym;
+                const std::pair match(std::move(*completion), is_own_slug ? root.name : name.spelling);
+                first = first ? std::min(*first, match) : match;
             }
         }
-        return false;
-    }
-
-    std::string spelling_behind(const Completion& completion) {
-        Reader& reader = visibility_.reader();
-        for (Name& name :
-             reader.store.all<Name>(pg::Where(Name::kByTag).is(reader.tenant.id, completion.tag))) {
-            const std::vector<std::string> words = search_words_of(name.spelling);
-            for (size_t first = 0; first < words.size(); ++first) {
-                if (completion_of(words, first) == completion.text) {
-                    return std::move(name.spelling);
-                }
-            }
-        }
-        fail_on_corrupt_index();
+        return first ? std::optional(first->second) : std::nullopt;
     }
 
     Visibility& visibility_;
@@ -181,9 +201,11 @@ std::vector<Suggestion> suggest(Visibility& visibility, std::string_view typed, 
     if (is_blank(typed)) {
         suggester.add_top_tags();
     } else if (const std::string prefix = completion_of(search_words_of(typed)); !prefix.empty()) {
+        const bool whole_words = prefix.size() < kMaxCompletionBytes && asks_for_whole_words(typed);
         for (const ListKind kind : {ListKind::Completion, ListKind::LaterCompletion}) {
             if (suggester.found().size() < limit) {
-                suggester.add_matches(completions_with_prefix(index, kind, prefix), kind);
+                suggester.add_matches(
+                    {completions_with_prefix(index, kind, prefix), kind, whole_words ? prefix.size() : 0});
             }
         }
         if (const size_t length = character_count(prefix);
@@ -191,7 +213,7 @@ std::vector<Suggestion> suggest(Visibility& visibility, std::string_view typed, 
             std::vector<Completion> near = completions_one_typo_from(
                 index, prefix, length >= kMinCharactersForTypoInPrefix ? Extent::Start : Extent::Whole);
             std::ranges::stable_sort(near, {}, &Completion::text);
-            suggester.add_matches(near, ListKind::Completion);
+            suggester.add_matches({near});
         }
     }
     return std::move(suggester.found());

@@ -66,16 +66,15 @@ ItemSet items_matching(Reader& reader, const std::optional<pg::Texts>& keys,
 }
 
 void drop_repeats(std::vector<Tagging>& taggings) {
-    const auto giving = [&](size_t place) {
-        return std::tie(taggings[place].tag, taggings[place].source, taggings[place].actor);
-    };
     std::vector<size_t> places(taggings.size());
     std::iota(places.begin(), places.end(), 0);
     std::ranges::sort(places, {}, [&](size_t place) {
         const Tagging& one = taggings[place];
-        return std::tuple(giving(place), one.standing, -one.confidence.value_or(0), place);
+        return std::tuple(one.key(), one.precedence(), place);
     });
-    const auto repeats = [&](size_t one, size_t other) { return giving(one) == giving(other); };
+    const auto repeats = [&](size_t one, size_t other) {
+        return taggings[one].key() == taggings[other].key();
+    };
     places.erase(std::unique(places.begin(), places.end(), repeats), places.end());
     if (places.size() < taggings.size()) {
         std::ranges::sort(places);

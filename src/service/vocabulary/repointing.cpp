@@ -31,10 +31,9 @@ void drop_twins(ItemEdit& edit, const Merge& merge) {
         }
         return true;
     });
-    const auto giving = [](const Tagging& one) { return std::tie(one.added_at, one.source, one.actor); };
-    std::ranges::stable_sort(pair_members, {}, [&](const Tagging& one) {
-        return std::tuple(giving(one), one.standing, -one.confidence.value_or(0));
-    });
+    const auto giving = [](const Tagging& one) { return std::tuple(one.added_at, one.giver()); };
+    std::ranges::stable_sort(pair_members, {},
+                             [&](const Tagging& one) { return std::tuple(giving(one), one.precedence()); });
     bool dropped = false;
     edit.revise([&](const Tagging& one, const TagHead& /*unused*/) {
         const bool stays = !is_member(one) ||

@@ -17,10 +17,6 @@ std::string describe_scope(std::string_view scope) {
     return scope.empty() ? "no scope" : concat("scope ", in_quotes(scope));
 }
 
-bool same_giving(const Tagging& left, const Tagging& right) {
-    return left.tag == right.tag && left.source == right.source && left.actor == right.actor;
-}
-
 std::string_view kind_of_change(const Tagging* before, const Tagging* after) {
     const bool was_active = before != nullptr && before->active();
     const bool is_active = after != nullptr && after->active();
@@ -99,15 +95,19 @@ void ItemEdit::set_restricted(bool restricted) {
     item_.restricted = restricted;
 }
 
-// Suggestions have as much room again as tags do.
-void ItemEdit::check_room_for(const TagHead& root, Standing standing) const {
+// Suggestions have as much room again as tags do. Only what the giver sees takes up room, so that hidden spam
+// cannot fill an item. Hidden tags with no actor are seen by nobody, and count only against one another.
+void ItemEdit::check_room_for(const TagHead& root, const Tagging& tagging) const {
+    const Standing standing = tagging.standing;
     const auto limit = static_cast<size_t>(writer_.settings().max_tags_per_item.value());
     if (taggings_.size() < limit || standing == Standing::Rejected) {
         return;
     }
     std::vector<TagId> roots;
     for (size_t i = 0; i < taggings_.size(); ++i) {
-        if (taggings_[i].standing == standing) {
+        const bool counts = shows_to(tagging.actor, *roots_[i], taggings_[i]) ||
+                            (root.state != TagState::Visible && taggings_[i].actor == tagging.actor);
+        if (counts && taggings_[i].standing == standing) {
             if (roots_[i]->id == root.id) {
                 return;
             }
@@ -156,7 +156,7 @@ Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat) {
         if (!shown && tagging.standing != Standing::Rejected) {
             writer_.policy().check_tag_on(item_.key, root);
         }
-        check_room_for(root, tagging.standing);
+        check_room_for(root, tagging);
     }
     const Standing standing = tagging.standing;
     const bool confirms = !tagging.by_model();
@@ -164,8 +164,7 @@ Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat) {
     if (earlier != nullptr) {
         // A merge can leave more than one.
         for (size_t i = 0; i < taggings_.size(); ++i) {
-            if (Tagging& same = taggings_[i];
-                roots_[i]->id == root.id && same.source == earlier->source && same.actor == earlier->actor) {
+            if (Tagging& same = taggings_[i]; roots_[i]->id == root.id && same.giver() == earlier->giver()) {
                 same.standing = standing;
                 same.confidence = tagging.confidence;
             }
@@ -270,7 +269,7 @@ void ItemEdit::emit_about_item(std::string_view kind) {
 void ItemEdit::emit_differences(const std::vector<Tagging>& before) {
     size_t next = 0;
     for (const Tagging& old : before) {
-        if (next == taggings_.size() || !same_giving(old, taggings_[next])) {
+        if (next == taggings_.size() || old.key() != taggings_[next].key()) {
             emit_about(writer_.vocabulary().root_of(old.tag), &old, nullptr);
             continue;
         }

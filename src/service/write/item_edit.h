@@ -68,7 +68,7 @@ class ItemEdit {
     std::optional<Item> take_new_row(ItemNumber number);
 
   private:
-    void check_room_for(const TagHead& root, Standing standing) const;
+    void check_room_for(const TagHead& root, const Tagging& tagging) const;
     void emit_differences(const std::vector<Tagging>& before);
     void emit_about(const TagHead& root, const Tagging* before, const Tagging* after);
     void emit_about_item(std::string_view kind);

@@ -108,8 +108,7 @@ std::vector<TagOutcome> take_off_others(ItemEdit& edit, const TagWrite& write, c
     edit.revise([&](const Tagging& tagging, const TagHead& root) {
         if (tagging.source != write.source || tagging.standing == Standing::Rejected ||
             !shows_to(write.actor, root, tagging) || kept.contains(root) ||
-            (replacing.seen && !seen.contains(root)) ||
-            !identity_of(root.slug).starts_with(replacing.identity_prefix)) {
+            (replacing.seen && !seen.contains(root)) || !replacing.prefix.matches(root.slug)) {
             return true;
         }
         if (reported.insert(root.id).second) {
@@ -200,7 +199,11 @@ std::vector<GivenTag> given_tags(const pg::Texts& names, Source source,
 
 Tagging tagging_of(Writer& writer, Source source, Actor actor, std::optional<double> confidence,
                    Microseconds time) {
-    const bool doubtful = source == Source::Model && confidence < writer.settings().auto_apply_confidence;
+    if (confidence) {
+        confidence = as_written(*confidence);
+    }
+    const bool doubtful =
+        source == Source::Model && confidence < as_written(writer.settings().auto_apply_confidence.value());
     return {0,
             source,
             doubtful ? Standing::Suggested : Standing::Active,

@@ -1,6 +1,7 @@
 // Putting tags on an item and taking them off, as users ask for it.
 #pragma once
 
+#include "core/names/name.h"
 #include "service/write/item_edit.h"
 
 namespace tagging {
@@ -31,7 +32,7 @@ struct TagWrite {
 // What set_tags may take off.
 struct Replacing {
     std::optional<std::vector<GivenTag>> seen;
-    std::string identity_prefix;
+    Prefix prefix;
 };
 
 struct TagOutcome {

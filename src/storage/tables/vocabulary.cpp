@@ -80,25 +80,27 @@ TagId Vocabulary::find_plain(std::string_view identity, std::string_view spellin
     return plain;
 }
 
-const KnownVocabulary::Expansion& Vocabulary::expansion_of(std::string_view identity_prefix) {
-    if (const auto* known = known_.prefixes.find(identity_prefix)) {
+const KnownVocabulary::Expansion& Vocabulary::expansion_of(const Prefix& prefix) {
+    // No identity has a space.
+    const std::string key = prefix.whole_words ? prefix.identity + ' ' : prefix.identity;
+    if (const auto* known = known_.prefixes.find(key)) {
         return known->value;
     }
     KnownVocabulary::Expansion expansion;
-    store_.scan<Name>(pg::Where().is(tenant_).from(identity_prefix), [&](const Name& name) {
-        const bool matches = name.identity.starts_with(identity_prefix);
+    store_.scan<Name>(pg::Where().is(tenant_).from(prefix.identity), [&](const Name& name) {
+        const bool matches = name.identity.starts_with(prefix.identity);
         if (matches && name.pin.empty() && !name.is_synonym) {
-            if (const TagHead& named = tag(name.tag); !named.merged_into) {
+            if (const TagHead& named = tag(name.tag); !named.merged_into && prefix.matches(named.slug)) {
                 (is_plain(named) ? expansion.plain : expansion.others).push_back(named.id);
             }
         }
         return matches;
     });
-    return known_.prefixes.put(std::string(identity_prefix), std::move(expansion)).value;
+    return known_.prefixes.put(key, std::move(expansion)).value;
 }
 
-std::vector<TagId> Vocabulary::with_prefix(std::string_view identity_prefix) {
-    const KnownVocabulary::Expansion& expansion = expansion_of(identity_prefix);
+std::vector<TagId> Vocabulary::with_prefix(const Prefix& prefix) {
+    const KnownVocabulary::Expansion& expansion = expansion_of(prefix);
     std::vector<TagId> roots = expansion.plain;
     roots.insert(roots.end(), expansion.others.begin(), expansion.others.end());
     return roots;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/lru_map.h"
+#include "core/names/name.h"
 #include "storage/tables/tables.h"
 
 namespace tagging {
@@ -97,9 +98,9 @@ class Vocabulary {
     // The same in one look-up, for a name that leads to a plain root; else 0.
     TagId find_plain(std::string_view identity, std::string_view spelling);
 
-    // The roots whose own identities start with a prefix.
-    std::vector<TagId> with_prefix(std::string_view identity_prefix);
-    const KnownVocabulary::Expansion& expansion_of(std::string_view identity_prefix);
+    // The roots whose own slugs match a prefix.
+    std::vector<TagId> with_prefix(const Prefix& prefix);
+    const KnownVocabulary::Expansion& expansion_of(const Prefix& prefix);
 
     bool is_plain(const TagHead& root) {
         return root.state == TagState::Visible && !merges().involves(root.id);
