@@ -16,5 +16,10 @@ COMMENT ON FUNCTION tagging.canonical_tags(text, text[]) IS
 
 CREATE OR REPLACE FUNCTION tagging.canonical_query(tenant text, query text) RETURNS tagging.tagquery
 AS 'MODULE_PATHNAME', 'tagging_canonical_query' LANGUAGE c STABLE;
-COMMENT ON FUNCTION tagging.canonical_query IS
-    'A query for a tagset column, with each of a tenant''s synonyms replaced by its tag.';
+COMMENT ON FUNCTION tagging.canonical_query(text, text) IS
+    'A query for a tagset column, in which each name also stands for its tag''s synonyms and the former names that everyone saw.';
+
+CREATE OR REPLACE FUNCTION tagging.canonical_query(tenant text, query text, scopes text[]) RETURNS tagging.tagquery
+AS 'MODULE_PATHNAME', 'tagging_canonical_query' LANGUAGE c STABLE;
+COMMENT ON FUNCTION tagging.canonical_query(text, text, text[]) IS
+    'The same with the names that are seen in these scopes. With ''{*}'' it has every name of each tag.';

@@ -56,6 +56,8 @@ CREATE TABLE tagging_internal.names (
     tag_id integer NOT NULL,
     spelling text NOT NULL,
     is_synonym boolean NOT NULL,
+    -- The former name of a tag that not everyone saw. It leads to its tag, but no read offers it.
+    is_private boolean NOT NULL DEFAULT false,
     PRIMARY KEY (tenant_id, identity, pin)
 );
 CREATE INDEX names_by_tag ON tagging_internal.names (tenant_id, tag_id);

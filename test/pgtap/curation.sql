@@ -75,7 +75,7 @@ SELECT ok(tagging.canonical_tags('pin', ARRAY['Json.NET']) @@ tagging.canonical_
           'which canonical_query then finds');
 SELECT is(tagging.canonical_tags('s', NULL), NULL, 'of NULL');
 SELECT is(tagging.canonical_query('s', 'x & !(R-DF | rdf) & b*')::text,
-          'c & !(c | rdf) & b*'::tagging.tagquery::text, 'canonical_query');
+          '(a | b | c | x) & !((a | b | c | x) | rdf) & b*'::tagging.tagquery::text, 'canonical_query');
 CALL run($$SELECT tagging.remove_synonym('s', 'X'); SELECT tagging.remove_synonym('s', 'r-df')$$);
 SELECT is(synonyms('s'), 'A c, b c', 'remove_synonym');
 SELECT refuses($$SELECT tagging.remove_synonym('s', 'x')$$, '42704', 'does not exist');

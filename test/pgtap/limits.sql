@@ -66,4 +66,13 @@ FROM unnest(ARRAY[$$SELECT item FROM tagging.tags_of('u', numbered('post:', 1000
                   $$SELECT item FROM tagging.search('u', array_to_string(numbered('a', 9999), '|') || '|a')$$,
                   $$SELECT item FROM tagging.search('u', repeat('(', 100) || 'a' || repeat(')', 100))$$]) statement;
 
+-- The limit counts what the actor sees.
+CALL run($$SELECT tagging.configure('spam', max_tags_per_item => 50);
+           SELECT tagging.add_tags('spam', 'i', numbered('spam', 50), actor => 'eve');
+           SELECT tagging.block_tags('spam', '{spam}', prefixes => true)$$);
+SELECT refuses($$SELECT tagging.add_tags('spam', 'i', '{more}', actor => 'eve')$$, '54000', 'too many tags');
+SELECT gives($$SELECT outcome FROM tagging.add_tags('spam', 'i', '{a}')$$, 'added', 'hidden tags fill no item');
+SELECT gives($$SELECT count(*) FROM tagging.add_tags('spam', 'i', numbered('b', 49), actor => 'ann')$$, '49', 'for others');
+SELECT refuses($$SELECT tagging.add_tags('spam', 'i', '{more}', actor => 'ann')$$, '54000', 'too many tags');
+
 \ir end.psql

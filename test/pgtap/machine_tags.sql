@@ -86,4 +86,15 @@ SELECT gives($$SELECT tag, confidence FROM tagging.tags_of('twice', '{photo:1}')
              'a tag given under two names has the higher confidence');
 SELECT refuses($$SELECT tagging.count_items('twice', 'cat', min_confidence => 1.0000001)$$, '22023', '1\.0000001 is');
 
+-- A real counts as it was written.
+SELECT gives($$SELECT outcome FROM tagging.add_tags('real', 'i', '{a,b}', source => 'ml_model',
+                                                    confidences => ARRAY[0.9, 0.8999999]::real[])$$,
+             'added, suggested', 'as a confidence');
+SELECT gives($$SELECT confidence FROM tagging.tags_of('real', '{i}', min_confidence => 0.9)$$, '0.9', 'and is stored so');
+CALL run($$SELECT tagging.configure('real', auto_apply_confidence => 0.8::real)$$);
+SELECT gives($$SELECT outcome FROM tagging.add_tags('real', 'i', '{c,d}', source => 'ml_model',
+                                                    confidences => '{0.8,0.7999999999}')$$,
+             'added, suggested', 'as the threshold');
+SELECT is(tagging.count_items('real', 'c', min_confidence => 0.8::real), 1::bigint, 'as min_confidence');
+
 \ir end.psql

@@ -16,8 +16,10 @@ MINUTES = 10000
 OPEN = ["lake", "lane", "layout", "late-fee", "plan", "plant", "road-plan", "team:a", "team:b", "old", "dated", "rare"]
 HIDDEN, PENDING = ["spam", "plain-spam"], ["landing"]
 SECRET = ["layoffs", "lakes", "plan-b", "team:x", "merger", "rate"]
-NAMES = OPEN + HIDDEN + PENDING + SECRET + ["pond", "junk", "unused", "nosuch"]
+NAMES = OPEN + HIDDEN + PENDING + SECRET + ["pond", "junk", "unused", "latch", "nosuch"]
 SECRET_SYNONYMS = {"planned-cuts": "layoffs", "lapse": "merger"}
+# Tags in a secret scope that are merged into an open one, or renamed to what then becomes one.
+FORMER = ["lagoon", "plaza", "oldest", "road-map"]
 ACTORS = ["me", "ann", "bob", None]
 ITEMS = [f"{type}:{number}" for number in range(40) for type in ("post", "doc")]
 SECRET_ITEMS = [f"{type}:{number}x" for number in range(40) for type in ("post", "doc")]
@@ -77,6 +79,16 @@ def build(db, seed, secret_seed):
         if tag in secret_tags:
             db.call("add_synonym", "t", synonym, tag)
 
+    merged, renamed = secret.sample(FORMER, 2)
+    db.call("add_tags", "t", "post:formerx", [merged, renamed], scope="theirs")
+    db.call("add_synonym", "t", f"{merged} too", merged)
+    db.call("merge_tags", "t", merged, "lane")
+    db.call("rename_tag", "t", renamed, "latch")
+    db.call("upsert_tag", "t", "latch")
+    if seed % 2:
+        db.call("configure", "t", merge_undo_days=0)
+        db.execute("CALL tagging_internal.repoint_merges()")
+
     # Counts that are cached now must not outlive the moves.
     db.call("suggest", "t")
     for item in concealed_later:
@@ -96,7 +108,7 @@ def query(chance, depth=2):
 
 
 def typed(chance):
-    text = name(chance)
+    text = chance.choice([name(chance), name(chance), chance.choice(FORMER)])
     return chance.choice([text[:chance.randrange(5)], text, text[:2] + "q" + text[3:]])
 
 
@@ -140,9 +152,10 @@ READS = {
     "get_tag": lambda chance: for_vocabulary(chance) | {"tag": name(chance)},
     "trending": lambda chance: for_vocabulary(chance) | {
         "until": START + timedelta(minutes=chance.randrange(MINUTES)), "max_rows": limit(chance)},
-    # These two take no viewpoint: the synonyms that curators make are open to every reader.
+    # Whoever gives these two a synonym learns its tag.
     "canonical_tags": lambda chance: {"tags": ",".join(chance.sample(NAMES, 4))},
-    "canonical_query": lambda chance: {"query": " | ".join(chance.sample(NAMES, 4))},
+    "canonical_query": lambda chance: {"query": " | ".join(chance.sample(NAMES, 4)),
+                                       "scopes": for_vocabulary(chance)["scopes"]},
 }
 
 

@@ -14,6 +14,7 @@ VALUES = [
     ("tagset", "x" * 64, b"\x01\x01\x80\x01" + b"x" * 64, b"\x01{" + b"x" * 64 + b"}", -509793892),
     ("tagquery", "B c & !(a* | *)", b"\x01\x02" b"\x01\x02a" b"\x00\x05bc\x02" b"\x14\x08\x0b\x15\x01\x02",
      b"\x01b-c & !(a* | *)", None),
+    ("tagquery", "a/* -a*", b"\x01\x02" b"\x01\x02a" b"\x02\x03a\x02" b"\x14\x09\x0b\x01", b"\x01a-* & !a*", None),
 ]
 
 

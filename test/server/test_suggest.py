@@ -2,7 +2,7 @@
 
 import random
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 SCOPES = [None, "red", "blue"]
 SYLLABLES = ["ba", "ban", "na", "ké", "ko", "жи", "ar", "t"]
@@ -27,6 +27,7 @@ class Tag:
     listed: bool = False
     archived: bool = False
     uses: list = field(default_factory=list)  # time, item, actor
+    merged: list = field(default_factory=list)  # the tags, as they were by themselves
 
     @property
     def slug(self):
@@ -36,8 +37,12 @@ class Tag:
         return [(time, item) for time, item, actor in self.uses
                 if item % 7 > 0 and SCOPES[item % 3] in [None, *scopes] and (not self.hidden or actor == viewer)]
 
-    def terms(self, later):
-        return ["".join(words[first:]) for words in map(words_of, self.names)
+    def seen_names(self, scopes):
+        return self.names + [name for tag in self.merged if not self.hidden and tag.seen_uses(scopes, None)
+                             for name in tag.names]
+
+    def terms(self, later, scopes):
+        return ["".join(words[first:]) for words in map(words_of, self.seen_names(scopes))
                 for first in (range(1, len(words)) if later else [0])]
 
 
@@ -64,9 +69,10 @@ def build(db, chance):
         tag = chance.choice(tags)
         tag.names.append(name)
         db.call("add_synonym", "t", name, tag.slug)
+    alone = {tag.slug: replace(tag, uses=list(tag.uses)) for tag in tags}
     for _ in range(25):
         merged, tag = tags.pop(), chance.choice(tags)
-        tag.names += merged.names
+        tag.merged += [alone[merged.slug], *merged.merged]
         tag.uses += merged.uses
         db.call("merge_tags", "t", merged.slug, tag.slug)
     for tag in chance.sample(tags, 25):
@@ -78,16 +84,16 @@ def build(db, chance):
     return sorted(tags, key=lambda tag: tag.slug)
 
 
-def expected_suggestions(seen, typed, sort):
+def expected_suggestions(seen, typed, sort, scopes):
     def rank(pair):
         return -max(pair[1], default=(-1,))[0] if sort == "recent" else -len({item for _, item in pair[1]})
 
     prefix = "".join(words_of(typed))
     ranked = [tag for tag, _ in sorted(seen, key=rank) if not tag.archived]
     found = [tag.slug for later in (False, True) for tag in ranked
-             if any(term.startswith(prefix) for term in tag.terms(later))]
+             if any(term.startswith(prefix) for term in tag.terms(later, scopes))]
     if not found and len(prefix) >= 3:
-        found = [tag.slug for tag in ranked for term in tag.terms(False)
+        found = [tag.slug for tag in ranked for term in tag.terms(False, scopes)
                  for start in ([term] if len(prefix) == 3 else [term[:len(prefix) + more] for more in (-1, 0, 1)])
                  if one_typo_apart(prefix, start)]
     return list(dict.fromkeys(found))
@@ -104,7 +110,7 @@ def test_reads_of_the_vocabulary(db):
         assert db.call("list_tags", "t", columns="tag, items", **who) == list(counts.items())
 
         tag, size = chance.choice(tags), chance.choice([1, 3, 10, None])
-        name = chance.choice(tag.names)
+        name = chance.choice(chance.choice([tag, *tag.merged]).names)
         assert db.call("get_tag", "t", name.upper(), columns="tag, items", **who) == [
             pair for pair in counts.items() if pair[0] == tag.slug]
 
@@ -119,4 +125,5 @@ def test_reads_of_the_vocabulary(db):
                                typed[:at] + chance.choice("xж") + typed[at + chance.randint(0, 1):],
                                typed[:at] + typed[at + 1:], typed[:at] + typed[at:at + 2][::-1] + typed[at + 2:]])
         assert db.call("suggest", "t", typed, sort, size, columns="tag, items", **who) == [
-            (slug, counts[slug]) for slug in expected_suggestions(seen, typed, sort)[:size]], (typed, sort, who)
+            (slug, counts[slug]) for slug in expected_suggestions(seen, typed, sort, who["scopes"])[:size]
+        ], (typed, sort, who)

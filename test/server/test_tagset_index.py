@@ -4,6 +4,7 @@ import random
 import re
 
 import pytest
+from psycopg import sql
 
 from database import Database
 
@@ -11,10 +12,11 @@ from database import Database
 SPELLINGS = {
     "nodejs": ["Node.js", "node js"], "node": ["Node"], "c": ["C"], "c++": ["C++"], "r&b": ["R & B"],
     "null": ["NULL"], "and": ["AND"], "猫": ["猫"], "p:high": ["P : High"], "p:low": ["p:low"], '"': ['"'],
+    "artoil": ["art/oil"], "artist": ["artist"], "art": ["Art"],
     "𠀀" * 255: ["𠀀" * 255], "𠀁" * 255: ["𠀁" * 255],
 } | {f"t{number}": [f"t{number}", f"T-{number}"] for number in range(10000)}
 IDENTITIES = list(SPELLINGS)
-PREFIXES = ["node", "c", "p:", "t", "t1", "t99", "𠀀", "zzz"]
+PREFIXES = ["node", "c", "p:", "t", "t1", "t99", "art", "𠀀", "zzz"]
 TESTS = {
     "@>": lambda tags, given: tags >= given,
     "<@": lambda tags, given: tags <= given,
@@ -34,7 +36,7 @@ def spelled(rng, tags):
 
 def random_query(rng, depth):
     """Its text, and a function that tells whether a set matches."""
-    leaves = ["name"] * 6 + ["prefix", "prefix", "all", "many"]
+    leaves = ["name"] * 6 + ["prefix", "prefix", "words", "all", "many"]
     kind = rng.choice(leaves if depth == 0 else ["name", "not", "and", "and", "or"])
     if kind == "name":
         tag = rng.choice(IDENTITIES[:26])
@@ -43,6 +45,8 @@ def random_query(rng, depth):
         prefix = rng.choice(PREFIXES)
         matching = {tag for tag in IDENTITIES if tag.startswith(prefix)}
         return f"{prefix}*", lambda tags: not matching.isdisjoint(tags)
+    if kind == "words":
+        return "art/*", lambda tags: "artoil" in tags
     if kind == "many":
         many = [f"t{number}" for number in rng.sample(range(600), 300)]
         if rng.random() < 0.5:
@@ -64,6 +68,10 @@ def random_condition(rng, rows):
     if operator == "@@":
         text, holds = random_query(rng, 3)
         return "tags @@ %s", text, holds
+    if rng.random() < 0.2:
+        tags = rng.sample(IDENTITIES[:10], 3)
+        return (f"tags {operator} ANY (%s::{rng.choice(['text', 'varchar', 'tagging.tag'])}[])", spelled(rng, tags),
+                lambda own: any(TESTS[operator](own, {tag}) for tag in tags))
     given = rng.choice([random_set(rng, [0, 1, 2, 2, 3, 3, 4, 16, 17, 300]), rng.choice(rows) or frozenset()])
     return f"tags {operator} %s::text[]", spelled(rng, given), lambda tags: TESTS[operator](tags, given)
 
@@ -125,6 +133,9 @@ CONDITIONS = {
     "'of3, of5' <@ tags": "id % 15 = 0",
     "tags && 'of5, of7'": "id % 5 = 0 OR id % 7 = 0",
     "tags @@ 'of2 & !of3'": "id % 2 = 0 AND id % 3 > 0",
+    "tags @> ANY ('{OF 5,of97}'::text[])": "id % 5 = 0 OR id % 97 = 0",
+    "tags @@ ANY ('{of2 -of3,of97}'::text[])": "id % 2 = 0 AND id % 3 > 0 OR id % 97 = 0",
+    "tags @@ 'of97 | of/*'": "id % 97 = 0",
     "tags @@ '!of*'": "id % 2 > 0 AND id % 3 > 0 AND id % 5 > 0 AND id % 7 > 0 AND id % 97 > 0",
 }
 
@@ -163,3 +174,21 @@ def test_a_parallel_aggregate_gathers_every_tag(many_posts):
         query = "SELECT tagging.tagset_agg(tags & 'of2, of97, own1, own100000, other')::text FROM posts"
         assert "Partial Aggregate" in str(many_posts.rows(f"EXPLAIN {query}"))
         assert many_posts.value(query) == "{of2,of97,own1,own100000}"
+
+
+def test_any_of_some_texts_uses_an_index(db):
+    db.execute("""
+        CREATE TABLE topics AS
+        SELECT n, ('T-' || n)::tagging.tag AS tag, ('T-' || n)::tagging.tagset AS tags FROM generate_series(1, 5000) n;
+        CREATE INDEX ON topics (tag);
+        CREATE INDEX ON topics USING gin (tags);
+        ANALYZE topics""")
+    # As texts these are in another order than as tags, and two are the same tag.
+    names = ["t_30", "T 4000", "t2", "t30", "nosuch", None]
+    for mode in "force_custom_plan", "force_generic_plan":
+        db.execute(f"SET plan_cache_mode = {mode}; DEALLOCATE ALL")
+        for number, test in enumerate(["tag = ANY ($1)", "tags @> ANY ($1)", "tag = ANY ($1) AND tag > 't1'"]):
+            db.execute(f"PREPARE q{number} (text[]) AS SELECT n FROM topics WHERE {test} ORDER BY tag")
+            execute = sql.SQL(f"EXECUTE q{number} ({{}})").format(names).as_string(db)
+            assert db.column(execute) == [2, 30, 4000]
+            assert any("Index Cond" in line and "ANY" in line for line in db.column(f"EXPLAIN {execute}"))

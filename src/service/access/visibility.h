@@ -21,6 +21,7 @@ class Visibility {
     Visibility(Reader& reader, const Viewpoint& viewpoint);
 
     Reader& reader() { return reader_; }
+    [[nodiscard]] bool reaches_every_scope() const { return scopes_.value.is_everything(); }
 
     // Items. Restricted ones are in these sets only if there is a permit, which must then still be asked.
     [[nodiscard]] bool reaches(const ItemHead& item) const;

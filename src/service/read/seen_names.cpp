@@ -3,11 +3,24 @@
 #include "service/moderation/blocklist.h"
 
 namespace tagging {
+namespace {
 
 bool sees_merged_tag(Visibility& visibility, const TagHead& merged) {
     const std::vector<int32_t>& usage = visibility.usage();
     return merged.state == TagState::Visible &&
            (merged.listed || (static_cast<size_t>(merged.id) < usage.size() && usage[merged.id] > 0));
+}
+
+}  // namespace
+
+bool is_seen_by_everyone(Writer& writer, const TagHead& tag) {
+    bool seen = false;
+    read_tenant(writer.store(), writer.tenant().name, [&](Reader& reader) {
+        const Viewpoint anyone{SeenScopes(std::nullopt)};
+        Visibility visibility(reader, anyone);
+        seen = tag.merged_into ? sees_merged_tag(visibility, tag) : visibility.items_of(tag.id).has_value();
+    });
+    return seen;
 }
 
 std::vector<Name> seen_names_of(Visibility& visibility, const TagHead& root) {
@@ -21,7 +34,8 @@ std::vector<Name> seen_names_of(Visibility& visibility, const TagHead& root) {
         }
         for (Name& name : reader.store.all<Name>(pg::Where(Name::kByTag).is(root.tenant, member))) {
             const bool is_own = member == root.id && !name.is_synonym;
-            if (is_own || !is_blocked(reader.store, reader.tenant, name.identity, name.spelling)) {
+            if (is_own || (!name.is_private &&
+                           !is_blocked(reader.store, reader.tenant, name.identity, name.spelling))) {
                 names.push_back(std::move(name));
             }
         }

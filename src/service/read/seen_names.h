@@ -5,8 +5,9 @@
 
 namespace tagging {
 
-// Whether the caller would see a merged tag if it stood alone.
-bool sees_merged_tag(Visibility& visibility, const TagHead& merged);
+// Whether a caller with no scopes sees a root, or would see a merged tag if it stood alone. If not, its names
+// become private when it gives them up. Ask before the writer changes anything.
+bool is_seen_by_everyone(Writer& writer, const TagHead& tag);
 
 // For a root that the caller sees: its own names, and those synonyms and former names that tell of nothing
 // unseen and are not blocked.

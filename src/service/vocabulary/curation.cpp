@@ -2,6 +2,7 @@
 
 #include "core/base/utf8.h"
 #include "core/names/name.h"
+#include "service/read/seen_names.h"
 #include "service/vocabulary/names.h"
 
 namespace tagging {
@@ -33,10 +34,11 @@ void rename(Writer& writer, Tag& tag, std::string_view name, const std::string& 
     if (tag.slug != slug) {
         writer.check_tag_length(slug);
     }
+    const bool was_private = !is_seen_by_everyone(writer, tag);
     JsonObject detail;
     detail.add("from_tag", std::exchange(tag.slug, slug)).add("from_name", tag.name);
     tag.name = name;
-    claim_own_names(writer, tag, old_names);
+    claim_own_names(writer, tag, old_names, was_private);
     writer.save_tag(tag);
     emit_about_tag(writer, "tag_renamed", tag, actor, detail);
 }

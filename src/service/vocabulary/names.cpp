@@ -76,13 +76,14 @@ void fail_on_taken_name(Writer& writer, std::string_view wanted, const Name& hol
                     : "Free it with tagging.remove_synonym, or merge the tags with tagging.merge_tags.");
 }
 
-void claim_own_names(Writer& writer, const TagHead& tag, OldNames old_names) {
+void claim_own_names(Writer& writer, const TagHead& tag, OldNames old_names, bool old_are_private) {
     const TypedName name(tag.name);
     const TypedName slug(tag.slug);
     for (Name& old : names_of(writer, tag.id)) {
         if (!old.is_synonym) {
             writer.drop_name(old);
             old.is_synonym = true;
+            old.is_private = old_are_private;
             if (old_names == OldNames::Keep || old.identity != name.identity) {
                 writer.add_name(std::move(old));
             }
@@ -102,8 +103,14 @@ void add_synonym(std::string_view tenant, std::string_view synonym, std::string_
     const TypedName name(synonym);
     curate_tag(tenant, tag, Hold::Curate, [&](Writer& writer, const Tag& root) {
         for (;;) {
-            const std::optional<Name> holder = name_serving(writer, name);
+            std::optional<Name> holder = name_serving(writer, name);
             if (holder && writer.vocabulary().root_of(holder->tag).id == root.id) {
+                // A curator who gives a private name again means it to be offered.
+                if (holder->is_private) {
+                    writer.drop_name(*holder);
+                    holder->is_private = false;
+                    writer.add_name(std::move(*holder));
+                }
                 return;
             }
             if (holder && is_spelled_as(writer, *holder, name)) {

@@ -21,7 +21,7 @@ enum class OldNames : uint8_t {
 
 // Makes a tag's slug and name lead to it, as its own. They may be taken from among the other names of the
 // members of its root, but not from the root's own names, nor from another root's.
-void claim_own_names(Writer& writer, const TagHead& tag, OldNames old_names);
+void claim_own_names(Writer& writer, const TagHead& tag, OldNames old_names, bool old_are_private = false);
 
 void add_synonym(std::string_view tenant, std::string_view synonym, std::string_view tag, bool merge,
                  Actor actor);

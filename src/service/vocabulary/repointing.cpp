@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/read/seen_names.h"
 #include "service/read/taggings.h"
 #include "service/vocabulary/merges.h"
 #include "service/vocabulary/names.h"
@@ -82,14 +83,21 @@ void hand_over(pg::Store& store, const Merge& merge, std::string Row::*key) {
     }
 }
 
-void finish(Writer& writer, Merge& merge) {
-    repoint_items(writer, merge, SIZE_MAX);
+// Before any tagging is re-pointed, since only those tell who saw the merged tag.
+void hand_over_names(Writer& writer, const Merge& merge) {
+    const bool was_private = !is_seen_by_everyone(writer, writer.load_tag(merge.from));
     for (Name& name : names_of(writer, merge.from)) {
         writer.drop_name(name);
         name.tag = merge.into;
         name.is_synonym = true;
+        name.is_private = name.is_private || was_private;
         writer.add_name(std::move(name));
     }
+}
+
+void finish(Writer& writer, Merge& merge) {
+    hand_over_names(writer, merge);  // of a merge that 0.1.0 sealed
+    repoint_items(writer, merge, SIZE_MAX);
     hand_over(writer.store(), merge, &AllowedTag::item_type);
     hand_over(writer.store(), merge, &Flag::actor);
     retire_tag(writer, merge.from);
@@ -146,6 +154,7 @@ bool repoint_batch(std::string_view tenant) {
                    return;
                }
                if (merge->state == MergeState::Open) {
+                   hand_over_names(writer, *merge);
                    set_state(writer, *merge, MergeState::Sealed);
                    emit_about_merge(writer, "merge_sealed", *merge, {});
                } else if (hold == Hold::Sweep) {

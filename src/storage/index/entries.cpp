@@ -124,6 +124,9 @@ std::string completion_of(const std::vector<std::string>& words, size_t first) {
 }
 
 void index_name(Changes& changes, const Name& name, Sign sign) {
+    if (name.is_private) {
+        return;
+    }
     const std::vector<std::string> words = search_words_of(name.spelling);
     for (size_t first = 0; first < words.size(); ++first) {
         std::string list = list_key(first == 0 ? ListKind::Completion : ListKind::LaterCompletion,

@@ -100,8 +100,9 @@ struct Tag : TagHead {
 };
 
 struct Name : pg::Stored {
-    static inline const pg::TableName kTable{
-        "names", "tenant_id identity pin tag_id spelling is_synonym", {"names_pkey", "names_by_tag"}};
+    static inline const pg::TableName kTable{"names",
+                                             "tenant_id identity pin tag_id spelling is_synonym is_private",
+                                             {"names_pkey", "names_by_tag"}};
     static constexpr int kByTag = 1;
 
     TenantId tenant = 0;
@@ -110,8 +111,9 @@ struct Name : pg::Stored {
     TagId tag = 0;
     std::string spelling;
     bool is_synonym = false;
+    bool is_private = false;  // it leads to its tag, but no read offers it
 
-    auto fields() { return std::tie(tenant, identity, pin, tag, spelling, is_synonym); }
+    auto fields() { return std::tie(tenant, identity, pin, tag, spelling, is_synonym, is_private); }
 };
 
 // What a search needs of an item.

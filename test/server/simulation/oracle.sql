@@ -17,6 +17,7 @@ CREATE TABLE oracle.names (
     tenant text,
     identity text COLLATE "C",
     tag_id bigint NOT NULL,
+    is_private boolean NOT NULL DEFAULT false,
     PRIMARY KEY (tenant, identity)
 );
 
@@ -49,6 +50,11 @@ RETURN translate(lower(trim(name) COLLATE "C"), ' _', '--');
 
 CREATE FUNCTION oracle.identity(name text) RETURNS text IMMUTABLE
 RETURN replace(oracle.slug(name), '-', '');
+
+-- Hyphens count in neither, except that one at the end of the prefix must be in the slug too.
+CREATE FUNCTION oracle.has_prefix(slug text, prefix text) RETURNS boolean IMMUTABLE
+RETURN slug ~ ('^' || regexp_replace(oracle.identity(prefix), '(.)', '-?\1', 'g')
+               || CASE WHEN oracle.slug(prefix) LIKE '%-' THEN '-' ELSE '' END);
 
 CREATE FUNCTION oracle.find(tenant text, name text) RETURNS bigint STABLE
 RETURN (SELECT tag_id FROM oracle.names n WHERE n.tenant = find.tenant AND n.identity = oracle.identity(name));

@@ -9,6 +9,7 @@ COMMON_NAMES = ["java", "python", "machine learning", "react", "skill:go", "deep
                 "skill:rust", "javascript", "legacy"]
 SYNONYMS = [f"zalias {number}" for number in range(12)]
 PREFIXES = ["java", "re", "skill:", "topic 1", "topic", "MACHINE L", "nosuch"]
+WHOLE_WORDS = ["react-", "java_", "topic-", "topic 1-"]
 
 
 @dataclass(frozen=True)
@@ -59,15 +60,16 @@ class Tenant:
         if kind < 0.48:
             return self.name_query(self.tag(random))
         if kind < 0.56:
-            prefix = random.choice(PREFIXES)
+            prefix = random.choice(PREFIXES + WHOLE_WORDS)
             return Query(f"{prefix}*", self._carrying(
                 f"= ANY (ARRAY(SELECT id FROM oracle.tags WHERE tenant = '{self.name}'"
-                f" AND starts_with(oracle.identity(slug), oracle.identity('{prefix}'))))"))
+                f" AND oracle.has_prefix(slug, '{prefix}')))"))
         if kind < 0.6:
             return random.choice([Query("*", "true"), Query("nosuch", "false")])
         if kind < 0.75:
             operand = self.query(random, depth + 1)
-            return Query(random.choice(["!", "NOT "]) + operand.text, f"NOT {operand.condition}", operand.names)
+            signs = ["!", "NOT "] + ["-"] * (operand.text[0].isalpha() or operand.text[0] == "(")
+            return Query(random.choice(signs) + operand.text, f"NOT {operand.condition}", operand.names)
         operator, signs = random.choice([("AND", [" & ", " AND ", ", "]), ("OR", [" | ", " OR "])])
         operands = [self.query(random, depth + 1) for _ in range(random.choice([2, 2, 3]))]
         return Query(f"({random.choice(signs).join(operand.text for operand in operands)})",

@@ -29,10 +29,7 @@ def rename_tag(session, tenant):
         (name, tag), (new_name, holder) = some_tag(session, tenant), some_tag(session, tenant)
         if tag and (not holder or holder == tag and is_plain_synonym(session, tenant, new_name)):
             session.call("rename_tag", tenant.name, name, new_name)
-            session.db.execute("UPDATE oracle.tags SET slug = oracle.slug(%s), name = trim(%s) WHERE id = %s",
-                               [new_name, new_name, tag])
-            session.db.execute("INSERT INTO oracle.names VALUES (%s, oracle.identity(%s), %s) ON CONFLICT DO NOTHING",
-                               [tenant.name, new_name, tag])
+            session.ask("SELECT oracle.rename(%s, %s, %s)", tenant.name, tag, new_name)
 
 
 @write(2)
@@ -70,7 +67,8 @@ def repoint_merges(session, tenant):
         while session.db.value("SELECT tagging_internal.repoint_batch(%s)", [tenant.name]):
             session.note("repoint_batch")
         session.call("configure", tenant.name, merge_undo_days=30)
-        session.db.execute("DELETE FROM oracle.merges WHERE tenant = %s", [tenant.name])
+        for source, in session.ask("SELECT source FROM oracle.merges WHERE tenant = %s ORDER BY id", tenant.name):
+            session.ask("SELECT oracle.repoint(%s, %s)", tenant.name, source)
 
 
 @write(0.4)

@@ -24,3 +24,29 @@ CREATE FUNCTION oracle.delete_tag(tag bigint) RETURNS void LANGUAGE sql AS $$
     DELETE FROM oracle.names WHERE tag_id = tag;
     DELETE FROM oracle.tags WHERE id = tag;
 $$;
+
+-- Whether a merged tag would be seen if it stood alone.
+CREATE FUNCTION oracle.sees_merged(tenant text, scopes text[], tag bigint) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT EXISTS (SELECT FROM oracle.merges WHERE source = tag AND listed)
+        OR EXISTS (SELECT FROM oracle.applications JOIN oracle.seen_items($1, $2) USING (tenant, item) WHERE trail[1] = tag)
+$$;
+
+CREATE FUNCTION oracle.seen_names(tenant text, scopes text[]) RETURNS SETOF oracle.names LANGUAGE sql STABLE AS $$
+    SELECT * FROM oracle.names n
+    WHERE n.tenant = $1 AND NOT is_private AND (trail = '{}' OR oracle.sees_merged($1, $2, trail[1]))
+$$;
+
+CREATE FUNCTION oracle.rename(tenant text, tag bigint, new_name text) RETURNS void LANGUAGE sql AS $$
+    UPDATE oracle.names n SET is_private = tag NOT IN (SELECT id FROM oracle.seen_tags($1, NULL))
+    FROM oracle.tags t WHERE t.id = tag AND n.tag_id = tag AND n.identity = oracle.identity(t.slug);
+    UPDATE oracle.tags SET slug = oracle.slug(new_name), name = trim(new_name) WHERE id = tag;
+    INSERT INTO oracle.names VALUES ($1, oracle.identity(new_name), tag)
+    ON CONFLICT (tenant, identity) DO UPDATE SET is_private = false;
+$$;
+
+CREATE FUNCTION oracle.repoint(tenant text, source bigint) RETURNS void LANGUAGE sql AS $$
+    UPDATE oracle.names SET is_private = is_private OR NOT oracle.sees_merged($1, NULL, $2), trail = trail[2:]
+    WHERE trail[1] = $2;
+    UPDATE oracle.applications SET trail = trail[2:] WHERE trail[1] = $2;
+    DELETE FROM oracle.merges m WHERE m.source = $2;
+$$;

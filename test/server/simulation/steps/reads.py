@@ -3,7 +3,7 @@
 from psycopg import sql
 
 from simulation.session import check
-from simulation.tenant import PREFIXES, SCOPES
+from simulation.tenant import PREFIXES, SCOPES, WHOLE_WORDS
 
 # A tagging has the date of its first application.
 TAGGED = """SELECT (extract(epoch FROM {}) * -1e6)::bigint FROM oracle.applications a
@@ -103,7 +103,8 @@ def count_items(session, tenant):
 @check(3)
 def facets(session, tenant):
     query, seen = tenant.query(session.random), who_asks(session) | narrowing(session)
-    prefix, size = session.random.choice([None, None, None, "skill:", "topic"]), session.random.choice([1, 5, 1000])
+    prefix = session.random.choice([None, None, None, "skill:", "topic", session.random.choice(WHOLE_WORDS)])
+    size = session.random.choice([1, 5, 1000])
     found = session.call("facets", tenant.name, query.text, prefix=prefix, max_rows=size, columns="tag, name, items",
                          **seen)
     assert found == session.ask(f"""
@@ -111,7 +112,7 @@ def facets(session, tenant):
         FROM (SELECT tag_id, count(DISTINCT item) AS items FROM oracle.applications
               WHERE tenant = %s AND item IN (SELECT item {matches(session, tenant, query, seen)}) GROUP BY tag_id) used
         JOIN oracle.tags t ON t.id = tag_id
-        WHERE starts_with(slug, %s) AND id <> ALL (oracle.find_all(tenant, %s))
+        WHERE oracle.has_prefix(slug, %s) AND id <> ALL (oracle.find_all(tenant, %s))
         ORDER BY items DESC, slug LIMIT %s""", tenant.name, prefix or "", list(query.names), size)
 
 
@@ -133,8 +134,9 @@ def suggest(session, tenant):
     size = session.random.choice([1, 10, 1000])
     found = session.call("suggest", tenant.name, prefix, scopes=scopes, max_rows=size, columns="tag, items")
     seen = session.ask("""
-        SELECT slug, items, id IN (SELECT tag_id FROM oracle.names WHERE starts_with(identity, oracle.identity(%s)))
-        FROM oracle.seen_tags(%s, %s) ORDER BY items DESC""", prefix, tenant.name, scopes)
+        SELECT slug, items, id IN (SELECT tag_id FROM oracle.seen_names(%s, %s)
+                                   WHERE starts_with(identity, oracle.identity(%s)))
+        FROM oracle.seen_tags(%s, %s) ORDER BY items DESC""", tenant.name, scopes, prefix, tenant.name, scopes)
     leading = [(slug, items) for slug, items, starts in seen if starts]
     assert [items for _, items in found[:len(leading)]] == [items for _, items in leading[:size]]
     assert set(found[:len(leading)]) <= set(leading)

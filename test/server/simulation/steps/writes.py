@@ -4,7 +4,7 @@ import psycopg
 import pytest
 
 from simulation.session import write
-from simulation.tenant import ACTORS, SCOPES
+from simulation.tenant import ACTORS, SCOPES, WHOLE_WORDS
 
 
 class Item:
@@ -73,8 +73,8 @@ def set_tags(session, tenant):
     before, placement = item.slugs(), item.placement()
     names = [slug for slug in before if session.chance(0.5)] + tenant.tags(random)
     seen = [slug for slug in before if session.chance(0.7)] if session.chance(0.3) else None
-    prefix = "skill:" if session.chance(0.15) else None
-    if prefix:
+    prefix = random.choice(["skill:", *WHOLE_WORDS]) if session.chance(0.25) else None
+    if prefix == "skill:":
         names = random.sample(["skill:go", "Skill:Rust"], random.randint(0, 2))
     rows = item.call("set_tags", names, columns="tag, outcome", seen=seen, prefix=prefix, **placement, **by)
     item.register(**placement)

@@ -38,7 +38,7 @@ RETURNS void LANGUAGE sql AS $$
     WHERE t.id = a.tag_id AND (a.tenant, a.item, a.source) = ($1, $2, $4)
       AND a.tag_id <> ALL (oracle.find_all($1, names))
       AND (seen IS NULL OR a.tag_id = ANY (oracle.find_all($1, seen)))
-      AND (prefix IS NULL OR starts_with(t.slug, prefix));
+      AND (prefix IS NULL OR oracle.has_prefix(t.slug, prefix));
 
     SELECT oracle.add_tags($1, $2, ARRAY(
         SELECT name FROM unnest(names) WITH ORDINALITY given (name, place)

@@ -1,0 +1,1 @@
+ALTER TABLE tagging_internal.names ADD COLUMN is_private boolean NOT NULL DEFAULT false;
