@@ -6,7 +6,6 @@ DO $$
 DECLARE
     old_members CONSTANT jsonb := current_setting('tagging_script.old_members');
     object record;
-    statement text;
 BEGIN
     FOR object IN
         WITH member (catalog, id, is_new) AS (
@@ -15,30 +14,31 @@ BEGIN
             WHERE deptype = 'e' AND extnamespace = 'tagging'::regnamespace AND extname IN ('tagging', 'tagging_proxy')
             UNION ALL
             SELECT 'pg_namespace'::regclass, 'tagging'::regnamespace, old_members = '[]'
-        ), securable (catalog, id, kind, keyword, acl_kind, name, owner, acl) AS (
-            SELECT tableoid, oid, 'schema', 'SCHEMA', 'n', nspname::text, nspowner, nspacl FROM pg_namespace
+        )
+        SELECT catalog, id, is_new, wanted, changes
+        FROM member
+        CROSS JOIN LATERAL (
+            SELECT 'schema', 'SCHEMA', 'n', nspname::text, nspowner, nspacl
+            FROM pg_namespace WHERE (tableoid, oid) = (catalog, id)
             UNION ALL
-            SELECT tableoid, oid, 'type', 'TYPE', 'T', typnamespace::regnamespace || '.' || typname, typowner, typacl
-            FROM pg_type t
-            -- Array types and the row types of tables have no privileges of their own.
-            WHERE NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (t.tableoid, t.oid, 'i'))
+            SELECT 'type', 'TYPE', 'T', typnamespace::regnamespace || '.' || typname, typowner, typacl
+            FROM pg_type WHERE (tableoid, oid) = (catalog, id)
+              -- Array types and the row types of tables have no privileges of their own.
+              AND NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (catalog, id, 'i'))
             UNION ALL
-            SELECT tableoid, oid, 'function', 'ROUTINE', 'f', pronamespace::regnamespace || '.' || proname,
-                   proowner, proacl
-            FROM pg_proc
+            SELECT 'function', 'ROUTINE', 'f', pronamespace::regnamespace || '.' || proname, proowner, proacl
+            FROM pg_proc WHERE (tableoid, oid) = (catalog, id)
             UNION ALL
-            SELECT c.tableoid, oid, kind, keyword, acl_kind, relnamespace::regnamespace || '.' || relname,
-                   relowner, relacl
+            SELECT kind, keyword, acl_kind, relnamespace::regnamespace || '.' || relname, relowner, relacl
             FROM pg_class c
             JOIN (VALUES ('r', 'table', 'TABLE', 'r'), ('v', 'view', 'TABLE', 'r'), ('S', 'sequence', 'SEQUENCE', 's'))
                 AS k (letter, kind, keyword, acl_kind) ON relkind::text = letter
-        )
-        SELECT catalog, id, keyword || ' ' || (pg_identify_object(catalog, id, 0)).identity AS title, wanted,
-               coalesce(CASE WHEN is_new THEN acl ELSE initprivs END, built_in) AS given
-        FROM member
-        JOIN securable s USING (catalog, id)
+            WHERE (c.tableoid, oid) = (catalog, id)
+        ) AS s (kind, keyword, acl_kind, name, owner, acl)
         CROSS JOIN LATERAL acldefault(acl_kind::"char", owner) AS built_in
         LEFT JOIN pg_init_privs ON (classoid, objoid, objsubid) = (catalog, id, 0)
+        CROSS JOIN LATERAL coalesce(CASE WHEN is_new THEN acl ELSE initprivs END, built_in) AS given
+        CROSS JOIN LATERAL concat(keyword, ' ', (pg_identify_object(catalog, id, 0)).identity) AS title
         CROSS JOIN LATERAL (
             -- The owner's item is the last. An item is written grantee=letters/grantor, with no name for PUBLIC.
             SELECT built_in[array_upper(built_in, 1)] || ARRAY(
@@ -49,27 +49,26 @@ BEGIN
                 WHERE w.kind = s.kind AND s.name LIKE ANY (w.names)
                 GROUP BY grantee)
         ) AS w (wanted)
-    LOOP
-        FOR statement IN
-            WITH given AS (SELECT grantee, privilege_type, is_grantable FROM aclexplode(object.given)),
-                 wanted AS (SELECT grantee, privilege_type, is_grantable FROM aclexplode(object.wanted))
-            SELECT format(command, privilege_type, object.title, coalesce(rolname, 'public'))
-            FROM (SELECT 1, 'REVOKE %s ON %s FROM %I CASCADE', * FROM (TABLE given EXCEPT TABLE wanted) AS extra
+        CROSS JOIN LATERAL (
+            SELECT string_agg(format(command, privilege_type, title, coalesce(rolname, 'public')), '; '
+                              ORDER BY step, grantee, privilege_type)
+            FROM (SELECT 1, 'REVOKE %s ON %s FROM %I CASCADE', *
+                  FROM (SELECT * FROM aclexplode(given) EXCEPT SELECT * FROM aclexplode(wanted)) AS extra
                   UNION ALL
-                  SELECT 2, 'GRANT %s ON %s TO %I', * FROM (TABLE wanted EXCEPT TABLE given) AS missing
+                  SELECT 2, 'GRANT %s ON %s TO %I', *
+                  FROM (SELECT * FROM aclexplode(wanted) EXCEPT SELECT * FROM aclexplode(given)) AS missing
             ) AS change (step, command)
             LEFT JOIN pg_roles ON oid = grantee
-            WHERE rolname IS NOT NULL OR grantee = 0
-            ORDER BY step, grantee, privilege_type
-        LOOP
-            EXECUTE statement;
-        END LOOP;
+            WHERE rolname IS NOT NULL OR grantee = 0  -- an initial ACL can name a role that is gone
+        ) AS c (changes)
+        WHERE changes IS NOT NULL
+    LOOP
+        EXECUTE object.changes;
 
         -- GRANT and REVOKE record the whole ACL as the initial one, and no command can take users' grants out again.
-        IF FOUND THEN
+        IF NOT object.is_new THEN
             UPDATE pg_init_privs SET initprivs = object.wanted
-            WHERE (classoid, objoid, objsubid) = (object.catalog, object.id, 0)
-              AND NOT (initprivs @> object.wanted AND initprivs <@ object.wanted);
+            WHERE (classoid, objoid, objsubid) = (object.catalog, object.id, 0);
         END IF;
     END LOOP;
 END

@@ -16,10 +16,10 @@ CREATE OR REPLACE FUNCTION tagging_internal.granted_lists() RETURNS boolean RETU
 COMMENT ON FUNCTION tagging_internal.granted_lists IS 'Marks the roles whose rows in tenant_lists are in force.';
 
 CREATE OR REPLACE FUNCTION tagging_internal.markers() RETURNS TABLE (marker regprocedure, level text, holders oid[])
-LANGUAGE sql STABLE AS $$
-    SELECT oid, pg_catalog.substr(proname, 9),
-           ARRAY(SELECT grantee FROM pg_catalog.aclexplode(proacl) WHERE grantee <> proowner)
-    FROM pg_catalog.pg_proc
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT oid, substr(proname, 9),
+           ARRAY(SELECT grantee FROM aclexplode(proacl) WHERE grantee <> proowner)
+    FROM pg_proc
     WHERE pronamespace = 'tagging_internal'::regnamespace
       AND proname IN ('granted_read', 'granted_write', 'granted_curate', 'granted_inspect', 'granted_lists')
 $$;

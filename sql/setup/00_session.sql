@@ -2,6 +2,3 @@
 
 -- The server would look in schema tagging too, where a closer match could take the place of a built-in function.
 SET LOCAL search_path = pg_catalog, pg_temp;
-
--- Compiling our queries of the catalog would take longer than all the rest.
-SET LOCAL jit = off;

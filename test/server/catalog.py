@@ -69,3 +69,10 @@ def catalog_of(db, extension="tagging"):
 def differences(left, right):
     return {key: (left.get(key, "absent"), right.get(key, "absent")) for key in left | right
             if left.get(key, "absent") != right.get(key, "absent")}
+
+
+def odd_default_privileges(role):
+    """SQL after which new objects are closed to PUBLIC, and wide open to a role."""
+    return "; ".join(f"ALTER DEFAULT PRIVILEGES REVOKE ALL ON {kind} FROM PUBLIC;"
+                     f" ALTER DEFAULT PRIVILEGES GRANT ALL ON {kind} TO {role}, pg_database_owner WITH GRANT OPTION"
+                     for kind in ("SCHEMAS", "TABLES", "SEQUENCES", "FUNCTIONS", "TYPES"))

@@ -63,6 +63,34 @@ def test_a_dump_taken_under_load_restores(database, db, make_database, make_role
     assert_takes_over(traffic, events)
 
 
+# The options of pg_dump, what the target needs first, and whether the grants and the user's table come along.
+PARTIAL_DUMPS = [
+    ("--schema=tagging --extension=tagging", "", True, False),
+    ("--schema=app --schema=tagging --extension=tagging", "", True, True),
+    ("--schema=public --schema=tagging --extension=tagging", "DROP SCHEMA public", True, False),
+    ("--table=app.posts --extension=tagging", "CREATE SCHEMA app; CREATE SCHEMA tagging", True, True),
+    ("--clean --if-exists", "CREATE EXTENSION tagging; SELECT tagging.add_tags('gone', 'i', '{a}')", True, True),
+    ("--no-privileges --exclude-table-data=tagging_internal.tenant_lists", "", False, True),
+]
+
+
+def test_partial_dumps_restore(database, db, make_database, make_role):
+    db.execute(f"CREATE SCHEMA app; SET search_path = app; {COLUMN}")
+    db.call("add_tags", "tiny", "post:1", ["a"])
+    db.call("grant_access", make_role(), "read", ["tiny"])
+    db.call("grant_access", make_role(), "write")
+    events = events_in(db)
+    for options, first, has_grants, has_posts in PARTIAL_DUMPS:
+        target = make_database(extension=False)
+        target.psql(f"{first};\n{database.run('pg_dump', *options.split())}")
+        copy = target.connect()
+        assert copy.rows("TABLE tagging.taggings") == db.rows("TABLE tagging.taggings"), options
+        assert copy.call("list_access") == (db.call("list_access") if has_grants else []), options
+        assert copy.value("SELECT to_regclass('app.posts') IS NOT NULL") == has_posts, options
+        copy.call("add_tags", "newcomer", "post:1", ["a"])
+        assert events_in(copy) == events and copy.call("verify") == [], options
+
+
 def test_reads_during_a_restore_leave_no_trace(database, db):
     """The tables come one by one, in any order."""
     db.execute("""SELECT tagging.add_tags('acme', 'post:' || n, ARRAY['tag ' || n % 3]) FROM generate_series(1, 90) n;

@@ -3,6 +3,7 @@
 import psycopg
 import pytest
 
+from catalog import catalog_of, differences, odd_default_privileges
 from test_install import MEMBERS
 
 # What each level includes.
@@ -189,12 +190,22 @@ def test_grants_survive_a_dump_by_the_owner(database, db, filled, make_database,
         [True, True], [True, False], [False, False]]
 
 
-def test_default_privileges_grant_nothing(make_database, make_role):
-    role, database = make_role(), make_database(extension=False)
-    database.psql(f"ALTER DEFAULT PRIVILEGES GRANT ALL ON FUNCTIONS TO {role}; CREATE EXTENSION tagging")
-    connection = database.connect(user=role)
+@pytest.mark.parametrize("first", ["", "CREATE SCHEMA tagging"])
+def test_default_privileges_change_nothing(db, make_database, make_role, first):
+    favored, granted, database = make_role(), make_role(), make_database(extension=False)
+    database.psql(f"{odd_default_privileges(favored)}; {first}; CREATE EXTENSION tagging")
+    assert differences(catalog_of(database.connect()), catalog_of(db)) == {}
+
+    connection = database.connect(user=favored)
     assert not reads(connection)
-    assert not is_allowed(connection, f"SELECT tagging.grant_access('{role}', 'read')")
+    assert not is_allowed(connection, "TABLE tagging_internal.items")
+    assert not is_allowed(connection, f"SELECT tagging.grant_access('{favored}', 'read')")
+
+    for level in "write", "inspect":
+        database.connect().call("grant_access", granted, level)
+    connection = database.connect(user=granted)
+    connection.call("add_tags", "t", "i:1", ["a"])
+    assert connection.column("SELECT tag::tagging.tagset - 'b'::text FROM tagging.tags") == ["{a}"]
 
 
 def test_only_a_curator_imports_a_state(database, db, make_role):
