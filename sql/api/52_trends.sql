@@ -14,16 +14,15 @@ COMMENT ON FUNCTION tagging.recent_taggings IS
 
 CREATE OR REPLACE FUNCTION tagging.daily_counts(tenant text, days integer = 30, until timestamptz = NULL)
 RETURNS TABLE (day date, tag text, name text, taggings bigint, items bigint, actors bigint)
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF days IS NULL OR days < 1 THEN
         RAISE EXCEPTION 'days must be at least 1' USING ERRCODE = 'invalid_parameter_value';
     END IF;
-    until := coalesce(until, clock_timestamp());
     RETURN QUERY
     SELECT made.added_at::date, made.tag, made.name, count(*), count(DISTINCT made.item), count(DISTINCT made.added_by)
     FROM tagging.recent_taggings(tenant, make_interval(days => days + 1), until) AS made
-    WHERE made.added_at::date > until::date - days
+    WHERE made.added_at::date > coalesce(until, statement_timestamp())::date - days
     GROUP BY 1, 2, 3
     ORDER BY 1, 4 DESC, made.tag COLLATE "C";
 END
@@ -37,7 +36,7 @@ CREATE OR REPLACE FUNCTION tagging.anomalies(
 RETURNS TABLE (
     tag text, name text, state text, taggings bigint, expected float8, actors bigint, top_actor text,
     spike boolean, few_actors boolean)
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     started timestamptz;
     share float8;
@@ -48,8 +47,7 @@ BEGIN
     IF period <= interval '0' OR baseline <= interval '0' THEN
         RAISE EXCEPTION 'period and baseline must be positive' USING ERRCODE = 'invalid_parameter_value';
     END IF;
-    until := coalesce(until, clock_timestamp());
-    started := until - period;
+    started := coalesce(until, statement_timestamp()) - period;
     share := extract(epoch FROM period) / extract(epoch FROM baseline);
     RETURN QUERY
     WITH lately AS (

@@ -4,20 +4,13 @@
 #include "api/arguments.h"
 
 extern "C" {
+#include <access/xact.h>
 #include <utils/fmgrprotos.h>
 #include <utils/timestamp.h>
 }
 
 namespace tagging {
 namespace {
-
-Microseconds read_until(ServiceArguments& arguments) {
-    const Microseconds until = arguments.optional<Microseconds>().value_or(current_time());
-    if (TIMESTAMP_NOT_FINITE(until)) {
-        throw Error(sqlstate::kBadArgument, "until must be finite", {}, "NULL stands for now.");
-    }
-    return until;
-}
 
 Period period_before(Microseconds end, pg::Raw interval, std::string_view name) {
     const Microseconds start = pg::call([&] {
@@ -30,6 +23,18 @@ Period period_before(Microseconds end, pg::Raw interval, std::string_view name) 
     return {start, end};
 }
 
+// With no `until` it ends as the statement began. What the statement has tagged since is dated by the clock.
+Period period_until(std::optional<Microseconds> until, pg::Raw length) {
+    if (until && TIMESTAMP_NOT_FINITE(*until)) {
+        throw Error(sqlstate::kBadArgument, "until must be finite", {}, "NULL stands for now.");
+    }
+    Period period = period_before(until.value_or(GetCurrentStatementStartTimestamp()), length, "period");
+    if (!until) {
+        period.overrun = std::max<Microseconds>(last_time_given() - period.end, 0);
+    }
+    return period;
+}
+
 }  // namespace
 
 TAGGING_FUNCTION(trending) {
@@ -37,7 +42,7 @@ TAGGING_FUNCTION(trending) {
     const std::string_view tenant = arguments.tenant();
     const auto period_length = arguments.required<pg::Raw>("period");
     const auto baseline_length = arguments.required<pg::Raw>("baseline");
-    const Period period = period_before(read_until(arguments), period_length, "period");
+    const Period period = period_until(arguments.optional<Microseconds>(), period_length);
     const Period baseline = period_before(period.start, baseline_length, "baseline");
     const size_t limit = arguments.max_rows();
     pg::Rows rows(fcinfo);
@@ -53,7 +58,7 @@ TAGGING_FUNCTION(recent_taggings) {
     ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const auto length = arguments.required<pg::Raw>("period");
-    const Period period = period_before(read_until(arguments), length, "period");
+    const Period period = period_until(arguments.optional<Microseconds>(), length);
     pg::Rows rows(fcinfo);
     read_tenant(tenant, Right::Curate, [&](Reader& reader) {
         for_each_tagging(

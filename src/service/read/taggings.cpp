@@ -87,4 +87,16 @@ void drop_repeats(std::vector<Tagging>& taggings) {
     }
 }
 
+std::vector<Tagging> taggings_by_root(Vocabulary& vocabulary, std::vector<Tagging> taggings) {
+    bool any_merged = false;
+    for (Tagging& tagging : taggings) {
+        const TagId root = vocabulary.merges().root_for(tagging.tag);
+        any_merged |= std::exchange(tagging.tag, root) != root;
+    }
+    if (any_merged) {
+        drop_repeats(taggings);
+    }
+    return taggings;
+}
+
 }  // namespace tagging

@@ -23,4 +23,7 @@ ItemSet items_matching(Reader& reader, const std::optional<pg::Texts>& keys,
 // rejected one, then the most confident, then the first.
 void drop_repeats(std::vector<Tagging>& taggings);
 
+// Taggings of one item, as they will be once their tags' merges are final.
+std::vector<Tagging> taggings_by_root(Vocabulary& vocabulary, std::vector<Tagging> taggings);
+
 }  // namespace tagging

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/base/sorting.h"
+#include "service/read/taggings.h"
 #include "service/read/timeline.h"
 
 namespace tagging {
@@ -10,7 +11,7 @@ namespace {
 
 void walk_period(Reader& reader, const std::vector<std::string>& lists, Period period,
                  const std::function<void(Microseconds, ItemNumber)>& visit) {
-    walk_back(reader.index, lists, {period.end, kLastEntry.minor}, [&](Entry entry) {
+    walk_back(reader.index, lists, {period.end + period.overrun, kLastEntry.minor}, [&](Entry entry) {
         pg::check_for_interrupts();
         if (entry.major > period.start) {
             visit(entry.major, static_cast<ItemNumber>(entry.minor));
@@ -21,10 +22,11 @@ void walk_period(Reader& reader, const std::vector<std::string>& lists, Period p
 
 void visit_made_at(Reader& reader, Microseconds time, ItemNumber number, const VisitTagging& visit) {
     const auto item = item_by_number<Item>(reader.store, reader.tenant.id, number);
-    for (const Tagging& tagging : item.taggings()) {
-        if (tagging.added_at == time && tagging.active()) {
-            visit(item, reader.vocabulary.root_of(tagging.tag), tagging);
-        }
+    std::vector<Tagging> made = item.taggings();
+    std::erase_if(made,
+                  [&](const Tagging& tagging) { return tagging.added_at != time || !tagging.active(); });
+    for (const Tagging& tagging : taggings_by_root(reader.vocabulary, std::move(made))) {
+        visit(item, reader.vocabulary.tag(tagging.tag), tagging);
     }
 }
 

@@ -9,6 +9,7 @@ namespace tagging {
 struct Period {
     Microseconds start = 0;
     Microseconds end = 0;
+    Microseconds overrun = 0;  // taggings this long after the end count too, though the period is no longer
 };
 
 struct Trend {

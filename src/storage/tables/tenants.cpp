@@ -18,6 +18,7 @@ namespace {
 
 constexpr int kMaxLocksInTable = 32;
 int locks_in_table = 0;
+Microseconds last_time = 0;
 
 pg::Where by_name(std::string_view name) {
     return pg::Where(Tenant::kByName).is(name);
@@ -140,7 +141,12 @@ void note_use_of_scopes(pg::Store& store, Tenant& tenant) {
 }
 
 Microseconds current_time() {
-    return GetCurrentTimestamp();
+    last_time = GetCurrentTimestamp();
+    return last_time;
+}
+
+Microseconds last_time_given() {
+    return last_time;
 }
 
 void forget_tenant_locks() {

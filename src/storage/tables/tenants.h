@@ -27,6 +27,9 @@ void note_use_of_scopes(pg::Store& store, Tenant& tenant);
 
 Microseconds current_time();
 
+// What current_time last gave, and so the latest date that this connection has put on anything.
+Microseconds last_time_given();
+
 void forget_tenant_locks();
 
 }  // namespace tagging
