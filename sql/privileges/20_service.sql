@@ -3,16 +3,17 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
     ('public', '{EXECUTE}', 'function', '{
         tagging_internal.consumer_rows,
         tagging_internal.count_carriers,
-        tagging_internal.group_of,
         tagging_internal.item_batches,
-        tagging_internal.may_inspect,
-        tagging_internal.require_inspect,
-        tagging_internal.taggings_in}'),
+        tagging_internal.items_in,
+        tagging_internal.merge_rows,
+        tagging_internal.synonym_rows,
+        tagging_internal.tag_rows,
+        tagging_internal.taggings_in,
+        tagging_internal.tenant_rows}'),
 
     -- Whoever runs pg_dump must be able to read the tables.
     ('pg_database_owner', '{USAGE}', 'schema', '{tagging_internal}'),
     ('pg_database_owner', '{SELECT}', 'table', '{tagging_internal.%}'),
-    ('pg_database_owner', '{SELECT}', 'view', '{tagging_internal.%}'),
     ('pg_database_owner', '{SELECT}', 'sequence', '{tagging_internal.%}'),
 
     -- configure_events and maintain run as their caller.
@@ -35,12 +36,14 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
         tagging_internal.clear_tenant,
         tagging_internal.commit_durably,
         tagging_internal.drop_events,
+        tagging_internal.export_format,
         tagging_internal.export_page,
         tagging_internal.fingerprint_after,
         tagging_internal.finish_import,
         tagging_internal.import_page,
         tagging_internal.packed_events,
         tagging_internal.presence_of,
+        tagging_internal.presences,
         tagging_internal.set_presence,
         tagging_internal.source_tables,
         tagging_internal.tenant_parts}');

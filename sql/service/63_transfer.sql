@@ -1,6 +1,14 @@
 -- One tenant as pages of JSON. src/storage/tables/tenant_rows.cpp lists the tables that take part.
 -- All ids within a tenant are its own, and only tenant_id changes on the way.
 
+-- Raise it whenever an older version would lose or misread a part of an export.
+CREATE OR REPLACE FUNCTION tagging_internal.export_format() RETURNS integer IMMUTABLE RETURN 2;
+COMMENT ON FUNCTION tagging_internal.export_format IS 'The format that export_page writes. One that names none is 1.';
+
+CREATE OR REPLACE FUNCTION tagging_internal.presences() RETURNS text[]
+IMMUTABLE RETURN ARRAY['here', 'leaving', 'away', 'arriving'];
+COMMENT ON FUNCTION tagging_internal.presences IS 'The names of the values of tenants.presence, from 0.';
+
 CREATE OR REPLACE FUNCTION tagging_internal.hold_alone(tenant text) RETURNS integer
 AS 'MODULE_PATHNAME', 'tagging_hold_alone' LANGUAGE c;
 COMMENT ON FUNCTION tagging_internal.hold_alone IS
@@ -19,13 +27,12 @@ AS 'MODULE_PATHNAME', 'tagging_source_tables' LANGUAGE c STABLE;
 COMMENT ON FUNCTION tagging_internal.source_tables IS 'The tables that hold tenants'' rows, apart from the index.';
 
 CREATE OR REPLACE FUNCTION tagging_internal.tenant_parts()
-RETURNS TABLE (part text, key_columns text, other_columns text)
+RETURNS TABLE (part text, key_columns text)
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT relname::text,
            -- With tenant_id in it, a comparison of keys would start each scan at the tenant's first row.
            string_agg(quote_ident(attname), ', ' ORDER BY array_position(conkey, attnum))
-               FILTER (WHERE attnum = ANY (conkey) AND (attname <> 'tenant_id' OR cardinality(conkey) = 1)),
-           string_agg(quote_ident(attname), ', ' ORDER BY attnum) FILTER (WHERE attname <> 'tenant_id')
+               FILTER (WHERE attnum = ANY (conkey) AND (attname <> 'tenant_id' OR cardinality(conkey) = 1))
     FROM pg_class c
     JOIN pg_attribute a ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
     LEFT JOIN pg_constraint k ON conrelid = c.oid AND contype = 'p'
@@ -33,7 +40,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     GROUP BY relname
     ORDER BY relname
 $$;
-COMMENT ON FUNCTION tagging_internal.tenant_parts IS 'The source tables, with their columns.';
+COMMENT ON FUNCTION tagging_internal.tenant_parts IS 'The source tables, with the columns of their keys.';
 
 -- A tenant that the statistics do not know of looks small, and would be sorted anew for each page.
 CREATE OR REPLACE FUNCTION tagging_internal.export_page(
@@ -46,13 +53,15 @@ DECLARE
     own tagging_internal.tenants;
     next_part record;
 BEGIN
-    SELECT * INTO own FROM tagging_internal.tenants t WHERE t.name = tenant AND t.presence <> 2;
+    SELECT * INTO own FROM tagging_internal.tenants t
+    WHERE t.name = tenant AND tagging_internal.presence_of(tenant) <> 'away';
     IF NOT FOUND THEN
         RAISE EXCEPTION 'tenant "%" does not exist', tenant USING ERRCODE = 'undefined_object';
     END IF;
     IF part IS NULL THEN
         part := '';
-        rows := json_build_array(to_jsonb(own) - 'id' - 'presence');
+        rows := json_build_array(to_jsonb(own) - 'id' - 'presence'
+                                 || jsonb_build_object('format', tagging_internal.export_format()));
         RETURN;
     END IF;
     FOR next_part IN
@@ -90,27 +99,34 @@ COMMENT ON FUNCTION tagging_internal.export_page IS
 CREATE OR REPLACE FUNCTION tagging_internal.import_page(tenant text, part text, rows json) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    own CONSTANT integer := (SELECT id FROM tagging_internal.tenants WHERE name = tenant AND presence = 2 FOR UPDATE);
+    own CONSTANT integer := (SELECT id FROM tagging_internal.tenants
+                             WHERE name = tenant AND (tagging_internal.presences())[presence + 1] = 'away' FOR UPDATE);
+    target CONSTANT text := 'tagging_internal.' || quote_ident(coalesce(nullif(part, ''), 'tenants'));
     columns text;
 BEGIN
     IF own IS NULL THEN
         RAISE EXCEPTION 'tenant "%" is not being imported', tenant USING ERRCODE = 'object_not_in_prerequisite_state';
-    END IF;
-    IF part = '' THEN
-        SELECT string_agg(quote_ident(attname), ', ') INTO columns FROM pg_attribute
-        WHERE attrelid = 'tagging_internal.tenants'::regclass AND attnum > 0
-          AND attname NOT IN ('id', 'name', 'presence');
-        EXECUTE format('UPDATE tagging_internal.tenants SET (%1$s) = (SELECT %1$s FROM json_populate_recordset('
-                       'NULL::tagging_internal.tenants, $2)) WHERE id = $1', columns) USING own, rows;
-        RETURN;
-    END IF;
-    SELECT p.other_columns INTO columns FROM tagging_internal.tenant_parts() p
-    WHERE p.part = import_page.part;
-    IF NOT FOUND THEN
+    ELSIF part = ''
+        AND (rows -> 0 -> 'format')::jsonb NOT BETWEEN '1' AND to_jsonb(tagging_internal.export_format())
+    THEN
+        RAISE EXCEPTION 'cannot import a tenant that was exported in format %', rows -> 0 -> 'format'
+            USING ERRCODE = 'feature_not_supported',
+                  DETAIL = format('This version reads formats up to %s.', tagging_internal.export_format()),
+                  HINT = 'Update the extension to the version that made the export.';
+    ELSIF part <> '' AND part <> ALL (tagging_internal.source_tables()) THEN
         RAISE EXCEPTION 'a tenant has no part "%"', part USING ERRCODE = 'invalid_parameter_value';
     END IF;
-    EXECUTE format('INSERT INTO tagging_internal.%1$I (tenant_id, %2$s) '
-                   'SELECT $1, %2$s FROM json_populate_recordset(NULL::tagging_internal.%1$I, $2)', part, columns)
+
+    -- A column that an older export lacks gets its default.
+    SELECT string_agg(quote_ident(attname), ', ') INTO columns FROM pg_attribute
+    WHERE attrelid = target::regclass AND attnum > 0 AND attname IN (SELECT json_object_keys(rows -> 0))
+      AND attname <> ALL (CASE part WHEN '' THEN '{id,name,presence}' ELSE '{tenant_id}' END::name[]);
+    IF columns IS NULL THEN
+        RAISE EXCEPTION 'a page of part "%" holds no row', part USING ERRCODE = 'invalid_parameter_value';
+    END IF;
+    EXECUTE format(CASE part WHEN '' THEN 'UPDATE %1$s SET (%2$s) = (SELECT %2$s FROM %3$s) WHERE id = $1'
+                   ELSE 'INSERT INTO %1$s (tenant_id, %2$s) SELECT $1, %2$s FROM %3$s' END,
+                   target, columns, format('json_populate_recordset(NULL::%s, $2)', target))
     USING own, rows;
 END
 $$;
@@ -118,8 +134,7 @@ COMMENT ON FUNCTION tagging_internal.import_page IS 'Loads what export_page gave
 
 CREATE OR REPLACE FUNCTION tagging_internal.presence_of(tenant text) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-    SELECT (ARRAY['here', 'leaving', 'away', 'arriving'])[presence + 1]
-    FROM tagging_internal.tenants WHERE name = tenant
+    SELECT (tagging_internal.presences())[presence + 1] FROM tagging_internal.tenants WHERE name = tenant
 $$;
 COMMENT ON FUNCTION tagging_internal.presence_of IS 'Whether a tenant is here, leaving, away or arriving.';
 
@@ -147,7 +162,7 @@ BEGIN
         PERFORM tagging_internal.check_loaded_rows(tenant);
     END IF;
     UPDATE tagging_internal.tenants
-    SET presence = array_position(ARRAY['here', 'leaving', 'away', 'arriving'], new_presence) - 1 WHERE id = own;
+    SET presence = array_position(tagging_internal.presences(), new_presence) - 1 WHERE id = own;
     RETURN own;
 END
 $$;
@@ -160,7 +175,7 @@ DECLARE
     part text;
     has_any boolean;
 BEGIN
-    FOR part IN SELECT p.part FROM tagging_internal.tenant_parts() p LOOP
+    FOREACH part IN ARRAY tagging_internal.source_tables() LOOP
         EXECUTE format('SELECT EXISTS (SELECT FROM tagging_internal.%I WHERE tenant_id = $1)', part)
         INTO has_any USING tenant_id;
         IF has_any THEN
@@ -187,24 +202,24 @@ IMMUTABLE RETURN encode(sha256(convert_to(fingerprint || part || rows::text, 'UT
 COMMENT ON FUNCTION tagging_internal.fingerprint_after IS 'Chains a page into the checksum of an export.';
 
 CREATE OR REPLACE FUNCTION tagging.import_tenant(relation regclass, as_tenant text = NULL) RETURNS text
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    tenant pg_catalog.text;
-    part pg_catalog.text;
-    rows pg_catalog.json;
-    fingerprint pg_catalog.text := '';
+    tenant text;
+    part text;
+    rows json;
+    fingerprint text := '';
     complete boolean := false;
 BEGIN
     PERFORM tagging_internal.presence_of(as_tenant);  -- refuses all but the owner, before anything is read
     IF relation IS NULL THEN
         RAISE EXCEPTION 'argument "relation" must not be null' USING ERRCODE = 'null_value_not_allowed';
     END IF;
-    IF NOT ARRAY(SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = relation) @> '{page,part,rows}' THEN
+    IF NOT ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = relation) @> '{page,part,rows}' THEN
         RAISE EXCEPTION '% does not hold an export of a tenant', relation
             USING ERRCODE = 'invalid_parameter_value', DETAIL = 'It must have the columns page, part and rows.';
     END IF;
     FOR part, rows IN
-        EXECUTE pg_catalog.format('SELECT coalesce(part, ''''), rows FROM %s ORDER BY page', relation)
+        EXECUTE format('SELECT coalesce(part, ''''), rows FROM %s ORDER BY page', relation)
     LOOP
         complete := part = 'end' AND rows ->> 'fingerprint' = fingerprint;
         CONTINUE WHEN complete;
@@ -234,7 +249,7 @@ DECLARE
     own CONSTANT integer := tagging_internal.set_presence(tenant, expected, 'away');
     part text;
 BEGIN
-    FOR part IN SELECT p.part FROM tagging_internal.tenant_parts() p LOOP
+    FOREACH part IN ARRAY tagging_internal.source_tables() LOOP
         EXECUTE format('DELETE FROM tagging_internal.%I WHERE tenant_id = $1', part) USING own;
     END LOOP;
     PERFORM tagging_internal.set_presence(tenant, '{away}', 'here');

@@ -8,7 +8,7 @@ CREATE TABLE tagging_internal.tenants (
     id integer PRIMARY KEY,
     name text COLLATE "C" NOT NULL UNIQUE,
     created_at timestamptz NOT NULL,
-    presence smallint NOT NULL,  -- 0 here, 1 leaving, 2 away, 3 arriving
+    presence smallint NOT NULL,  -- named by presences()
     uses_scopes boolean NOT NULL,
     has_rules boolean NOT NULL  -- has ever had a blocklist or an allowlist
 );
@@ -33,7 +33,7 @@ CREATE TABLE tagging_internal.tags (
     id integer NOT NULL,
     slug text COLLATE "C" NOT NULL,
     name text NOT NULL,
-    -- 0 visible, 1 hidden, 2 pending, 3 deleted. A deleted tag keeps its row, so that its id is not reused.
+    -- A TagState. A deleted tag, 3, keeps its row, so that its id is not reused.
     state smallint NOT NULL,
     merged_into integer,
     archived boolean NOT NULL,

@@ -4,7 +4,7 @@ CREATE TABLE tagging_internal.merges (
     from_id integer NOT NULL,
     into_id integer NOT NULL,
     merged_at timestamptz NOT NULL,
-    -- 0 open, 1 being re-pointed, 2 finished, 3 undone. Rows stay, so that an id never comes to mean another merge.
+    -- A MergeState, in force below 2. Rows stay, so that an id never comes to mean another merge.
     state smallint NOT NULL,
     PRIMARY KEY (tenant_id, id)
 );

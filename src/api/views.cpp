@@ -1,7 +1,10 @@
 // The entry points of sql/service/45_views.sql.
 #include "api/arguments.h"
+#include "core/base/sorting.h"
 #include "pg/conditions.h"
 #include "service/read/taggings.h"
+#include "service/vocabulary/curation.h"
+#include "storage/tables/merges.h"
 
 namespace tagging {
 
@@ -10,15 +13,11 @@ namespace {
 // The taggings of this many items fit in the default work_mem.
 constexpr size_t kBatchBytes = 1024 * sizeof(uint32_t);
 
-void add_taggings(pg::Rows& rows, Vocabulary& vocabulary, const Item& item) {
+void add_taggings(pg::Rows& rows, Reader& reader, const Item& item) {
     const auto scope = scope_or_null(item.scope);
-    std::vector<Tagging> taggings = item.taggings();
-    for (Tagging& tagging : taggings) {
-        tagging.tag = vocabulary.root_of(tagging.tag).id;
-    }
-    drop_repeats(taggings);
+    const std::vector<Tagging> taggings = taggings_by_root(reader.vocabulary, item.taggings());
     for (const Tagging& tagging : taggings) {
-        const TagHead& root = vocabulary.tag(tagging.tag);
+        const TagHead& root = reader.vocabulary.tag(tagging.tag);
         rows.add(item.key, root.slug, root.name, scope, item.restricted,
                  kSourceNames[static_cast<size_t>(tagging.source)], tagging.confidence,
                  state_name(root, tagging), tagging.actor, tagging.added_at, item.created_at);
@@ -30,24 +29,105 @@ void add_taggings(pg::Rows& rows, Vocabulary& vocabulary, const Item& item) {
     }
 }
 
+// Scans the rows that `where` leads to: all, or only those with one of some texts in the index's next column.
+template <typename Row, typename Visit>
+void scan_matching(pg::Store& store, const pg::Where& where, std::optional<pg::Texts> texts, Visit visit) {
+    if (!texts) {
+        store.scan<Row>(where, visit);
+        return;
+    }
+    sort_unique(*texts);
+    for (const std::optional<std::string_view>& text : *texts) {
+        if (text) {
+            store.scan<Row>(pg::Where(where).is(*text), visit);
+        }
+    }
+}
+
+// For a function that takes (tenant, slugs). `add` is given each root.
+template <typename Add>
+Datum rows_of_roots(FunctionCallInfo fcinfo, Add add) {
+    ServiceArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    pg::Rows rows(fcinfo);
+    read_tenant(tenant, Right::Inspect, [&](Reader& reader) {
+        scan_matching<Tag>(reader.store, pg::Where(Tag::kBySlug).is(reader.tenant.id),
+                           arguments.optional<pg::Texts>(), [&](const Tag& tag) {
+                               if (!tag.merged_into) {
+                                   add(rows, reader, tag);
+                               }
+                           });
+    });
+    return rows.finish();
+}
+
+// For a function that takes (tenant, batch). `add` is given each item.
+template <typename Row, typename Add>
+Datum rows_of_batch(FunctionCallInfo fcinfo, Add add) {
+    ServiceArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto batch = arguments.required<std::string_view>("batch");
+    pg::Rows rows(fcinfo);
+    read_tenant(tenant, Right::Inspect, [&](Reader& reader) {
+        for (size_t at = 0; at + sizeof(uint32_t) <= batch.size(); at += sizeof(uint32_t)) {
+            const auto number = static_cast<ItemNumber>(big_endian_at<uint32_t>(batch, at));
+            add(rows, reader, item_by_number<Row>(reader.store, reader.tenant.id, number));
+        }
+    });
+    return rows.finish();
+}
+
 }  // namespace
 
-TAGGING_FUNCTION(require_inspect) {
+TAGGING_FUNCTION(pass_conditions) {
+    const auto* request = reinterpret_cast<const SupportRequestSimplify*>(PG_GETARG_POINTER(0));
+    PG_RETURN_POINTER(IsA(request, SupportRequestSimplify) ? pg::pass_conditions_as_arguments(*request)
+                                                           : nullptr);
+}
+
+TAGGING_FUNCTION(tenant_rows) {
     require_right_on_some_tenant(Right::Inspect);
-    PG_RETURN_BOOL(true);
-}
-
-TAGGING_FUNCTION(may_inspect) {
-    PG_RETURN_BOOL(has_right(Right::Inspect, pg::Arguments(fcinfo).required<std::string_view>("tenant")));
-}
-
-TAGGING_FUNCTION(group_of) {
-    ServiceArguments arguments(fcinfo);
     pg::Rows rows(fcinfo);
-    read_tenant(arguments.tenant(), Right::Inspect, [&](Reader& reader) {
-        for (const TagId member : reader.vocabulary.members_of(arguments.required<TagId>("root"))) {
-            rows.add(member);
+    pg::Store store(pg::Access::Read);
+    scan_matching<Tenant>(
+        store, pg::Where(Tenant::kByName), pg::Arguments(fcinfo).optional<pg::Texts>(),
+        [&](const Tenant& tenant) {
+            if (tenant.presence != Presence::Away && has_right(Right::Inspect, tenant.name)) {
+                rows.add(tenant.name, tenant.created_at, tenant.uses_scopes);
+            }
+        });
+    store.close();
+    return rows.finish();
+}
+
+TAGGING_FUNCTION(tag_rows) {
+    return rows_of_roots(fcinfo, [](pg::Rows& rows, Reader& /*reader*/, const Tag& root) {
+        rows.add(root.id, root.slug, root.name, root.description, root.color, state_name(root), root.archived,
+                 root.listed, root.created_by, root.created_at);
+    });
+}
+
+TAGGING_FUNCTION(synonym_rows) {
+    return rows_of_roots(fcinfo, [](pg::Rows& rows, Reader& reader, const Tag& root) {
+        for (const TagId member : reader.vocabulary.members_of(root.id)) {
+            reader.store.scan<Name>(pg::Where(Name::kByTag).is(root.tenant, member), [&](const Name& name) {
+                if (name.is_synonym || member != root.id) {
+                    rows.add(name.spelling, root.slug, root.name, !name.pin.empty());
+                }
+            });
         }
+    });
+}
+
+TAGGING_FUNCTION(merge_rows) {
+    pg::Rows rows(fcinfo);
+    read_tenant(ServiceArguments(fcinfo).tenant(), Right::Inspect, [&](Reader& reader) {
+        reader.store.scan<Merge>(pg::Where(Merge::kInForce).is(reader.tenant.id), [&](const Merge& merge) {
+            if (merge.state == MergeState::Open) {
+                rows.add(merge.id, reader.vocabulary.tag(merge.from).slug,
+                         reader.vocabulary.tag(merge.into).slug, merge.merged_at);
+            }
+        });
     });
     return rows.finish();
 }
@@ -59,13 +139,6 @@ TAGGING_FUNCTION(count_carriers) {
         count = reader.index.count(carriers_of(reader, arguments.required<TagId>("root")));
     });
     PG_RETURN_INT64(count);
-}
-
-// Taggings are packed in their items' rows, where no index of the server's can serve a condition on a tag.
-TAGGING_FUNCTION(item_batches_support) {
-    const auto* request = reinterpret_cast<const SupportRequestSimplify*>(PG_GETARG_POINTER(0));
-    PG_RETURN_POINTER(IsA(request, SupportRequestSimplify) ? pg::pass_conditions_as_arguments(*request)
-                                                           : nullptr);
 }
 
 TAGGING_FUNCTION(item_batches) {
@@ -90,19 +163,14 @@ TAGGING_FUNCTION(item_batches) {
     return rows.finish();
 }
 
-TAGGING_FUNCTION(taggings_in) {
-    ServiceArguments arguments(fcinfo);
-    const std::string_view tenant = arguments.tenant();
-    const auto batch = arguments.required<std::string_view>("batch");
-    pg::Rows rows(fcinfo);
-    read_tenant(tenant, Right::Inspect, [&](Reader& reader) {
-        for (size_t at = 0; at + sizeof(uint32_t) <= batch.size(); at += sizeof(uint32_t)) {
-            const auto number = static_cast<ItemNumber>(big_endian_at<uint32_t>(batch, at));
-            add_taggings(rows, reader.vocabulary,
-                         item_by_number<Item>(reader.store, reader.tenant.id, number));
-        }
+TAGGING_FUNCTION(items_in) {
+    return rows_of_batch<ItemHead>(fcinfo, [](pg::Rows& rows, Reader& /*reader*/, const ItemHead& item) {
+        rows.add(item.key, scope_or_null(item.scope), item.restricted, item.created_at);
     });
-    return rows.finish();
+}
+
+TAGGING_FUNCTION(taggings_in) {
+    return rows_of_batch<Item>(fcinfo, add_taggings);
 }
 
 }  // namespace tagging

@@ -28,6 +28,9 @@ Node* operand(const List* operands, int position) {
 }
 
 bool is_column(const Node* node, ScannedColumn column) {
+    if (IsA(node, CollateExpr)) {
+        node = reinterpret_cast<const Node*>(reinterpret_cast<const CollateExpr*>(node)->arg);
+    }
     if (!IsA(node, Var)) {
         return false;
     }

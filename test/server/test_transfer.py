@@ -76,6 +76,21 @@ def merged_pages(db):
     db.execute("CREATE TABLE pages AS SELECT * FROM tagging.export_tenant('acme')")
 
 
+@pytest.mark.parametrize("format", [3, 0, "two", None])
+def test_an_unknown_format_is_refused(db, pages, format):
+    assert db.value("SELECT rows -> 0 -> 'format' FROM pages WHERE page = 1") == 2
+    forge(db, "", {"format": format})
+    with pytest.raises(errors.FeatureNotSupported, match="reads formats up to 2"):
+        db.call("import_tenant", "pages", as_tenant="copy")
+
+
+def test_a_column_that_an_export_lacks_gets_its_default(db, pages):
+    db.execute("""ALTER TABLE tagging_internal.tags ADD later integer NOT NULL DEFAULT 7;
+                  SELECT tagging_internal.import_page('copy', part, rows)
+                  FROM tagging_internal.set_presence('copy', '{missing}', 'away'), pages WHERE part = 'tags'""")
+    assert db.column("SELECT later FROM tagging_internal.tags") == [7, 7]
+
+
 IMPOSSIBLE = {
     "tags": [{"id": -1}, {"id": 0}, {"id": 2**31 - 1}, {"state": 4}, {"state": -1}, {"merged_into": 1},
              {"merged_into": 2}, {"merged_into": -5}, {"slug": ""}, {"slug": "x" * 300}, {"name": ""}],

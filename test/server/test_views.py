@@ -76,6 +76,34 @@ def test_filters_read_only_what_they_need(db):
             assert 0 < db.value(read) - before < 100, query
 
 
+def test_no_view_takes_writes(varied):
+    views = varied.rows("""SELECT oid::regclass::text, pg_relation_is_updatable(oid, true) FROM pg_class
+                           WHERE relkind = 'v' AND relnamespace::regnamespace::text LIKE 'tagging%'""")
+    assert len(views) >= len(VIEWS) and [view for view, writes in views if writes] == []
+    for statement in "DELETE FROM tagging.tenants", "UPDATE tagging.tenants SET tenant = tenant || 'x'":
+        with pytest.raises(psycopg.errors.ObjectNotInPrerequisiteState):
+            varied.execute(statement)
+
+
+def test_a_plan_tells_nothing_of_other_tenants(database, varied, make_role):
+    role = make_role()
+    varied.call("grant_access", role, "inspect", ["t"])
+    analyst = database.connect(role, settings={"jit": "off"})
+    columns = varied.rows("""SELECT table_name, column_name FROM information_schema.columns
+                             WHERE table_schema = 'tagging' AND data_type = 'text'""")
+    queries = [f"SELECT * FROM tagging.{view} WHERE {column} {test} 'secret'"
+               for view, column in columns for test in ("=", ">=")]
+
+    def plans():
+        varied.execute("ANALYZE")
+        return {query: analyst.column(f"EXPLAIN (ANALYZE, TIMING off, SUMMARY off) {query}") for query in queries}
+
+    before = plans()
+    varied.execute("""SELECT tagging.add_tags('secret', 'secret', '{secret,other}', 'secret', actor => 'secret');
+                      SELECT tagging.merge_tags('secret', 'other', 'secret')""")
+    assert before and plans() == before
+
+
 def test_views_show_only_inspected_tenants(database, varied, make_role):
     role = make_role()
     analyst = database.connect(role)
