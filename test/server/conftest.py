@@ -48,7 +48,7 @@ def make_cluster(installation):
         yield lambda settings=None, standby_of=None: cleanup.enter_context(running(installation, settings, standby_of))
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def make_released_cluster():
     """Starts clusters that run the last release, each until its installation.install_checkout() is called."""
     if not released.is_in_history():
