@@ -13,7 +13,7 @@ TAGGING_FUNCTION(suggestions_of) {
     const std::string_view tenant = arguments.tenant();
     const pg::Texts keys = arguments.items();
     pg::Rows rows(fcinfo);
-    const auto add_row = [&](const ItemHead& item, const TagHead& root, const Tagging& given) {
+    const auto add_row = [&](const ItemSummary& item, const TagHead& root, const Tagging& given) {
         rows.add(item.key, root.slug, root.name, given.confidence, given.actor, given.added_at);
     };
     read_as(tenant, arguments.item_viewpoint(), [&](Visibility& visibility) {
@@ -33,7 +33,7 @@ TAGGING_FUNCTION(list_suggestions) {
         after = parse_cursor(Sort::Newest, *cursor).item;
     }
     pg::Rows rows(fcinfo);
-    const auto add_row = [&](const ItemHead& item, const TagHead& root, const Tagging& given) {
+    const auto add_row = [&](const ItemSummary& item, const TagHead& root, const Tagging& given) {
         rows.add(item.key, root.slug, root.name, given.confidence, given.actor, given.added_at,
                  format_cursor(Sort::Newest, item.number, 0, {}));
     };

@@ -17,8 +17,10 @@ namespace {
 void on_transaction_event(XactEvent event, void* /*unused*/) {
     switch (event) {
         case XACT_EVENT_PRE_COMMIT:
-        case XACT_EVENT_PRE_PREPARE:
             pg::enter(compact_before_commit);
+            break;
+        case XACT_EVENT_PRE_PREPARE:
+            pg::enter(compact_before_prepare);
             break;
         case XACT_EVENT_ABORT:
         case XACT_EVENT_PREPARE:
@@ -27,7 +29,7 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
             }
             [[fallthrough]];
         case XACT_EVENT_COMMIT:
-            forget_pending_compactions();
+            forget_log_writers();
             forget_tenant_locks();
             break;
         default:
@@ -39,6 +41,7 @@ void on_subtransaction_event(SubXactEvent event, SubTransactionId /*unused*/, Su
                              void* /*unused*/) {
     if (event == SUBXACT_EVENT_ABORT_SUB && TransactionIdIsValid(GetCurrentTransactionIdIfAny())) {
         forget_own_changes_in_caches();
+        give_up_reserved_positions();
     }
 }
 

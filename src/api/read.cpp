@@ -44,7 +44,7 @@ TAGGING_FUNCTION(search) {
     }
     pg::Rows rows(fcinfo);
     read_as(tenant, arguments.search_viewpoint(filter), [&](Visibility& visibility) {
-        search(visibility, filter, paging, [&](const ItemHead& item, std::string_view cursor) {
+        search(visibility, filter, paging, [&](const ItemSummary& item, std::string_view cursor) {
             const std::string_view key = item.key;
             const size_t colon = key.rfind(':');
             const auto type =

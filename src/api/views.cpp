@@ -62,7 +62,7 @@ Datum rows_of_roots(FunctionCallInfo fcinfo, Add add) {
 }
 
 // For a function that takes (tenant, batch). `add` is given each item.
-template <typename Row, typename Add>
+template <typename Add>
 Datum rows_of_batch(FunctionCallInfo fcinfo, Add add) {
     ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
@@ -71,7 +71,7 @@ Datum rows_of_batch(FunctionCallInfo fcinfo, Add add) {
     read_tenant(tenant, Right::Inspect, [&](Reader& reader) {
         for (size_t at = 0; at + sizeof(uint32_t) <= batch.size(); at += sizeof(uint32_t)) {
             const auto number = static_cast<ItemNumber>(big_endian_at<uint32_t>(batch, at));
-            add(rows, reader, item_by_number<Row>(reader.store, reader.tenant.id, number));
+            add(rows, reader, reader.items.item(number));
         }
     });
     return rows.finish();
@@ -164,13 +164,13 @@ TAGGING_FUNCTION(item_batches) {
 }
 
 TAGGING_FUNCTION(items_in) {
-    return rows_of_batch<ItemHead>(fcinfo, [](pg::Rows& rows, Reader& /*reader*/, const ItemHead& item) {
+    return rows_of_batch(fcinfo, [](pg::Rows& rows, Reader& /*reader*/, const ItemHead& item) {
         rows.add(item.key, scope_or_null(item.scope), item.restricted, item.created_at);
     });
 }
 
 TAGGING_FUNCTION(taggings_in) {
-    return rows_of_batch<Item>(fcinfo, add_taggings);
+    return rows_of_batch(fcinfo, add_taggings);
 }
 
 }  // namespace tagging

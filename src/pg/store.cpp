@@ -125,28 +125,36 @@ OpenRelation& Store::relation(const TableName& name) {
 }
 
 // The server tests every entry of an index page up to a scan's end. The last answer makes a near one.
-int64_t Store::highest_number(OpenRelation& table, int32_t tenant) {
+Store::Highest Store::highest_entry(OpenRelation& table, int32_t tenant, bool check_visibility) {
     constexpr int kHintBits = 8;
     static std::array<int64_t, size_t{1} << kHintBits> hints;
     const uint64_t both = uint64_t{table.oid()} << 32 | static_cast<uint32_t>(tenant);
     int64_t& hint = hints[mixed(both, kHintBits)];
 
-    int64_t highest = 0;
+    Highest highest;
     auto take_first = [&](IndexEntry entry) {
-        highest = entry.integer(1);
-        return Verdict::Stop;
+        if (highest.number != 0) {
+            return Verdict::Stop;
+        }
+        highest.number = entry.integer(1);
+        return check_visibility ? Verdict::Fetch : Verdict::Stop;
     };
+    auto note_visible = [&](const TupleTableSlot&) { return !(highest.is_visible = true); };
+    // The active snapshot can be later than the transaction's only one.
+    Snapshot snapshot = check_visibility && snapshot_is_fixed() ? call(GetTransactionSnapshot) : nullptr;
     const auto look_from = [&](int64_t lowest) {
-        table.scan(Where().is(tenant).from(lowest).backward().under(SnapshotAny), 0, {},
-                   Callback<Verdict, IndexEntry>(take_first));
+        table.scan(
+            Where().is(tenant).from(lowest).backward().under(check_visibility ? snapshot : SnapshotAny), 0,
+            Callback<bool, const TupleTableSlot&>(note_visible), Callback<Verdict, IndexEntry>(take_first));
     };
     // The hint may be another table's, and must still fit a column of 32 bits.
     const int64_t likely = hint <= INT32_MAX ? hint : 0;
     look_from(likely);
-    if (highest == 0 && likely > 0) {
+    if (highest.number == 0 && likely > 0) {
         look_from(0);
     }
-    return hint = highest;
+    hint = highest.number;
+    return highest;
 }
 
 bool Store::lock_unless_changed(OpenRelation& table, ItemPointerData row, LockTupleMode mode) {
@@ -160,8 +168,8 @@ bool Store::lock_unless_changed(OpenRelation& table, ItemPointerData row, LockTu
     return false;
 }
 
-bool Store::try_to_lock(OpenRelation& table, ItemPointerData row) {
-    return table.lock(row, GetActiveSnapshot(), LockTupleExclusive, LockWaitSkip, false) == Locked::Yes;
+bool Store::try_to_lock(OpenRelation& table, ItemPointerData row, LockWaitPolicy wait) {
+    return table.lock(row, GetActiveSnapshot(), LockTupleExclusive, wait, false) == Locked::Yes;
 }
 
 void Store::in_turn(OpenRelation& table, int32_t tenant, const std::function<void()>& insert) {

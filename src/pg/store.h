@@ -100,7 +100,17 @@ class Store {
     // The highest number that a tenant has in its table's primary key, whether we see that row or not; or 0.
     template <typename Row>
     int64_t highest_number(int32_t tenant) {
-        return highest_number(relation<Row>(), tenant);
+        return highest_entry(relation<Row>(), tenant, false).number;
+    }
+
+    // The same, and whether every later snapshot of this transaction shows that row.
+    struct Highest {
+        int64_t number = 0;
+        bool is_visible = false;
+    };
+    template <typename Row>
+    Highest highest_entry(int32_t tenant) {
+        return highest_entry(relation<Row>(), tenant, true);
     }
 
     template <typename Row>
@@ -156,10 +166,11 @@ class Store {
         }
     }
 
-    // Locks a row against everyone. Returns false, without waiting, if another holds it or has changed it.
+    // Locks a row against everyone. Returns false if another has changed it, or holds it and is not waited
+    // for.
     template <typename Row>
-    bool try_to_lock(const Row& row) {
-        return try_to_lock(relation<Row>(), row.place);
+    bool try_to_lock(const Row& row, LockWaitPolicy wait = LockWaitSkip) {
+        return try_to_lock(relation<Row>(), row.place, wait);
     }
 
     // Runs `insert` if no row has a unique key, and returns true. Otherwise waits for whoever is writing
@@ -240,11 +251,11 @@ class Store {
     }
 
     OpenRelation& relation(const TableName& name);
-    static int64_t highest_number(OpenRelation& table, int32_t tenant);
+    static Highest highest_entry(OpenRelation& table, int32_t tenant, bool check_visibility);
     bool lock_unless_changed(OpenRelation& table, ItemPointerData row, LockTupleMode mode);
     bool insert_if_absent(OpenRelation& table, int32_t tenant, Where key,
                           const std::function<void()>& insert);
-    static bool try_to_lock(OpenRelation& table, ItemPointerData row);
+    static bool try_to_lock(OpenRelation& table, ItemPointerData row, LockWaitPolicy wait);
     static bool is_taken(OpenRelation& table, Where key);
     static void in_turn(OpenRelation& table, int32_t tenant, const std::function<void()>& insert);
 

@@ -11,7 +11,7 @@ extern "C" {
 
 namespace tagging::pg {
 
-bool run_in_worker(const char* function, const char* description) {
+bool run_in_worker(const char* function, const char* description, int32_t argument) {
     return call([&] {
         BackgroundWorker worker{};
         strlcpy(worker.bgw_name, description, sizeof worker.bgw_name);
@@ -22,6 +22,7 @@ bool run_in_worker(const char* function, const char* description) {
         worker.bgw_start_time = BgWorkerStart_ConsistentState;
         worker.bgw_restart_time = BGW_NEVER_RESTART;
         worker.bgw_main_arg = ObjectIdGetDatum(MyDatabaseId);
+        std::memcpy(worker.bgw_extra, &argument, sizeof argument);
         worker.bgw_notify_pid = MyProcPid;
 
         BackgroundWorkerHandle* handle = nullptr;
@@ -32,6 +33,12 @@ bool run_in_worker(const char* function, const char* description) {
         pfree(handle);
         return status == BGWH_STOPPED;
     });
+}
+
+int32_t worker_argument() {
+    int32_t argument = 0;
+    std::memcpy(&argument, MyBgworkerEntry->bgw_extra, sizeof argument);
+    return argument;
 }
 
 void serve_as_worker(void (*body)()) {

@@ -1,8 +1,10 @@
 // What we wrote ourselves, and may get back damaged: cursors, blocks, taggings and events.
+#include <map>
 #include <numeric>
 
-#include "core/index/changes.h"
 #include "core/index/facet_counter.h"
+#include "core/index/recent_changes.h"
+#include "core/index/text_fragment.h"
 #include "core/query/cursor.h"
 #include "core/records/event.h"
 #include "targets.h"
@@ -26,18 +28,25 @@ void append_postings(std::string_view block, Postings& postings) {
     }
 }
 
-// Settles a block as a fold does, and writes it anew.
-void check_block(std::string_view block) {
+// Settles a block as a compaction does, and writes it anew.
+void check_block(std::string_view block, const Postings& postings) {
+    std::map<std::string, std::vector<Entry>> lists;
+    for (const auto& [list, entry] : postings) {
+        lists[list].push_back(entry);
+    }
+    RecentChanges recent;
+    recent.add(block);
     Postings settled;
     BlockWriter writer;
-    Backlog backlog;
-    backlog.add(std::string(block));
-    backlog.for_each_list({}, [&](std::string_view list, const std::vector<Entry>& entries) {
+    for (auto& [list, entries] : lists) {
+        settle(shape_of(list), entries);
+        require(is_found_by_prefix(kind_of(list)) || recent.changes_to(list) == entries,
+                "a list's changes are found");
         writer.add(list, entries);
         for (const Entry entry : entries) {
             settled.emplace_back(list, entry);
         }
-    });
+    }
     Postings read_back;
     for (const Block& written : writer.finish()) {
         append_postings(written.bytes, read_back);
@@ -45,21 +54,28 @@ void check_block(std::string_view block) {
     require(read_back == settled, "entries read back");
 }
 
-// Facets read a fragment where it lies, without the checks of decoding.
-void count_in_place(std::string_view block) {
-    constexpr TagId kHighestTag = 1000;
+// Reads use these fragments without decoding them, and so without its checks.
+void read_in_place(std::string_view block) {
     FragmentReader fragments(block);
     for (Fragment stored; fragments.next(stored);) {
-        if (shape_of(stored.list) == Shape::Carried) {
+        if (shape_of(stored.list) == Shape::Texts) {
+            const TextFragment texts(stored.encoded);
+            std::string text = "so far";
+            texts.apply_to(texts.first_number(), text);
+        } else if (shape_of(stored.list) == Shape::Carried) {
             const ForwardFragment fragment(stored.encoded);
+            // Counts take memory by the highest tag.
+            if (fragment.is_wide()) {
+                continue;
+            }
             std::vector<ItemNumber> items(fragment.last_item() - fragment.first_item() + 1);
             std::iota(items.begin(), items.end(), fragment.first_item());
             std::string copied;
             put_text(copied, stored.encoded);
             ForwardChunk copy;
             copy.fill(copied, {});
-            FacetCounter in_place(kHighestTag);
-            FacetCounter from_copy(kHighestTag);
+            FacetCounter in_place;
+            FacetCounter from_copy;
             in_place.start_chunk(items, {});
             in_place.add(fragment);
             from_copy.add_chunk(items, copy);
@@ -111,9 +127,9 @@ void fuzz_cursor(std::string_view input) {
 void fuzz_block(std::string_view input) {
     Postings postings;
     if (unless_refused({sqlstate::kCorrupt}, [&] { return append_postings(input, postings), true; })) {
-        check_block(input);
+        check_block(input, postings);
     }
-    unless_refused({sqlstate::kCorrupt}, [&] { return count_in_place(input), true; });
+    unless_refused({sqlstate::kCorrupt}, [&] { return read_in_place(input), true; });
     for (const auto repack : {repack_taggings, repack_events}) {
         const auto packed = unless_refused({sqlstate::kCorrupt}, [&] { return repack(input); });
         require(!packed || packed->empty() || repack(*packed) == packed,

@@ -6,6 +6,8 @@
 #include <random>
 
 #include "core/index/changes.h"
+#include "core/index/recent_changes.h"
+#include "core/index/text_fragment.h"
 #include "refusal.h"
 
 namespace tagging {
@@ -20,19 +22,21 @@ class Oracle {
   public:
     void add(const std::string& list, Entry change) {
         if (shape_of(list) == Shape::Counts) {
-            tallies_[list][{change.major, 0}] += change.minor;
+            sums_[list][{change.major, 0}] += change.minor;
+        } else if (shape_of(list) == Shape::Texts) {
+            sums_[list][{change.major, 0}] ^= change.minor;
         } else {
-            tallies_[list][change] ^= 1;
+            sums_[list][change] ^= 1;
         }
     }
 
     [[nodiscard]] Lists lists() const {
         Lists lists;
-        for (const auto& [list, tallies] : tallies_) {
-            for (const auto& [entry, tally] : tallies) {
-                if (tally != 0) {
-                    lists[list].push_back(shape_of(list) == Shape::Counts ? Entry{entry.major, tally}
-                                                                          : entry);
+        for (const auto& [list, sums] : sums_) {
+            for (const auto& [entry, sum] : sums) {
+                if (sum != 0) {
+                    const bool has_value = shape_of(list) == Shape::Counts || shape_of(list) == Shape::Texts;
+                    lists[list].push_back(has_value ? Entry{entry.major, sum} : entry);
                 }
             }
         }
@@ -40,14 +44,14 @@ class Oracle {
     }
 
   private:
-    std::map<std::string, std::map<Entry, int64_t>> tallies_;
+    std::map<std::string, std::map<Entry, int64_t>> sums_;
 };
 
 // A few long lists and many short ones, of each shape, dense enough for runs and for changes to cancel.
 std::pair<std::string, Entry> random_change(std::mt19937& random) {
     const auto list = static_cast<int32_t>(random() % 2 == 0 ? random() % 2 : random() % 300);
     const auto below = [&](uint32_t limit) { return static_cast<int64_t>(random() % limit); };
-    switch (random() % 4) {
+    switch (random() % 5) {
         case 0:
             return {list_key(ListKind::Tag, list), {below(list == 0 ? 1500 : 2'000'000'000)}};
         case 1:
@@ -55,27 +59,27 @@ std::pair<std::string, Entry> random_change(std::mt19937& random) {
         case 2:
             return {list_key(ListKind::Forward, list),
                     {below(list == 0 ? 900 : 65536), below(list == 1 ? 70000 : 9)}};
+        case 3:
+            return {list_key(ListKind::ItemRecord, list),
+                    {below(list == 0 ? 200 : 9000) << TextFragment::kWordBits | below(4), (1 + below(9))
+                                                                                              << below(60)}};
         default:
             return {list_key(ListKind::ScopeUsage, std::to_string(list)), {below(900), below(2) * 2 - 1}};
     }
 }
 
-Lists read_all(Backlog& backlog) {
-    Lists lists;
-    backlog.for_each_list({}, [&](std::string_view list, std::vector<Entry>& entries) {
-        EXPECT_TRUE(lists.empty() || lists.rbegin()->first < list);
-        lists[std::string(list)] = entries;
-    });
-    return lists;
+Changes changes_into(RecentChanges& recent) {
+    return {0, [&recent](const std::string& block) { recent.add(block); }};
 }
 
-TEST(Backlog, AddsUpChangesInAnyOrder) {
+TEST(RecentChanges, AddUpInAnyOrder) {
     std::mt19937 random(1);
     Oracle oracle;
-    Backlog backlog;
+    RecentChanges recent;
+    Changes changes = changes_into(recent);
     for (int round = 0; round < 12; ++round) {
-        Changes changes;
-        for (int i = 0; i < 1500; ++i) {
+        // The last round has so many that they are encoded as they pile up.
+        for (int i = 0; i < (round < 11 ? 1500 : 30000); ++i) {
             const auto [list, change] = random_change(random);
             if (kind_of(list) != ListKind::ScopeUsage && i % 3 != 0) {
                 changes.add(kind_of(list), number_in(list), change);
@@ -84,36 +88,52 @@ TEST(Backlog, AddsUpChangesInAnyOrder) {
             }
             oracle.add(list, change);
         }
-        const Backlog taken = changes.take();
-        for (const std::string& block : taken.blocks()) {
-            backlog.add(block);
-        }
-        if (round % 4 == 3) {
-            ASSERT_EQ(read_all(backlog), oracle.lists());
+        changes.flush();
+        for (const auto& [list, entries] : round % 4 == 3 ? oracle.lists() : Lists()) {
+            ASSERT_EQ(recent.changes_to(list), entries);
         }
     }
-    const std::string list = list_key(ListKind::Tag, 1);
-    EXPECT_EQ(backlog.changes_to(list), oracle.lists().at(list));
-    EXPECT_THAT(backlog.changes_to(list_key(ListKind::Tag, 301)), ElementsAre());
-}
-
-TEST(Changes, AreEncodedAsTheyPileUp) {
-    constexpr int64_t kItems = 150'000;
-    Changes changes;
-    for (int64_t item = 1; item <= kItems; ++item) {
-        changes.add(ListKind::Usage, {item % 3, 1});
-    }
-    EXPECT_EQ(changes.take().changes_to(list_key(ListKind::Usage)),
-              (std::vector<Entry>{{0, kItems / 3}, {1, kItems / 3}, {2, kItems / 3}}));
+    EXPECT_THAT(recent.changes_to(list_key(ListKind::Tag, 301)), ElementsAre());
 }
 
 TEST(Changes, ThatUndoEachOtherLeaveNothing) {
-    Changes changes;
+    Changes changes(0, [](const std::string& block) { ADD_FAILURE() << block.size(); });
     for (const int64_t sign : {1, -1}) {
         changes.add(list_key(ListKind::All), {7});
         changes.add(list_key(ListKind::Usage), {7, sign});
+        changes.add_text(ListKind::ItemRecord, 7, "post:7");
     }
-    EXPECT_TRUE(changes.take().blocks().empty());
+    changes.flush();
+}
+
+TEST(TextFragment, GivesEachTextThroughItsChanges) {
+    using namespace std::string_literals;
+    std::mt19937 random(3);
+    const std::vector<std::string> parts = {
+        "", "post:", "post:1", "\0team"s, "\0\0\0\0\0\0\0\0\0x"s, std::string(700, 'k')};
+    std::map<int32_t, std::string> texts;
+    RecentChanges recent;
+    Changes changes = changes_into(recent);
+    for (int i = 0; i < 3000; ++i) {
+        const auto number = static_cast<int32_t>(random() % 600);
+        changes.add_text(ListKind::ItemRecord, number, texts[number]);
+        texts[number] = parts[random() % parts.size()] + parts[random() % parts.size()];
+        changes.add_text(ListKind::ItemRecord, number, texts[number]);
+        if (random() % 200 == 0) {
+            changes.flush();
+        }
+    }
+    changes.flush();
+    for (const auto& [number, expected] : texts) {
+        std::string text;
+        recent.for_each_fragment(list_key(ListKind::ItemRecord, TextFragment::list_of(number)),
+                                 [&, wanted = number](const Fragment& fragment) {
+                                     if (const TextFragment some(fragment.encoded); some.covers(wanted)) {
+                                         some.apply_to(wanted, text);
+                                     }
+                                 });
+        ASSERT_EQ(text, expected);
+    }
 }
 
 TEST(BlockWriter, CutsSmallBlocksWhoseBoundsSeparateThem) {
@@ -150,7 +170,7 @@ TEST(BlockWriter, CutsSmallBlocksWhoseBoundsSeparateThem) {
     EXPECT_EQ(decoded, oracle.lists());
 }
 
-// Stored data must stay readable, so these bytes may never change their meaning.
+// A change to these bytes needs a new kIndexFormat, so that stored indexes are rebuilt.
 TEST(Block, HasAPinnedFormat) {
     BlockWriter writer;
     writer.add(list_key(ListKind::Tag, 5), std::vector<Entry>{{1}, {2}, {3}, {4}, {300}});
@@ -158,33 +178,42 @@ TEST(Block, HasAPinnedFormat) {
     writer.add(list_key(ListKind::Usage), std::vector<Entry>{{5, 2}, {6, -1}});
     writer.add(list_key(ListKind::Forward, 0), std::vector<Entry>{{3, 1}, {3, 258}, {5, 7}, {90, 65536}});
     using namespace std::string_literals;
+    std::vector<Entry> words;
+    TextFragment::for_each_entry(1, "p:x\0s"s, [&](Entry word) { words.push_back(word); });
+    TextFragment::for_each_entry(3, "p:yz", [&](Entry word) { words.push_back(word); });
+    writer.add(list_key(ListKind::ItemRecord, 0), words);
     EXPECT_EQ(writer.finish().at(0).bytes,
-              "\x01"
+              "\x02"
               "\x05\x01\0\0\0\x05\x05\x01\0\x03\xa8\x02"
-              "\x01\x42\x04\x01\x12\x03\x01"
-              "\x01\x81\x04\x0a\x04\x01\x01"
-              "\x05\xc1\0\0\0\0\x11\x03\x03\x02\0\0\x02\0\x02\0\x03\0\x01\0\x02\x01\x07\0"
-              "\x05\xc1\0\0\0\0\x0b\x5a\x01\x04\0\0\x01\0\0\0\x01\0"s);
+              "\x01\x16\x04\x01\x12\x03\x01"
+              "\x01\x08\x04\x0a\x04\x01\x01"
+              "\x05\x0f\0\0\0\0\x11\x03\x03\x02\0\0\x02\0\x02\0\x03\0\x01\0\x02\x01\x07\0"
+              "\x05\x0f\0\0\0\0\x0b\x5a\x01\x04\0\0\x01\0\0\0\x01\0"
+              "\x05\x0e\0\0\0\0\x12\x01\x03\x02p:\x04\x02\0s\0\x02x\0\0\x03yz\x01"s);
 }
 
 TEST(Block, RefusesWhatNoWriterMakes) {
     using namespace std::string_view_literals;
     for (const std::string_view block : {
-             "\x02"sv,                                                // another format
-             "\x01\x05\x01"sv,                                        // a key cut short
-             "\x01\x01\xc1\x09\x01\x01\x03\0\0\x01\0\x07\0"sv,        // tags of three bytes
-             "\x01\x01\xc1\x09\x01\x01\x02\0\0\x02\0\x07\0"sv,        // fewer tags than it says
-             "\x01\x01\xc1\x0b\x01\x02\x02\0\0\x09\0\x01\0\x07\0"sv,  // an item's tags past the end
-             "\x01\x01\xc1\x0b\x01\x01\x02\0\0\x02\0\x07\0\x07\0"sv,  // one tag twice
-             "\x01\x01\x02\x00"sv,                                    // a fragment with no entries
-             "\x01\x01\x02\x05\xff\xff\xff\xff\x0f"sv,                // an item past the range
-             "\x01\x01\x02\x06\x01\x00\xff\xff\xff\x07"sv,            // a run of millions
-             "\x01\x01\x42\x04\x00\x00\x00\x00"sv,                    // one pair twice
+             "\x01"sv,                                                // another format
+             "\x02\x05\x01"sv,                                        // a key cut short
+             "\x02\x01\x0f\x09\x01\x01\x03\0\0\x01\0\x07\0"sv,        // tags of three bytes
+             "\x02\x01\x0f\x09\x01\x01\x02\0\0\x02\0\x07\0"sv,        // fewer tags than it says
+             "\x02\x01\x0f\x0b\x01\x02\x02\0\0\x09\0\x01\0\x07\0"sv,  // an item's tags past the end
+             "\x02\x01\x0f\x0b\x01\x01\x02\0\0\x02\0\x07\0\x07\0"sv,  // one tag twice
+             "\x02\x01\x03\x00"sv,                                    // a fragment with no entries
+             "\x02\x01\x03\x05\xff\xff\xff\xff\x0f"sv,                // an item past the range
+             "\x02\x01\x03\x06\x01\x00\xff\xff\xff\x07"sv,            // a run of millions
+             "\x02\x01\x16\x04\x00\x00\x00\x00"sv,                    // one pair twice
+             "\x02\x01\x0e\x07\x01\x02\0\x01\0\x02x"sv,               // fewer texts than it says
+             "\x02\x01\x0e\x09\x01\x01\0\x02\0\0\x02x\x02"sv,         // a tail that is not there
          }) {
         EXPECT_THAT(refusal_of([&] {
-                        Backlog backlog;
-                        backlog.add(std::string(block));
-                        read_all(backlog);
+                        std::vector<Entry> entries;
+                        FragmentReader fragments(block);
+                        for (Fragment fragment; fragments.next(fragment);) {
+                            decode(fragment, entries);
+                        }
                     }),
                     StartsWith("XX001"));
     }

@@ -64,7 +64,9 @@ void expect_counts(const FacetCounts& counts, const std::set<Entry>& taggings,
     for (const auto [item, tag] : taggings) {
         expected[tag] += std::ranges::binary_search(items, item) ? 1 : 0;
     }
-    EXPECT_TRUE(counts.by_tag == expected);
+    std::vector<int32_t> found = counts.by_tag;
+    found.resize(std::max(found.size(), expected.size()));
+    EXPECT_TRUE(found == expected);
     if (counts.few) {
         for (const TagId tag : *counts.few) {
             expected[tag] = 0;
@@ -89,11 +91,11 @@ TEST(FacetCounter, CountsInPlaceAndFromACopy) {
                 items.push_back(item);
             }
         }
-        FacetCounter from_copy(kHighestTag);
+        FacetCounter from_copy;
         from_copy.add_chunk(items, copy);
         expect_counts(std::move(from_copy).finish(), taggings, items);
 
-        FacetCounter in_place(kHighestTag);
+        FacetCounter in_place;
         in_place.start_chunk(items, copy.changes());
         for (const ForwardFragment& fragment : copy.fragments()) {
             const auto held = std::ranges::lower_bound(items, fragment.first_item());
@@ -105,10 +107,10 @@ TEST(FacetCounter, CountsInPlaceAndFromACopy) {
     }
 }
 
-TEST(FacetCounter, RefusesATagThatDoesNotExist) {
+TEST(FacetCounter, RefusesATagPastTheRange) {
     ForwardChunk copy;
-    copy.fill(fragments_of({{first_item_of(kChunk), 10}}), {});
-    FacetCounter counter(9);
+    copy.fill(fragments_of({{first_item_of(kChunk), UINT32_MAX}}), {});
+    FacetCounter counter;
     counter.add_chunk(std::vector{first_item_of(kChunk)}, copy);
     EXPECT_THAT(refusal_of([&] { std::move(counter).finish(); }), testing::StartsWith("XX001"));
 }

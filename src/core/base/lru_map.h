@@ -9,8 +9,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/base/node_map.h"
-
 namespace tagging {
 
 // Lets a map with string keys be searched with a view.
@@ -39,7 +37,7 @@ inline uint64_t next_use_time() {
 }
 
 // A Value has a method bytes() for what it holds outside itself. It stays at its address until erased.
-template <typename Key, typename Value>
+template <typename Value>
 class LruMap {
   public:
     struct Slot {
@@ -47,33 +45,30 @@ class LruMap {
         Use use;
     };
 
-    template <typename Like>
-    Slot* find(const Like& key) {
-        Slot* slot = slots_.find(key);
-        if (slot != nullptr) {
-            slot->use.time = next_use_time();
+    Slot* find(std::string_view key) {
+        const auto found = slots_.find(key);
+        if (found == slots_.end()) {
+            return nullptr;
         }
-        return slot;
+        found->second.use.time = next_use_time();
+        return &found->second;
     }
 
-    Slot& put(const Key& key, Value value) {
+    Slot& put(const std::string& key, Value value) {
         erase(key);
-        size_t overhead = sizeof(Key) + sizeof(Slot) + kNodeBytes;
-        if constexpr (std::is_same_v<Key, std::string>) {
-            overhead += heap_bytes(key);
-        }
+        const size_t overhead = sizeof key + heap_bytes(key) + sizeof(Slot) + kNodeBytes;
         const Use use{next_use_time(), overhead + value.bytes()};
-        Slot& slot = slots_.insert(key, {std::move(value), use});
+        Slot& slot = slots_.emplace(key, Slot{std::move(value), use}).first->second;
         bytes_ += use.bytes;
         return slot;
     }
 
-    Slot& find_or_add(const Key& key) {
+    Slot& find_or_add(const std::string& key) {
         Slot* slot = find(key);
         return slot != nullptr ? *slot : put(key, {});
     }
 
-    // A change is no use: it must not keep alive what nobody reads.
+    // This does not count as a use, or writes would keep values that nobody reads in the cache.
     template <typename Change>
     void change(Slot& slot, Change apply) {
         const size_t before = slot.value.bytes();
@@ -83,44 +78,48 @@ class LruMap {
         bytes_ += growth;
     }
 
-    template <typename Like, typename Change>
-    void change_if_present(const Like& key, Change apply) {
-        if (Slot* slot = slots_.find(key)) {
-            change(*slot, apply);
+    template <typename Change>
+    void change_if_present(std::string_view key, Change apply) {
+        if (const auto found = slots_.find(key); found != slots_.end()) {
+            change(found->second, apply);
         }
     }
 
     template <typename Change>
     void change_all(Change apply) {
-        slots_.for_each([&](Slot& slot) { change(slot, apply); });
+        for (auto& [key, slot] : slots_) {
+            change(slot, apply);
+        }
     }
 
-    void erase(const Key& key) {
-        if (const Slot* slot = slots_.find(key)) {
-            bytes_ -= slot->use.bytes;
-            slots_.erase(key);
+    void erase(const std::string& key) {
+        if (const auto found = slots_.find(key); found != slots_.end()) {
+            bytes_ -= found->second.use.bytes;
+            slots_.erase(found);
         }
     }
 
     void erase_used_until(uint64_t time) {
-        slots_.erase_if([&](const Slot& slot) {
+        std::erase_if(slots_, [&](const auto& entry) {
+            const Slot& slot = entry.second;
             bytes_ -= slot.use.time <= time ? slot.use.bytes : 0;
             return slot.use.time <= time;
         });
     }
 
     void list_uses(std::vector<Use>& uses) const {
-        slots_.for_each([&](const Slot& slot) { uses.push_back(slot.use); });
+        for (const auto& [key, slot] : slots_) {
+            uses.push_back(slot.use);
+        }
     }
 
     [[nodiscard]] size_t size() const { return slots_.size(); }
     [[nodiscard]] size_t bytes() const { return bytes_; }
 
   private:
-    static constexpr size_t kNodeBytes =
-        8 * sizeof(void*);  // its share of the cells, and the allocator's header
+    static constexpr size_t kNodeBytes = 5 * sizeof(void*);
 
-    NodeMap<Key, Slot> slots_;
+    TextMap<Slot> slots_;
     size_t bytes_ = 0;
 };
 

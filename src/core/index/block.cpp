@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/index/forward_fragment.h"
+#include "core/index/text_fragment.h"
 
 namespace tagging {
 namespace {
@@ -48,22 +49,23 @@ size_t encode_numbers(std::span<const Entry> entries, size_t room, ByteWriter& o
     return done;
 }
 
-void decode_numbers(ByteReader& reader, std::vector<Entry>& entries) {
-    const size_t limit = entries.size() + kMaxFragmentEntries;
+template <typename Element>
+void decode_numbers(ByteReader& reader, std::vector<Element>& out) {
+    const size_t limit = out.size() + kMaxFragmentEntries;
     uint64_t number = reader.varint();
     reader.require(number <= kMaxNumber);
-    entries.push_back({static_cast<int64_t>(number)});
+    out.push_back(Element{static_cast<int32_t>(number)});
     while (!reader.done()) {
         if (const uint64_t step = reader.varint(); step != 0) {
-            reader.require(step <= kMaxNumber - number && entries.size() < limit);
+            reader.require(step <= kMaxNumber - number && out.size() < limit);
             number += step;
-            entries.push_back({static_cast<int64_t>(number)});
+            out.push_back(Element{static_cast<int32_t>(number)});
             continue;
         }
         const uint64_t run = reader.varint();
-        reader.require(run <= kMaxNumber - number && run <= limit - entries.size());
+        reader.require(run <= kMaxNumber - number && run <= limit - out.size());
         for (const uint64_t last = number + run; number < last;) {
-            entries.push_back({static_cast<int64_t>(++number)});
+            out.push_back(Element{static_cast<int32_t>(++number)});
         }
     }
 }
@@ -97,6 +99,9 @@ size_t encode(Shape shape, std::span<const Entry> entries, size_t room, std::str
     if (shape == Shape::Carried) {
         return ForwardFragment::encode(entries, room, out);
     }
+    if (shape == Shape::Texts) {
+        return TextFragment::encode(entries, room, out);
+    }
     constexpr size_t kMaxEntryBytes = 2 * kMaxVarintBytes;
     size_t count = 0;
     append_at_most(out, std::min(room + kMaxEntryBytes, entries.size() * kMaxEntryBytes),
@@ -107,8 +112,13 @@ size_t encode(Shape shape, std::span<const Entry> entries, size_t room, std::str
     return count;
 }
 
+// True if a list has one entry for a major, into whose minor changes are combined.
+bool has_values(Shape shape) {
+    return shape == Shape::Counts || shape == Shape::Texts;
+}
+
 bool is_settled(Shape shape, std::span<const Entry> entries) {
-    if (shape == Shape::Counts) {
+    if (has_values(shape)) {
         return std::ranges::adjacent_find(entries, std::greater_equal(), &Entry::major) == entries.end() &&
                std::ranges::find(entries, 0, &Entry::minor) == entries.end();
     }
@@ -144,10 +154,11 @@ size_t cancel_neighbours(Shape shape, std::span<Entry> entries) {
     size_t kept = 0;
     for (const Entry entry : entries) {
         Entry* last = kept > 0 ? &entries[kept - 1] : nullptr;
-        if (shape == Shape::Counts && last != nullptr && last->major == entry.major) {
-            last->minor = wrapping_add(last->minor, entry.minor);
+        if (has_values(shape) && last != nullptr && last->major == entry.major) {
+            last->minor =
+                shape == Shape::Texts ? last->minor ^ entry.minor : wrapping_add(last->minor, entry.minor);
             kept -= last->minor == 0 ? 1 : 0;
-        } else if (shape != Shape::Counts && last != nullptr && *last == entry) {
+        } else if (!has_values(shape) && last != nullptr && *last == entry) {
             --kept;
         } else {
             entries[kept++] = entry;
@@ -173,9 +184,29 @@ FragmentReader::FragmentReader(std::string_view block) : reader_(block, fail_on_
         decode_numbers(reader, entries);
     } else if (shape == Shape::Carried) {
         ForwardFragment(fragment.encoded).decode(entries);
+    } else if (shape == Shape::Texts) {
+        TextFragment(fragment.encoded).decode(entries);
     } else {
         decode_pairs(shape, reader, entries);
     }
+}
+
+[[gnu::flatten]] void decode(const Fragment& fragment, std::vector<int32_t>& numbers) {
+    ByteReader reader(fragment.encoded, fail_on_corrupt_index);
+    // A number mostly takes a byte.
+    if (numbers.capacity() < numbers.size() + fragment.encoded.size()) {
+        numbers.reserve(2 * numbers.size() + fragment.encoded.size());
+    }
+    decode_numbers(reader, numbers);
+}
+
+int64_t first_major_of(const Fragment& fragment) {
+    ByteReader reader(fragment.encoded, fail_on_corrupt_index);
+    const Shape shape = shape_of(fragment.list);
+    if (shape == Shape::Pairs || shape == Shape::Counts) {
+        return reader.signed_varint();
+    }
+    return static_cast<int64_t>(reader.varint() << (shape == Shape::Texts ? TextFragment::kWordBits : 0));
 }
 
 std::span<Entry> settled(Shape shape, std::span<Entry> entries) {
@@ -202,21 +233,46 @@ void apply_changes(Shape shape, std::vector<Entry>& entries, std::span<const Ent
     entries.resize(cancel_neighbours(shape, entries));
 }
 
-std::string position_of(std::string_view list, Entry entry) {
-    const bool is_pair = shape_of(list) == Shape::Pairs || shape_of(list) == Shape::Carried;
-    std::string position;
-    append_at_most(position, list.size() + sizeof(int64_t) * (is_pair ? 2 : 1), [&](ByteWriter& out) {
-        out.append(list);
-        put_big_endian(out, static_cast<uint64_t>(entry.major) ^ kSignBit);
-        if (is_pair) {
-            put_big_endian(out, static_cast<uint64_t>(entry.minor) ^ kSignBit);
+void flip_numbers(std::vector<int32_t>& numbers, std::vector<int32_t>& flips) {
+    if (flips.empty()) {
+        return;
+    }
+    std::ranges::sort(flips);
+    const auto first = std::ranges::lower_bound(numbers, flips.front()) - numbers.begin();
+    const auto middle = numbers.insert(numbers.end(), flips.begin(), flips.end());
+    std::inplace_merge(numbers.begin() + first, middle, numbers.end());
+    auto kept = numbers.begin() + first;
+    for (auto next = kept; next != numbers.end(); ++next) {
+        if (next + 1 != numbers.end() && next[1] == *next) {
+            ++next;
+        } else {
+            *kept++ = *next;
         }
-    });
+    }
+    numbers.erase(kept, numbers.end());
+}
+
+// All of a text has one position, so that it is never split between blocks.
+std::string position_of(std::string_view list, Entry entry) {
+    const Shape shape = shape_of(list);
+    std::string position(list);
+    const auto put_number = [&](int64_t number) {
+        put_big_endian(position, static_cast<uint32_t>(std::clamp<int64_t>(number, 0, UINT32_MAX)));
+    };
+    if (shape == Shape::Pairs) {
+        put_big_endian(position, static_cast<uint64_t>(entry.major) ^ kSignBit);
+        put_big_endian(position, static_cast<uint64_t>(entry.minor) ^ kSignBit);
+    } else {
+        put_number(shape == Shape::Texts ? entry.major >> TextFragment::kWordBits : entry.major);
+    }
+    if (shape == Shape::Carried) {
+        put_number(entry.minor);
+    }
     return position;
 }
 
-int64_t major_in(std::string_view position, std::string_view list) {
-    return static_cast<int64_t>(big_endian_at<uint64_t>(position, list.size()) ^ kSignBit);
+int64_t item_in(std::string_view position, std::string_view list) {
+    return big_endian_at<uint32_t>(position, list.size());
 }
 
 void BlockWriter::add(std::string_view list, std::span<const Entry> entries) {
@@ -257,6 +313,10 @@ void BlockWriter::append(const Fragment& fragment) {
 void BlockWriter::cut(std::string bound) {
     blocks_.push_back({open_, std::move(bound)});
     open_.clear();
+}
+
+bool BlockWriter::fills_less_than(double share) const {
+    return blocks_.empty() && static_cast<double>(open_.size()) < share * kTargetBytes;
 }
 
 std::vector<Block> BlockWriter::finish() {

@@ -1,7 +1,7 @@
 // Posting blocks: about a kilobyte of consecutive entries, from one list or from many short ones.
 //
 // A block is a format byte and then fragments. A fragment is a list's key and some of its entries, as
-// differences in varints or as a ForwardFragment. Log entries have the same format.
+// differences in varints, as a ForwardFragment or as a TextFragment. Log entries have the same format.
 #pragma once
 
 #include <span>
@@ -39,6 +39,12 @@ class FragmentReader {
 // Appends a fragment's entries, which come sorted.
 void decode(const Fragment& fragment, std::vector<Entry>& entries);
 
+// The same for a list of the shape Numbers.
+void decode(const Fragment& fragment, std::vector<int32_t>& numbers);
+
+// No entry of the fragment has a lower major.
+int64_t first_major_of(const Fragment& fragment);
+
 // Sorts entries and changes into the list that they add up to.
 void settle(Shape shape, std::vector<Entry>& entries);
 
@@ -48,11 +54,14 @@ std::span<Entry> settled(Shape shape, std::span<Entry> entries);
 // The same for a settled list and settled changes, in linear time.
 void apply_changes(Shape shape, std::vector<Entry>& entries, std::span<const Entry> changes);
 
+// The same for a sorted list of numbers, and flips in any order.
+void flip_numbers(std::vector<int32_t>& numbers, std::vector<int32_t>& flips);
+
 // Where an entry lies among all of a tenant's entries, as bytes that sort in that order.
 std::string position_of(std::string_view list, Entry entry);
 
-// The major of a position in that list.
-int64_t major_in(std::string_view position, std::string_view list);
+// The item of a position in a list of the shape Carried.
+int64_t item_in(std::string_view position, std::string_view list);
 
 // Sorts after every position.
 inline constexpr std::string_view kLastPosition = "\xff";
@@ -69,6 +78,11 @@ class BlockWriter {
 
     // Copies a fragment without decoding it.
     void add(const Fragment& fragment);
+
+    [[nodiscard]] size_t full_blocks() const { return blocks_.size(); }
+
+    // True if what it has been given would fill less than that share of a block.
+    [[nodiscard]] bool fills_less_than(double share) const;
 
     // The last block's bound is kLastPosition.
     std::vector<Block> finish();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/index/text_fragment.h"
+
 namespace tagging {
 namespace {
 
@@ -58,70 +60,16 @@ void arrange_by_list(std::span<uint32_t> lists, std::span<Entry> changes, std::v
 
 }  // namespace
 
-void Backlog::add(std::string block) {
-    block_bytes_ += sizeof(std::string) + block.capacity();
-    blocks_.push_back(std::move(block));
+Changes::Changes(size_t max_bytes, Sink sink) : sink_(std::move(sink)) {
+    constexpr size_t kLargeParts = 8;
+    constexpr size_t kFewest = size_t{1} << 12;
+    constexpr size_t kMost = size_t{1} << 20;
+    most_in_part_ = std::clamp(max_bytes / kLargeParts / (sizeof(Entry) + sizeof(uint32_t)), kFewest, kMost);
 }
 
-void Backlog::sort_new_blocks() {
-    const auto sorted = static_cast<ptrdiff_t>(fragments_.size());
-    for (; sorted_blocks_ < blocks_.size(); ++sorted_blocks_) {
-        FragmentReader reader(blocks_[sorted_blocks_]);
-        for (Fragment fragment; reader.next(fragment);) {
-            fragments_.push_back({sortable_start_of(fragment.list), fragment});
-        }
-    }
-    const auto by_list = [](const Sortable& left, const Sortable& right) {
-        if (left.key_start != right.key_start) {
-            return left.key_start < right.key_start;
-        }
-        return left.fragment.list.size() > sizeof left.key_start && left.fragment.list < right.fragment.list;
-    };
-    // Stable, because changes mostly arrive in the order of their entries, which then need no sort.
-    std::stable_sort(fragments_.begin() + sorted, fragments_.end(), by_list);
-    std::inplace_merge(fragments_.begin(), fragments_.begin() + sorted, fragments_.end(), by_list);
-}
-
-void Backlog::for_each_list(std::string_view prefix, const Visit& visit) {
-    if (sorted_blocks_ < blocks_.size()) {
-        sort_new_blocks();
-    }
-    auto next = std::partition_point(fragments_.begin(), fragments_.end(), [&](const Sortable& sortable) {
-        return sortable.fragment.list < prefix;
-    });
-    std::vector<Entry> changes;
-    while (next != fragments_.end() && next->fragment.list.starts_with(prefix)) {
-        const std::string_view list = next->fragment.list;
-        changes.clear();
-        for (; next != fragments_.end() && next->fragment.list == list; ++next) {
-            decode(next->fragment, changes);
-        }
-        settle(shape_of(list), changes);
-        if (!changes.empty()) {
-            visit(list, changes);
-        }
-    }
-}
-
-std::vector<Entry> Backlog::changes_to(std::string_view list) {
-    // Sorting a short log costs as much as several searches through it, and most readers make only a few.
-    constexpr size_t kMaxBlocksToSearch = 32;
-    constexpr int kMaxSearches = 8;
-    std::vector<Entry> found;
-    if (sorted_blocks_ == 0 && blocks_.size() <= kMaxBlocksToSearch && ++searches_ <= kMaxSearches) {
-        for (const std::string& block : blocks_) {
-            FragmentReader reader(block);
-            for (Fragment fragment; reader.next(fragment);) {
-                if (fragment.list == list) {
-                    decode(fragment, found);
-                }
-            }
-        }
-        settle(shape_of(list), found);
-        return found;
-    }
-    for_each_list(list, [&](std::string_view, std::vector<Entry>& changes) { found.swap(changes); });
-    return found;
+void Changes::add_text(ListKind kind, int32_t number, std::string_view text) {
+    const List texts = list(kind, TextFragment::list_of(number));
+    TextFragment::for_each_entry(number, text, [&](Entry entry) { add(texts, entry); });
 }
 
 uint32_t Changes::find_part(ListKind kind, Naming naming) {
@@ -141,6 +89,10 @@ uint32_t Changes::find_part(ListKind kind, Naming naming) {
 Changes::List Changes::list(std::string_view key) {
     const uint32_t place = part_for(kind_of(key), Naming::Key);
     Part& part = parts_[place];
+    if (part.keys.size() >= most_in_part_ / 2) {
+        encode({&part, 1});
+        part.keys = {};
+    }
     if (part.keys.size() == 0 || !same_text(part.keys[part.latest_key], key)) {
         part.latest_key = part.keys.intern(key).number;
     }
@@ -155,17 +107,15 @@ std::string Changes::key_of(const Part& part, uint32_t list) {
                                          : list_key(part.kind);
 }
 
-// Encoding takes a tenth of the room, which is what lets a large import stay in memory. Changes to many lists
-// are left longer, so that each list has several in a fragment.
+// Changes to many lists are kept longer, so that each list has several in a fragment.
 void Changes::make_room(Part& part) {
     constexpr size_t kFirstRoom = 4;
-    constexpr size_t kRoomForOneList = size_t{1} << 16;
-    constexpr size_t kRoomForMany = size_t{1} << 20;
-    if (part.size >= (part.naming == Naming::Kind ? kRoomForOneList : kRoomForMany)) {
+    const size_t most = part.naming == Naming::Kind ? most_in_part_ / 4 : most_in_part_;
+    if (part.size >= most) {
         encode({&part, 1});
         return;
     }
-    part.lists.resize(std::max(kFirstRoom, part.size * 4));
+    part.lists.resize(std::clamp(part.size * 4, kFirstRoom, most));
     part.changes.resize(part.lists.size());
 }
 
@@ -180,13 +130,8 @@ void Changes::encode(std::span<Part> parts) {
                         });
     }
     for (Block& block : writer.finish()) {
-        encoded_.add(std::move(block.bytes));
+        sink_(std::move(block.bytes));
     }
-}
-
-Backlog Changes::take() {
-    encode(parts_);
-    return std::exchange(*this, {}).encoded_;
 }
 
 }  // namespace tagging

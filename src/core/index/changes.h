@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <functional>
 #include <string>
 #include <vector>
@@ -12,41 +11,15 @@
 
 namespace tagging {
 
-// Encoded changes in any order, read back a list at a time.
-class Backlog {
-  public:
-    // Takes a list's key and its settled changes, which it may consume. They are never empty.
-    using Visit = std::function<void(std::string_view list, std::vector<Entry>& changes)>;
-
-    void add(std::string block);
-
-    // Visits the lists whose keys start with a prefix, in order.
-    void for_each_list(std::string_view prefix, const Visit& visit);
-
-    std::vector<Entry> changes_to(std::string_view list);
-
-    [[nodiscard]] const std::deque<std::string>& blocks() const { return blocks_; }
-    [[nodiscard]] size_t bytes() const { return block_bytes_ + fragments_.capacity() * sizeof(Sortable); }
-
-  private:
-    struct Sortable {
-        uint64_t key_start;  // decides most comparisons without a visit to the block
-        Fragment fragment;
-    };
-
-    void sort_new_blocks();
-
-    std::deque<std::string> blocks_;
-    size_t block_bytes_ = 0;
-    std::vector<Sortable> fragments_;
-    size_t sorted_blocks_ = 0;
-    int searches_ = 0;
-};
-
-// Collects changes. What is added and then taken away again leaves nothing.
+// Collects changes, and hands them on as blocks. What is added and soon taken away again leaves nothing.
 class Changes {
   public:
-    // Stands for a list's key until take(), and spares making and looking it up for each change.
+    using Sink = std::function<void(std::string block)>;
+
+    Changes(size_t max_bytes, Sink sink);
+
+    // Stands for a list's key until the next of its kind is made, and spares making and looking it up for
+    // each change.
     struct List {
         uint32_t part;
         uint32_t number;
@@ -72,8 +45,10 @@ class Changes {
     void add(ListKind kind, int32_t number, Entry change) { add(list(kind, number), change); }
     void add(std::string_view key, Entry change) { add(list(key), change); }
 
-    // Leaves this empty.
-    Backlog take();
+    void add_text(ListKind kind, int32_t number, std::string_view text);
+
+    // Hands on all that is left.
+    void flush() { encode(parts_); }
 
   private:
     enum class Naming : uint8_t { Kind, Number, Key };
@@ -98,10 +73,11 @@ class Changes {
     void make_room(Part& part);
     void encode(std::span<Part> parts);
 
+    size_t most_in_part_;
+    Sink sink_;
     std::vector<Part> parts_;
     std::array<uint8_t, 256> latest_part_of_ = {};  // by kind, from 1
     std::vector<Entry> spare_;
-    Backlog encoded_;
 };
 
 }  // namespace tagging

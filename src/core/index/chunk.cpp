@@ -122,6 +122,11 @@ ChunkView view_of(std::span<const ItemNumber> items, ChunkIndex chunk) {
     return {nullptr, std::to_address(first), static_cast<int32_t>(end - first)};
 }
 
+[[gnu::optimize("tree-vectorize")]] void add_counts(std::span<const int32_t> counts,
+                                                    std::span<int32_t> sums) {
+    std::transform(counts.begin(), counts.end(), sums.begin(), sums.begin(), std::plus());
+}
+
 Bitmap& Combiner::own_bitmap() {
     if (!bitmap_) {
         bitmap_ = std::make_unique_for_overwrite<Bitmap>();

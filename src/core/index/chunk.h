@@ -69,6 +69,9 @@ struct ChunkView {
 // The part of a sorted array that lies in a chunk.
 ChunkView view_of(std::span<const ItemNumber> items, ChunkIndex chunk);
 
+// Adds each count to the one at the same place of a span that is no shorter.
+void add_counts(std::span<const int32_t> counts, std::span<int32_t> sums);
+
 // Combines views of one chunk. A result lives until the next call, and may be that call's first operand.
 class Combiner {
   public:

@@ -4,20 +4,20 @@
 
 namespace tagging {
 
-namespace {
+FacetCounter::FacetCounter()
+    : gathered_(std::make_unique_for_overwrite<TagId[]>(kTagsPerBatch + ForwardFragment::kMaxTags)),
+      gathered_end_(gathered_.get()) {}
 
-void check(TagId tag, std::span<const int32_t> counts) {
-    if (static_cast<uint32_t>(tag) >= counts.size()) [[unlikely]] {
+void FacetCounter::make_room_for(std::span<const TagId> tags) {
+    uint32_t highest = 0;
+    for (const TagId tag : tags) {
+        highest = std::max(highest, static_cast<uint32_t>(tag));
+    }
+    if (highest > std::numeric_limits<TagId>::max()) {
         fail_on_corrupt_index();
     }
+    counts_.resize(std::max<size_t>(counts_.size(), highest + 1));
 }
-
-}  // namespace
-
-FacetCounter::FacetCounter(TagId highest)
-    : gathered_(std::make_unique_for_overwrite<TagId[]>(kTagsPerBatch + ForwardFragment::kMaxTags)),
-      gathered_end_(gathered_.get()),
-      counts_(highest + 1) {}
 
 // A change adds its tag, unless a fragment turns out to have that already.
 void FacetCounter::start_chunk(std::span<const ItemNumber> items, std::span<const Entry> changes) {
@@ -105,9 +105,13 @@ void FacetCounter::add(const ForwardFragment& fragment) {
 }
 
 [[gnu::noinline]] TagId* FacetCounter::count_batch(const TagId* end) {
-    const std::span<int32_t> counts = counts_;
-    for (const TagId tag : std::span<const TagId>(gathered_.get(), end)) {
-        check(tag, counts);
+    const std::span<const TagId> tags(gathered_.get(), end);
+    std::span<int32_t> counts = counts_;
+    for (const TagId tag : tags) {
+        if (static_cast<uint32_t>(tag) >= counts.size()) [[unlikely]] {
+            make_room_for(tags);
+            counts = counts_;
+        }
         ++counts[tag];
     }
     has_counted_ = true;
@@ -120,8 +124,8 @@ FacetCounts FacetCounter::finish() && {
         count_batch(gathered_end_);
     } else {
         few.emplace();
+        make_room_for({gathered_.get(), gathered_end_});
         for (const TagId tag : std::span(gathered_.get(), gathered_end_)) {
-            check(tag, counts_);
             if (counts_[tag]++ == 0) {
                 few->push_back(tag);
             }

@@ -14,7 +14,7 @@ struct FacetCounts {
 
 class FacetCounter {
   public:
-    explicit FacetCounter(TagId highest);
+    FacetCounter();
 
     // Counts a chunk's items from its copy.
     void add_chunk(std::span<const ItemNumber> items, const ForwardChunk& copy);
@@ -33,6 +33,7 @@ class FacetCounter {
     TagId* with_room(TagId* end) { return end < &gathered_[kTagsPerBatch] ? end : count_batch(end); }
     TagId* count_batch(const TagId* end);
 
+    void make_room_for(std::span<const TagId> tags);
     void settle_changes(const ForwardFragment& fragment);
 
     std::span<const ItemNumber> items_;  // those that later fragments may hold

@@ -29,6 +29,7 @@ class ForwardFragment {
     [[nodiscard]] ItemNumber first_item() const { return first_item_; }
     [[nodiscard]] ItemNumber last_item() const { return last_item_; }
 
+    [[nodiscard]] bool is_wide() const { return wide_; }
     [[nodiscard]] bool has(Entry entry) const;
 
     // What gather() may write past the tags that it returns, and the most that it writes in all.

@@ -34,49 +34,66 @@ inline constexpr Entry kLastEntry{std::numeric_limits<int64_t>::max(), std::nume
 enum class Shape : uint8_t {
     Numbers,  // a set of majors; a change flips one in or out
     Pairs,    // a set of entries; likewise
-    Counts,   // a count in minor for each major; a change adds to it
     Carried,  // pairs of an item and a tag, stored so that they can be read in place
+    Counts,   // a count in minor for each major; a change adds to it
+    Texts,    // a text for each number, eight bytes to an entry; a change flips bits of it
 };
 
-// A key's first byte, which is stored. Its two high bits give the shape.
+// A key's first byte, which is stored. Lists that are read together are neighbours, and so share blocks.
 enum class ListKind : uint8_t {
-    Tag = 0x01,  // items that carry a tag
-    All,         // every item
-    Scope,       // items in a scope, or in none
-    Restricted,  // restricted items
-    Type,        // items whose key starts with a type and a colon
-    Actor,       // items that an actor, or another with the same hash, has tagged
-    Dormant,     // items on which a tag is suggested or was rejected
-    Listed,      // tags that are seen even when unused
-    Suggested,   // items on which any tag is suggested
-
-    Timeline = 0x41,  // (time, item) of a tag's taggings
-    Activity,         // (time, item) of all taggings
-    Machine,          // (confidence, item) where only models gave a tag
-
-    Usage = 0x81,     // unrestricted items by tag
+    Tag = 1,          // items that carry a tag
+    Scope,            // items in a scope, or in none
+    All,              // every item
+    Restricted,       // restricted items
+    Concealed,        // tags that are hidden or pending
+    Merged,           // (tag, target) of the merges in force
+    Listed,           // tags that are seen even when unused
+    Usage,            // unrestricted items by tag
     ScopeUsage,       // the same within a scope
+    Name,             // the tag that a name leads to
+    TagRecord,        // slugs, names and states of tags
     Completion,       // names by tag that autocomplete finds under a text
     LaterCompletion,  // the same for a text that starts at a name's later word
-
-    // These are only in the log, where they tell caches what to forget.
-    VocabularyChanged = 0xA0,
-    TagCreated,
-    ItemChanged,
-
-    Forward = 0xC1,  // the tags on one chunk of items
+    ItemRecord,       // keys and scopes of items
+    Forward,          // the tags on one chunk of items
+    Type,             // items whose key starts with a type and a colon
+    Suggested,        // items on which any tag is suggested
+    Dormant,          // items on which a tag is suggested or was rejected
+    Actor,            // items that an actor, or another with the same hash, has tagged
+    Machine,          // (confidence, item) where only models gave a tag
+    Timeline,         // (time, item) of a tag's taggings
+    Activity,         // (time, item) of all taggings
 };
 
 inline ListKind kind_of(std::string_view list) {
     return static_cast<ListKind>(list.front());
 }
 
-inline bool is_only_logged(std::string_view list) {
-    return kind_of(list) >= ListKind::VocabularyChanged && kind_of(list) <= ListKind::ItemChanged;
+inline Shape shape_of(std::string_view list) {
+    switch (kind_of(list)) {
+        case ListKind::Merged:
+        case ListKind::Machine:
+        case ListKind::Timeline:
+        case ListKind::Activity:
+            return Shape::Pairs;
+        case ListKind::Forward:
+            return Shape::Carried;
+        case ListKind::Usage:
+        case ListKind::ScopeUsage:
+        case ListKind::Completion:
+        case ListKind::LaterCompletion:
+            return Shape::Counts;
+        case ListKind::TagRecord:
+        case ListKind::ItemRecord:
+            return Shape::Texts;
+        default:
+            return Shape::Numbers;
+    }
 }
 
-inline Shape shape_of(std::string_view list) {
-    return static_cast<Shape>(static_cast<uint8_t>(list.front()) >> 6);
+// These lists are found by the start of their keys, and the others only by the whole key.
+inline bool is_found_by_prefix(ListKind kind) {
+    return kind == ListKind::Name || kind == ListKind::Completion || kind == ListKind::LaterCompletion;
 }
 
 inline std::string list_key(ListKind kind) {

@@ -7,13 +7,13 @@ namespace tagging {
 Visibility::Visibility(Reader& reader, const Viewpoint& viewpoint)
     : reader_(reader), viewpoint_(viewpoint), scopes_(viewpoint.scopes.in(reader)) {}
 
-bool Visibility::reaches(const ItemHead& item) const {
+bool Visibility::reaches(const ItemSummary& item) const {
     return (!item.restricted || viewpoint_.permit) &&
-           (scopes_.value.is_everything() || scopes_.value.scopes.contains(item.scope));
+           (scopes_.value.is_everything() || scopes_.value.contains(item.scope));
 }
 
 ItemSet Visibility::restricted() {
-    return reader_.index.items(list_key(ListKind::Restricted));
+    return reader_.index.restricted_items();
 }
 
 ItemSet Visibility::reachable(std::vector<ItemSet> required, std::vector<ItemSet> excluded) {
@@ -26,7 +26,7 @@ ItemSet Visibility::reachable(std::vector<ItemSet> required, std::vector<ItemSet
     return intersection_of(std::move(required), std::move(excluded));
 }
 
-std::vector<bool> Visibility::permitted(const std::vector<const ItemHead*>& items) const {
+std::vector<bool> Visibility::permitted(const std::vector<const ItemSummary*>& items) const {
     std::vector<bool> kept(items.size(), true);
     std::vector<size_t> places;
     std::vector<std::string_view> keys;
@@ -56,11 +56,11 @@ ItemSet Visibility::permitted(const ItemSet& reachable_items) {
     const std::vector<ItemNumber> doubtful =
         reader_.index.numbers_in(intersection_of({restricted(), reachable_items}));
     std::vector<ItemNumber> refused;
-    std::vector<ItemHead> batch;
+    std::vector<ItemSummary> batch;
     batch.reserve(std::min(doubtful.size(), Permit::kMaxBatch));
-    std::vector<const ItemHead*> asked;
+    std::vector<const ItemSummary*> asked;
     for (const ItemNumber number : doubtful) {
-        asked.push_back(&batch.emplace_back(reader_.items.head(number)));
+        asked.push_back(&batch.emplace_back(reader_.index.item(number)));
         if (batch.size() == Permit::kMaxBatch || number == doubtful.back()) {
             const std::vector<bool> kept = permitted(asked);
             for (size_t i = 0; i < batch.size(); ++i) {
@@ -86,24 +86,25 @@ bool Visibility::sees_suggestion(const TagHead& root, const Tagging& tagging) co
 }
 
 ItemSet Visibility::items_with_own_list(TagId tag) {
-    ItemSet items = reader_.index.items(list_key(ListKind::Tag, tag));
+    ItemSet items = reader_.index.items_with(tag);
     if (!items || !viewpoint_.min_confidence) {
         return items;
     }
-    const Entry last_too_low{confidence_bits(*viewpoint_.min_confidence) - 1, kLastEntry.minor};
-    std::vector<ItemNumber> too_low;
-    for (const Entry entry :
-         reader_.index.entries(list_key(ListKind::Machine, tag), kFirstEntry, last_too_low)) {
-        too_low.push_back(static_cast<ItemNumber>(entry.minor));
-    }
-    std::ranges::sort(too_low);
-    return intersection_of({items}, {set_of(std::move(too_low))});
+    return intersection_of({items}, {reader_.index.items_below_confidence(tag, *viewpoint_.min_confidence)});
 }
 
-ItemSet Visibility::items_with(const TagHead& root) {
+ItemSet Visibility::items_with(TagId root) {
     if (is_plain(root)) {
-        return items_with_own_list(root.id);
+        return reader_.index.items_with(root);
     }
+    const auto [place, is_new] = items_by_root_.try_emplace(root);
+    if (is_new) {
+        place->second = items_with_members_of(reader_.vocabulary.tag(root));
+    }
+    return place->second;
+}
+
+ItemSet Visibility::items_with_members_of(const TagHead& root) {
     std::vector<ItemSet> members;
     for (const TagId member : reader_.vocabulary.members_of(root.id)) {
         members.push_back(items_with_own_list(member));
@@ -116,8 +117,8 @@ ItemSet Visibility::items_with(const TagHead& root) {
         return nullptr;
     }
     // The index knows which items the viewer has tagged. Only their rows know with what.
-    std::vector<ItemNumber> own = reader_.index.numbers_in(
-        intersection_of({items, reader_.index.items(actor_list(stable_hash(*viewpoint_.viewer)))}));
+    std::vector<ItemNumber> own =
+        reader_.index.numbers_in(intersection_of({items, reader_.index.items_tagged_by(*viewpoint_.viewer)}));
     std::erase_if(own, [&](ItemNumber number) {
         return std::ranges::none_of(reader_.items.item(number).taggings(), [&](const Tagging& tagging) {
             return sees(root, tagging) && reader_.vocabulary.root_of(tagging.tag).id == root.id;
@@ -149,41 +150,39 @@ std::vector<Visibility::Shown> Visibility::shown_of(const std::vector<Tagging>& 
     return shown;
 }
 
-bool Visibility::is_plain(const TagHead& root) {
+bool Visibility::is_plain(TagId root) {
     return !viewpoint_.min_confidence && reader_.vocabulary.is_plain(root);
 }
 
-ItemSet Visibility::items_with_any(std::span<const TagId> plain_roots) {
-    if (!viewpoint_.min_confidence) {
-        return reader_.index.items_with_any(plain_roots);
-    }
+ItemSet Visibility::items_with_any(std::span<const TagId> roots) {
+    std::vector<TagId> plain;
     std::vector<ItemSet> sets;
-    for (const TagId root : plain_roots) {
-        sets.push_back(items_with_own_list(root));
+    for (const TagId root : roots) {
+        pg::check_for_interrupts();
+        is_plain(root) ? plain.push_back(root) : sets.push_back(items_with(root));
     }
+    sets.push_back(reader_.index.items_with_any(plain));
     return union_of(std::move(sets));
 }
 
-const std::vector<int32_t>& Visibility::usage() {
-    return reader_.index.usage_in(scopes_);
+std::span<const int32_t> Visibility::usage() {
+    return usage_ ? *usage_ : usage_.emplace(reader_.index.usage_in(scopes_));
 }
 
 int64_t Visibility::most_items_of(TagId root) {
-    return sum_over_members(reader_.vocabulary.merges(), root, usage());
+    return reader_.vocabulary.merges().sum_over_members(root, usage());
 }
 
 std::optional<int64_t> Visibility::items_of(TagId root) {
     int64_t items = most_items_of(root);
-    if (items > 0) {
-        if (const TagHead& tag = reader_.vocabulary.tag(root); !is_plain(tag)) {
-            items = reader_.index.count(reachable({items_with(tag)}, {restricted()}));
-        }
+    if (items > 0 && !is_plain(root)) {
+        items = reader_.index.count(reachable({items_with(root)}, {restricted()}));
     }
     if (items > 0) {
         return items;
     }
     if (!listed_) {
-        listed_.emplace(reader_.index.items(list_key(ListKind::Listed)));
+        listed_.emplace(reader_.index.listed_tags());
     }
     const bool listed = listed_->contains(root) && reader_.vocabulary.tag(root).state == TagState::Visible;
     return listed ? std::optional<int64_t>(0) : std::nullopt;

@@ -24,18 +24,18 @@ class Visibility {
     [[nodiscard]] bool reaches_every_scope() const { return scopes_.value.is_everything(); }
 
     // Items. Restricted ones are in these sets only if there is a permit, which must then still be asked.
-    [[nodiscard]] bool reaches(const ItemHead& item) const;
+    [[nodiscard]] bool reaches(const ItemSummary& item) const;
     ItemSet reachable(std::vector<ItemSet> required, std::vector<ItemSet> excluded = {});
 
     // Keeps, of reachable items, those that are not restricted or that the permit allows.
-    [[nodiscard]] std::vector<bool> permitted(const std::vector<const ItemHead*>& items) const;
+    [[nodiscard]] std::vector<bool> permitted(const std::vector<const ItemSummary*>& items) const;
     ItemSet permitted(const ItemSet& reachable_items);
 
     // Taggings, on items that are seen.
     [[nodiscard]] bool sees(const TagHead& root, const Tagging& tagging) const;
     [[nodiscard]] bool sees_suggestion(const TagHead& root, const Tagging& tagging) const;
-    ItemSet items_with(const TagHead& root);
-    ItemSet items_with_any(std::span<const TagId> plain_roots);  // plain as the vocabulary says
+    ItemSet items_with(TagId root);
+    ItemSet items_with_any(std::span<const TagId> roots);
 
     // For each tag that an item shows, the tagging that stands for it: people's first, in the order
     // given.
@@ -46,21 +46,24 @@ class Visibility {
     std::vector<Shown> shown_of(const std::vector<Tagging>& taggings);
 
     // True if whoever sees an item sees this tag on it exactly when the tag's own list has the item.
-    bool is_plain(const TagHead& root);
+    bool is_plain(TagId root);
 
     // The vocabulary, whose counts leave out restricted items.
-    const std::vector<int32_t>& usage();          // by tag, merges and hiding aside
+    std::span<const int32_t> usage();             // by tag, merges and hiding aside
     int64_t most_items_of(TagId root);            // an upper bound that needs no look at the tag
     std::optional<int64_t> items_of(TagId root);  // none if the tag is not seen
 
   private:
     ItemSet restricted();
     ItemSet items_with_own_list(TagId tag);
+    ItemSet items_with_members_of(const TagHead& root);
 
     Reader& reader_;
     const Viewpoint& viewpoint_;
     IndexReader::Scopes& scopes_;
     std::optional<Membership> listed_;
+    std::optional<std::span<const int32_t>> usage_;
+    std::map<TagId, ItemSet> items_by_root_;  // of those that are not plain
 };
 
 // Checks the right to read, and runs `read` on what the viewpoint shows, unless the tenant is missing.

@@ -110,9 +110,9 @@ Policy::Accepted& Policy::accepted_of(std::string_view actor) {
     if (is_new && !writer_.tenant().is_new) {
         read_tenant(writer_.store(), writer_.tenant().name, [&](Reader& reader) {
             int64_t fruitless = 0;
-            const ItemSet items = reader.index.items(actor_list(stable_hash(actor)));
+            const ItemSet items = reader.index.items_tagged_by(actor);
             reader.index.descend(items, reader.index.highest_item(), [&](ItemNumber number) {
-                const auto item = item_by_number<Item>(reader.store, reader.tenant.id, number);
+                const auto item = reader.items.item(number);
                 bool credited = false;
                 for (const Tagging& tagging : item.taggings()) {
                     if (tagging.actor == actor) {

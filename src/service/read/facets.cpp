@@ -12,7 +12,7 @@ std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, con
     const FacetCounts counted = reader.index.count_tags_on(matches);
     const std::vector<int32_t>& counts = counted.by_tag;
     const std::vector<TagId> named = tags_named_in(reader.vocabulary, filter.query);
-    const KnownVocabulary::Merges& merges = reader.vocabulary.merges();
+    const Merges& merges = reader.vocabulary.merges();
     const std::vector<TagId> with_prefix =
         prefix.identity.empty() ? std::vector<TagId>() : reader.vocabulary.with_prefix(prefix);
 
@@ -21,15 +21,13 @@ std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, con
             offer_counted(shortlist, merges, counts, counted.few);
         }
         for (const TagId root : with_prefix) {
-            shortlist.offer(root, sum_over_members(merges, root, counts));
+            shortlist.offer(root, merges.sum_over_members(root, counts));
         }
     };
     return top_tags(reader.vocabulary, limit, offer_all, [&](TagId root) -> std::optional<int64_t> {
-        int64_t items = std::ranges::binary_search(named, root) ? 0 : sum_over_members(merges, root, counts);
-        if (items > 0) {
-            if (const TagHead& tag = reader.vocabulary.tag(root); !visibility.is_plain(tag)) {
-                items = reader.index.count(intersection_of({visibility.items_with(tag), matches}));
-            }
+        int64_t items = std::ranges::binary_search(named, root) ? 0 : merges.sum_over_members(root, counts);
+        if (items > 0 && !visibility.is_plain(root)) {
+            items = reader.index.count(intersection_of({visibility.items_with(root), matches}));
         }
         return items > 0 ? std::optional(items) : std::nullopt;
     });

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "core/base/sorting.h"
 #include "service/access/keys.h"
-#include "storage/index/entries.h"
 
 namespace tagging {
 namespace {
@@ -16,7 +16,7 @@ struct Conjunction {
     std::vector<ItemSet> required;
     std::vector<ItemSet> excluded;
 
-    std::vector<TagId> excluded_tags;  // plain ones, which the index unites best when it has them together
+    std::vector<TagId> excluded_tags;  // roots, which the index unites best when it has them together
 };
 
 class Planner {
@@ -35,11 +35,9 @@ class Planner {
         pg::check_for_interrupts();
         Conjunction none_of;
         switch (query.kind) {
-            case Query::Kind::Name: {
-                const TagHead* root = vocabulary_.find(query.identity, query.spelling);
-                into.required.push_back(root != nullptr ? visibility_.items_with(*root) : nullptr);
+            case Query::Kind::Name:
+                into.required.push_back(items_with(vocabulary_.find_id(query.identity, query.spelling)));
                 break;
-            }
             case Query::Kind::Prefix:
                 into.required.push_back(items_with_prefix(Prefix::of_slug(query.slug)));
                 break;
@@ -67,10 +65,8 @@ class Planner {
             }
         } else if (query.kind != Query::Kind::Name) {
             negate(plan(query), into);
-        } else if (const TagId plain = vocabulary_.find_plain(query.identity, query.spelling); plain != 0) {
-            into.excluded_tags.push_back(plain);
-        } else if (const TagHead* root = vocabulary_.find(query.identity, query.spelling)) {
-            into.excluded.push_back(visibility_.items_with(*root));
+        } else if (const TagId root = vocabulary_.find_id(query.identity, query.spelling); root != 0) {
+            into.excluded_tags.push_back(root);
         }
     }
 
@@ -89,43 +85,37 @@ class Planner {
         return conjunction;
     }
 
-    // A query that repeats a wide prefix must not pay for it each time.
+    // These two work out a term once, however often the query repeats it.
+    ItemSet items_with(TagId root) {
+        const auto [place, is_new] = by_root_.try_emplace(root);
+        if (is_new && root != 0) {
+            place->second = visibility_.items_with(root);
+        }
+        return place->second;
+    }
+
     ItemSet items_with_prefix(const Prefix& prefix) {
         const auto [place, is_new] = by_prefix_.try_emplace(prefix);
         if (is_new) {
-            const KnownVocabulary::Expansion& expansion = vocabulary_.expansion_of(prefix);
-            std::vector<ItemSet> sets = {visibility_.items_with_any(expansion.plain)};
-            for (const TagId root : expansion.others) {
-                sets.push_back(visibility_.items_with(vocabulary_.tag(root)));
-            }
-            place->second = union_of(std::move(sets));
+            place->second = visibility_.items_with_any(vocabulary_.with_prefix(prefix));
         }
         return place->second;
     }
 
     Visibility& visibility_;
     Vocabulary& vocabulary_;
+    std::map<TagId, ItemSet> by_root_;
     std::map<Prefix, ItemSet> by_prefix_;
 };
 
 ItemSet items_of_type(Reader& reader, std::string_view type) {
-    if (type_has_list(type)) {
-        return reader.index.items(list_key(ListKind::Type, type));
-    }
-    // A semicolon is the byte after a colon.
-    std::vector<ItemNumber> items;
-    reader.store.scan<ItemHead>(
-        pg::Where(ItemHead::kByKey).is(reader.tenant.id).from(concat(type, ":")).before(concat(type, ";")),
-        [&](const ItemHead& item) { items.push_back(item.number); });
-    std::ranges::sort(items);
-    return set_of(std::move(items));
+    const std::optional<ItemSet> listed = reader.index.items_of_type(type);
+    return listed ? *listed : set_of(reader.items.numbers_of_type(type));
 }
 
 void collect_named(Vocabulary& vocabulary, const Query& query, std::vector<TagId>& roots) {
     if (query.kind == Query::Kind::Name) {
-        if (const TagHead* root = vocabulary.find(query.identity, query.spelling)) {
-            roots.push_back(root->id);
-        }
+        roots.push_back(vocabulary.find_id(query.identity, query.spelling));
     }
     for (const Query& child : query.children) {
         collect_named(vocabulary, child, roots);
@@ -138,8 +128,10 @@ ItemSet reachable_matches(Visibility& visibility, const Filter& filter) {
     Conjunction matches = Planner(visibility).plan(filter.query);
     if (filter.item_types) {
         check_count(filter.item_types->size(), kMaxItemTypes, "item types in one call");
+        pg::Texts distinct = *filter.item_types;
+        sort_unique(distinct);
         std::vector<ItemSet> types;
-        for (const std::optional<std::string_view>& type : *filter.item_types) {
+        for (const std::optional<std::string_view>& type : distinct) {
             types.push_back(type ? items_of_type(visibility.reader(), *type) : nullptr);
         }
         matches.required.push_back(union_of(std::move(types)));

@@ -10,13 +10,13 @@ namespace tagging {
 template <typename Extra>
 class Page {
   public:
-    using Give = std::function<void(const ItemHead&, const Extra&)>;
+    using Give = std::function<void(const ItemSummary&, const Extra&)>;
 
     Page(Visibility& visibility, size_t max_items, Give give)
         : visibility_(visibility), room_(max_items), give_(std::move(give)) {}
 
     // Returns false once no more are wanted.
-    bool offer(ItemHead item, Extra extra = {}) {
+    bool offer(ItemSummary item, Extra extra = {}) {
         // A damaged index must not show an item from another scope.
         if (!visibility_.reaches(item)) {
             fail_on_corrupt_index();
@@ -35,7 +35,7 @@ class Page {
 
     // Must follow the last offer.
     void release() {
-        std::vector<const ItemHead*> items;
+        std::vector<const ItemSummary*> items;
         items.reserve(held_.size());
         for (const auto& [item, extra] : held_) {
             items.push_back(&item);
@@ -52,7 +52,7 @@ class Page {
     [[nodiscard]] size_t room() const { return room_; }
 
   private:
-    void give(const ItemHead& item, const Extra& extra) {
+    void give(const ItemSummary& item, const Extra& extra) {
         if (room_ > 0) {
             give_(item, extra);
             --room_;
@@ -62,7 +62,7 @@ class Page {
     Visibility& visibility_;
     size_t room_;
     Give give_;
-    std::vector<std::pair<ItemHead, Extra>> held_;
+    std::vector<std::pair<ItemSummary, Extra>> held_;
     size_t min_batch_ = 16;
 };
 

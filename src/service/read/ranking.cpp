@@ -68,10 +68,10 @@ std::vector<CountedTag> top_tags(Vocabulary& vocabulary, size_t limit,
     return best;
 }
 
-void offer_counted(Shortlist& shortlist, const KnownVocabulary::Merges& merges,
-                   std::span<const int32_t> counts, const std::optional<std::vector<TagId>>& few) {
-    for (const auto& [root, members] : merges.members_of) {
-        if (const int64_t bound = sum_over_members(merges, root, counts); bound > 0) {
+void offer_counted(Shortlist& shortlist, const Merges& merges, std::span<const int32_t> counts,
+                   const std::optional<std::vector<TagId>>& few) {
+    for (const TagId root : merges.roots()) {
+        if (const int64_t bound = merges.sum_over_members(root, counts); bound > 0) {
             shortlist.offer(root, bound);
         }
     }

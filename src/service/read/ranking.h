@@ -58,7 +58,7 @@ std::vector<CountedTag> top_tags(Vocabulary& vocabulary, size_t limit,
                                  const std::function<std::optional<int64_t>(TagId root)>& count);
 
 // Offers the root of each tag whose count is not zero. If `few` has a value, no other tag has a count.
-void offer_counted(Shortlist& shortlist, const KnownVocabulary::Merges& merges,
-                   std::span<const int32_t> counts, const std::optional<std::vector<TagId>>& few = {});
+void offer_counted(Shortlist& shortlist, const Merges& merges, std::span<const int32_t> counts,
+                   const std::optional<std::vector<TagId>>& few = {});
 
 }  // namespace tagging

@@ -3,6 +3,7 @@
 
 #include "service/access/rights.h"
 #include "storage/index/index_reader.h"
+#include "storage/tables/items.h"
 
 namespace tagging {
 
@@ -11,13 +12,13 @@ struct Reader {
         : store(store),
           tenant(cache.tenant),
           index(store, cache),
-          items(store, cache.tenant.id, cache.items),
-          vocabulary(store, cache.tenant.id, cache.vocabulary, Vocabulary::Snapshot::Fixed) {}
+          items(store, cache.tenant.id),
+          vocabulary(index) {}
 
     pg::Store& store;
     const Tenant& tenant;
     IndexReader index;
-    ItemReader items;
+    ItemTable items;
     Vocabulary vocabulary;
 };
 

@@ -1,7 +1,5 @@
 #include "service/read/recency.h"
 
-#include "service/read/timeline.h"
-
 namespace tagging {
 namespace {
 
@@ -23,7 +21,7 @@ class Recency {
         constexpr int64_t kEntriesPerLookUp = 300;
         auto budget =
             static_cast<int64_t>(candidates_.size() > limit ? candidates_.size() : 0) * kEntriesPerLookUp;
-        walk_back(reader_.index, {list_key(ListKind::Activity)}, kLastEntry, [&](Entry entry) {
+        reader_.index.walk_back(std::nullopt, kAfterAllTaggings, [&](TimeAndItem entry) {
             if (--budget > 0 && is_seen(entry)) {
                 budget -= kEntriesPerRow;
                 for (const TagId root : roots_applied_at(entry)) {
@@ -49,13 +47,13 @@ class Recency {
     }
 
   private:
-    bool is_seen(Entry entry) { return seen_items_.contains(static_cast<ItemNumber>(entry.minor)); }
+    bool is_seen(TimeAndItem entry) { return seen_items_.contains(static_cast<ItemNumber>(entry.item)); }
 
-    std::vector<TagId> roots_applied_at(Entry entry) {
+    std::vector<TagId> roots_applied_at(TimeAndItem entry) {
         std::vector<TagId> roots;
-        const auto item = reader_.items.item(static_cast<ItemNumber>(entry.minor));
+        const auto item = reader_.items.item(static_cast<ItemNumber>(entry.item));
         for (const Tagging& tagging : item.taggings()) {
-            if (tagging.added_at == entry.major) {
+            if (tagging.added_at == entry.time) {
                 if (const TagHead& root = reader_.vocabulary.root_of(tagging.tag);
                     visibility_.sees(root, tagging)) {
                     roots.push_back(root.id);
@@ -65,15 +63,17 @@ class Recency {
         return roots;
     }
 
-    Entry latest_use_of(TagId root) {
+    TimeAndItem latest_use_of(TagId root) {
         const bool shows_to_all = reader_.vocabulary.tag(root).state == TagState::Visible;
-        Entry latest = kFirstEntry;
-        walk_back(reader_.index, timelines_of(reader_.vocabulary, root), kLastEntry, [&](Entry entry) {
-            if (is_seen(entry) && (shows_to_all || std::ranges::count(roots_applied_at(entry), root) > 0)) {
-                latest = entry;
-            }
-            return latest == kFirstEntry;
-        });
+        TimeAndItem latest = kBeforeAllTaggings;
+        reader_.index.walk_back(
+            reader_.vocabulary.members_of(root), kAfterAllTaggings, [&](TimeAndItem entry) {
+                if (is_seen(entry) &&
+                    (shows_to_all || std::ranges::count(roots_applied_at(entry), root) > 0)) {
+                    latest = entry;
+                }
+                return latest == kBeforeAllTaggings;
+            });
         return latest;
     }
 
@@ -85,7 +85,7 @@ class Recency {
         }
         decided_[place - candidates_.begin()] = true;
         if (const std::optional<int64_t> items = count_(root)) {
-            ranked_.emplace_back(*items > 0 ? latest_use() : kFirstEntry,
+            ranked_.emplace_back(*items > 0 ? latest_use() : kBeforeAllTaggings,
                                  CountedTag{&reader_.vocabulary.tag(root), *items});
         }
     }
@@ -96,7 +96,7 @@ class Recency {
     const std::function<std::optional<int64_t>(TagId)>& count_;
     Membership seen_items_;
     std::vector<bool> decided_;
-    std::vector<std::pair<Entry, CountedTag>> ranked_;
+    std::vector<std::pair<TimeAndItem, CountedTag>> ranked_;
 };
 
 }  // namespace

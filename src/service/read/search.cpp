@@ -1,7 +1,6 @@
 #include "service/read/search.h"
 
 #include "service/read/page.h"
-#include "service/read/timeline.h"
 
 namespace tagging {
 namespace {
@@ -10,7 +9,7 @@ namespace {
 using SearchPage = Page<Microseconds>;
 
 void page_by_number(Reader& reader, const ItemSet& matches, const Paging& paging, SearchPage& page) {
-    const auto offer = [&](ItemNumber number) { return page.offer(reader.items.head(number)); };
+    const auto offer = [&](ItemNumber number) { return page.offer(reader.index.item(number)); };
     if (paging.sort == Sort::Oldest) {
         reader.index.ascend(matches, paging.after ? paging.after->item + 1 : 0, offer);
     } else {
@@ -23,35 +22,16 @@ void page_by_number(Reader& reader, const ItemSet& matches, const Paging& paging
 // gave up, with `after` moved to the last key offered.
 bool walk_keys(Reader& reader, const ItemSet& matches, int64_t budget, std::string& after, SearchPage& page) {
     Membership membership(matches);
-    const auto offer = [&](const ItemHead& item) {
-        if (item.key == after) {
-            return true;
+    const auto screen = [&](ItemNumber number) {
+        if (--budget < 0) {
+            return pg::Verdict::Stop;
         }
-        after = item.key;
-        return page.offer(item);
+        return membership.contains(number) ? pg::Verdict::Fetch : pg::Verdict::Skip;
     };
-    pg::Where keys = pg::Where(ItemHead::kByKey).is(reader.tenant.id);
-    reader.store.scan<ItemHead>(
-        after.empty() ? keys : keys.after(after),
-        [&](pg::IndexEntry entry) {
-            if (--budget < 0) {
-                return pg::Verdict::Stop;
-            }
-            const ItemNumber number = ItemKey::number_in(entry);
-            if (!membership.contains(number)) {
-                return pg::Verdict::Skip;
-            }
-            // Each version of a row has an entry, and one that was rolled back may have had the same number.
-            const ItemHead* known = reader.items.known(number);
-            if (known == nullptr || known->key != ItemKey::key_in(entry)) {
-                return pg::Verdict::Fetch;
-            }
-            return offer(*known) ? pg::Verdict::Skip : pg::Verdict::Stop;
-        },
-        [&](const ItemHead& item) {
-            reader.items.remember(item);
-            return offer(item);
-        });
+    reader.items.walk_keys(std::string(after), screen, [&](ItemSummary& item) {
+        after = item.key;
+        return page.offer(std::move(item));
+    });
     return budget >= 0;
 }
 
@@ -75,10 +55,10 @@ void page_by_key(Reader& reader, const ItemSet& matches, const Paging& paging, S
         return;
     }
 
-    std::vector<ItemHead> items;
-    const auto later = [](const ItemHead& left, const ItemHead& right) { return left.key > right.key; };
+    std::vector<ItemSummary> items;
+    const auto later = [](const ItemSummary& left, const ItemSummary& right) { return left.key > right.key; };
     reader.index.ascend(matches, 0, [&](ItemNumber number) {
-        if (auto item = reader.items.head(number); item.key > after) {
+        if (auto item = reader.index.item(number); item.key > after) {
             items.push_back(std::move(item));
             std::ranges::push_heap(items, later);
         }
@@ -96,9 +76,10 @@ void page_by_tagging(Visibility& visibility, const ItemSet& matches, const Query
     Reader& reader = visibility.reader();
     const TagHead* root = reader.vocabulary.find(query.identity, query.spelling);
     Membership membership(matches);
-    const Entry end = paging.after ? Entry{paging.after->time, paging.after->item} : kLastEntry;
-    walk_back(reader.index, timelines_of(reader.vocabulary, root->id), end, [&](Entry entry) {
-        const auto number = static_cast<ItemNumber>(entry.minor);
+    const TimeAndItem end =
+        paging.after ? TimeAndItem{paging.after->time, paging.after->item} : kAfterAllTaggings;
+    reader.index.walk_back(reader.vocabulary.members_of(root->id), end, [&](TimeAndItem entry) {
+        const auto number = static_cast<ItemNumber>(entry.item);
         if (!membership.contains(number)) {
             return true;
         }
@@ -109,8 +90,8 @@ void page_by_tagging(Visibility& visibility, const ItemSet& matches, const Query
             return reader.vocabulary.merges().root_for(tagging.tag) != root->id;
         });
         const std::vector<Visibility::Shown> shown = visibility.shown_of(taggings);
-        return shown.empty() || shown.front().tagging->added_at != entry.major ||
-               page.offer(static_cast<ItemHead&&>(item), entry.major);
+        return shown.empty() || shown.front().tagging->added_at != entry.time ||
+               page.offer(static_cast<ItemSummary&&>(item), entry.time);
     });
 }
 
@@ -130,7 +111,7 @@ void search(Visibility& visibility, const Filter& filter, const Paging& paging, 
     if (!matches || paging.max_rows == 0) {
         return;
     }
-    SearchPage page(visibility, paging.max_rows, [&](const ItemHead& item, Microseconds time) {
+    SearchPage page(visibility, paging.max_rows, [&](const ItemSummary& item, Microseconds time) {
         found(item, format_cursor(paging.sort, item.number, time, item.key));
     });
     if (paging.sort == Sort::Key) {

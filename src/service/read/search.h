@@ -12,7 +12,7 @@ struct Paging {
     std::optional<Cursor> after;
 };
 
-using FoundItem = std::function<void(const ItemHead& item, std::string_view cursor)>;
+using FoundItem = std::function<void(const ItemSummary& item, std::string_view cursor)>;
 
 // Throws 22023 if the query does not suit the order.
 void check_sort(Sort sort, const Query& query);

@@ -6,7 +6,7 @@ namespace tagging {
 namespace {
 
 bool sees_merged_tag(Visibility& visibility, const TagHead& merged) {
-    const std::vector<int32_t>& usage = visibility.usage();
+    const std::span<const int32_t> usage = visibility.usage();
     return merged.state == TagState::Visible &&
            (merged.listed || (static_cast<size_t>(merged.id) < usage.size() && usage[merged.id] > 0));
 }

@@ -17,15 +17,6 @@ namespace {
 constexpr size_t kMinCharactersForTypo = 3;
 constexpr size_t kMinCharactersForTypoInPrefix = 4;
 
-std::span<const Completion> completions_with_prefix(IndexReader& index, ListKind kind,
-                                                    std::string_view prefix) {
-    const std::span<const Completion> bucket = index.completions_starting_with(kind, prefix.front());
-    const auto first = std::ranges::lower_bound(bucket, prefix, {}, &Completion::text);
-    return {first, std::partition_point(first, bucket.end(), [&](const Completion& completion) {
-                return completion.text.starts_with(prefix);
-            })};
-}
-
 std::vector<Completion> completions_one_typo_from(IndexReader& index, const std::string& typed,
                                                   Extent extent) {
     std::vector<Completion> near;
@@ -42,11 +33,11 @@ std::vector<Completion> completions_one_typo_from(IndexReader& index, const std:
          byte = byte + 1 == kFirstNonAscii ? kFirstLeadByte : byte + 1) {
         const auto first = static_cast<char>(byte);
         if (byte >= kFirstNonAscii || first == typed.front() || first == rest.front()) {
-            keep_near(index.completions_starting_with(ListKind::Completion, first));
+            keep_near(index.completions(FromWord::First, {&first, 1}));
         } else {
             // The typo can only be that this character was left out or mistyped.
-            keep_near(completions_with_prefix(index, ListKind::Completion, first + typed));
-            keep_near(completions_with_prefix(index, ListKind::Completion, first + rest));
+            keep_near(index.completions(FromWord::First, first + typed));
+            keep_near(index.completions(FromWord::First, first + rest));
         }
     }
     return near;
@@ -54,8 +45,8 @@ std::vector<Completion> completions_one_typo_from(IndexReader& index, const std:
 
 // The completions that a typed text matches.
 struct Wanted {
-    std::span<const Completion> completions;  // sorted
-    ListKind kind = ListKind::Completion;
+    std::vector<Completion> completions;  // sorted
+    FromWord word = FromWord::First;
     size_t word_end = 0;  // unless zero, a word must end after this many bytes
 
     // The completion by which a name is among them.
@@ -66,7 +57,7 @@ struct Wanted {
             for (size_t next = first; next < words.size() && bytes < word_end; ++next) {
                 bytes += words[next].size();
             }
-            if ((first > 0) == (kind == ListKind::LaterCompletion) && bytes == word_end) {
+            if ((first > 0) == (word == FromWord::Later) && bytes == word_end) {
                 if (std::string text = completion_of(words, first);
                     std::ranges::binary_search(completions, text, {}, &Completion::text)) {
                     return text;
@@ -98,7 +89,7 @@ class Suggester {
         for (const CountedTag& counted : rank([&](Shortlist& shortlist) {
                  offer_counted(shortlist, merges_, usage_);
                  if (shortlist.threshold() == 0) {
-                     for (const TagId listed : index.numbers_in(index.items(list_key(ListKind::Listed)))) {
+                     for (const TagId listed : index.all_listed_tags()) {
                          offer(shortlist, listed);
                      }
                  }
@@ -119,9 +110,7 @@ class Suggester {
                     needs_check = true;
                     offer(shortlist, completion.tag);
                 } else {
-                    shortlist.offer(completion.tag, static_cast<size_t>(completion.tag) < usage_.size()
-                                                        ? usage_[completion.tag]
-                                                        : 0);
+                    shortlist.offer(completion.tag, Merges::count_in(usage_, completion.tag));
                 }
             }
         };
@@ -146,7 +135,7 @@ class Suggester {
   private:
     void offer(Shortlist& shortlist, TagId tag) {
         const TagId root = merges_.root_for(tag);
-        shortlist.offer(root, sum_over_members(merges_, root, usage_));
+        shortlist.offer(root, merges_.sum_over_members(root, usage_));
     }
 
     std::vector<CountedTag> rank(const std::function<void(Shortlist&)>& offer_all,
@@ -185,7 +174,7 @@ class Suggester {
 
     Visibility& visibility_;
     Vocabulary& vocabulary_;
-    const KnownVocabulary::Merges& merges_;
+    const Merges& merges_;
     std::span<const int32_t> usage_;
     SuggestSort sort_;
     size_t limit_;
@@ -202,10 +191,10 @@ std::vector<Suggestion> suggest(Visibility& visibility, std::string_view typed, 
         suggester.add_top_tags();
     } else if (const std::string prefix = completion_of(search_words_of(typed)); !prefix.empty()) {
         const bool whole_words = prefix.size() < kMaxCompletionBytes && asks_for_whole_words(typed);
-        for (const ListKind kind : {ListKind::Completion, ListKind::LaterCompletion}) {
+        for (const FromWord word : {FromWord::First, FromWord::Later}) {
             if (suggester.found().size() < limit) {
                 suggester.add_matches(
-                    {completions_with_prefix(index, kind, prefix), kind, whole_words ? prefix.size() : 0});
+                    {index.completions(word, prefix), word, whole_words ? prefix.size() : 0});
             }
         }
         if (const size_t length = character_count(prefix);
@@ -213,7 +202,7 @@ std::vector<Suggestion> suggest(Visibility& visibility, std::string_view typed, 
             std::vector<Completion> near = completions_one_typo_from(
                 index, prefix, length >= kMinCharactersForTypoInPrefix ? Extent::Start : Extent::Whole);
             std::ranges::stable_sort(near, {}, &Completion::text);
-            suggester.add_matches({near});
+            suggester.add_matches({std::move(near)});
         }
     }
     return std::move(suggester.found());

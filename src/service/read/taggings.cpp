@@ -11,9 +11,8 @@ namespace {
 ItemSet items_with_keys(Reader& reader, const pg::Texts& keys) {
     std::vector<ItemNumber> numbers;
     for (const std::optional<std::string_view>& key : keys) {
-        if (key) {
-            reader.store.scan<ItemHead>(pg::Where(ItemHead::kByKey).is(reader.tenant.id, *key),
-                                        [&](const ItemHead& item) { numbers.push_back(item.number); });
+        if (const std::optional<Item> item = key ? reader.items.find(*key) : std::nullopt) {
+            numbers.push_back(item->number);
         }
     }
     sort_unique(numbers);
@@ -35,21 +34,12 @@ ItemSet items_with_slugs(Reader& reader, const pg::Texts& slugs) {
 
 }  // namespace
 
-ItemSet items_in_lists(Reader& reader, ListKind kind, std::span<const TagId> tags) {
-    std::vector<ItemSet> lists;
-    for (const TagId tag : tags) {
-        lists.push_back(reader.index.items(list_key(kind, tag)));
-    }
-    return union_of(std::move(lists));
-}
-
 ItemSet carriers_of(Reader& reader, TagId root) {
-    return items_in_lists(reader, ListKind::Tag, reader.vocabulary.members_of(root));
+    return reader.index.items_with_any(reader.vocabulary.members_of(root));
 }
 
 ItemSet items_applied_with(Reader& reader, std::span<const TagId> tags) {
-    return union_of(
-        {items_in_lists(reader, ListKind::Tag, tags), items_in_lists(reader, ListKind::Dormant, tags)});
+    return union_of({reader.index.items_with_any(tags), reader.index.items_with_suggested_or_rejected(tags)});
 }
 
 ItemSet items_matching(Reader& reader, const std::optional<pg::Texts>& keys,
@@ -61,8 +51,7 @@ ItemSet items_matching(Reader& reader, const std::optional<pg::Texts>& keys,
     if (slugs) {
         required.push_back(items_with_slugs(reader, *slugs));
     }
-    return required.empty() ? reader.index.items(list_key(ListKind::All))
-                            : intersection_of(std::move(required));
+    return required.empty() ? reader.index.all_items() : intersection_of(std::move(required));
 }
 
 void drop_repeats(std::vector<Tagging>& taggings) {

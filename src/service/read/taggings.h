@@ -6,9 +6,6 @@
 
 namespace tagging {
 
-// The union of some tags' lists of one kind.
-ItemSet items_in_lists(Reader& reader, ListKind kind, std::span<const TagId> tags);
-
 // The items on which a root, or a tag merged into it, is active.
 ItemSet carriers_of(Reader& reader, TagId root);
 

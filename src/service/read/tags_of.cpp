@@ -9,7 +9,7 @@ void for_each_seen_item(Visibility& visibility, const pg::Texts& keys,
     Reader& reader = visibility.reader();
     std::vector<Item> items;
     items.reserve(keys.size());
-    std::vector<const ItemHead*> heads;
+    std::vector<const ItemSummary*> heads;
     std::unordered_set<ItemNumber> distinct(keys.size());
     for (const std::optional<std::string_view>& key : keys) {
         auto item = key ? reader.items.find(*key) : std::nullopt;

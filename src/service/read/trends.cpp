@@ -4,24 +4,24 @@
 
 #include "core/base/sorting.h"
 #include "service/read/taggings.h"
-#include "service/read/timeline.h"
 
 namespace tagging {
 namespace {
 
-void walk_period(Reader& reader, const std::vector<std::string>& lists, Period period,
+void walk_period(Reader& reader, const std::optional<std::vector<TagId>>& tags, Period period,
                  const std::function<void(Microseconds, ItemNumber)>& visit) {
-    walk_back(reader.index, lists, {period.end + period.overrun, kLastEntry.minor}, [&](Entry entry) {
-        pg::check_for_interrupts();
-        if (entry.major > period.start) {
-            visit(entry.major, static_cast<ItemNumber>(entry.minor));
-        }
-        return entry.major > period.start;
-    });
+    reader.index.walk_back(tags, {period.end + period.overrun, kAfterAllTaggings.item},
+                           [&](TimeAndItem entry) {
+                               pg::check_for_interrupts();
+                               if (entry.time > period.start) {
+                                   visit(entry.time, static_cast<ItemNumber>(entry.item));
+                               }
+                               return entry.time > period.start;
+                           });
 }
 
 void visit_made_at(Reader& reader, Microseconds time, ItemNumber number, const VisitTagging& visit) {
-    const auto item = item_by_number<Item>(reader.store, reader.tenant.id, number);
+    const auto item = reader.items.item(number);
     std::vector<Tagging> made = item.taggings();
     std::erase_if(made,
                   [&](const Tagging& tagging) { return tagging.added_at != time || !tagging.active(); });
@@ -44,7 +44,7 @@ int64_t count_items_given(Visibility& visibility, Membership& seen, const TagHea
             items.push_back(item.number);
         }
     };
-    walk_period(reader, timelines_of(reader.vocabulary, root.id), period,
+    walk_period(reader, reader.vocabulary.members_of(root.id), period,
                 [&](Microseconds time, ItemNumber number) {
                     if (!seen.contains(number)) {
                         return;
@@ -70,7 +70,7 @@ bool ranks_before(const Trend& left, const Trend& right) {
 
 void for_each_tagging(Reader& reader, Period period, const std::function<bool(ItemNumber)>& wanted,
                       const VisitTagging& visit) {
-    walk_period(reader, {list_key(ListKind::Activity)}, period, [&](Microseconds time, ItemNumber number) {
+    walk_period(reader, std::nullopt, period, [&](Microseconds time, ItemNumber number) {
         if (wanted(number)) {
             visit_made_at(reader, time, number, visit);
         }

@@ -39,10 +39,8 @@ bool forget_as_creator(Writer& writer, std::string_view actor) {
 
 int64_t forget(Writer& writer, std::string_view actor, bool delete_taggings) {
     std::vector<ItemNumber> items = scrub_events(writer, actor);
-    std::ranges::copy(
-        find_items(writer,
-                   [&](Reader& reader) { return reader.index.items(actor_list(stable_hash(actor))); }),
-        std::back_inserter(items));
+    std::ranges::copy(find_items(writer, [&](Reader& reader) { return reader.index.items_tagged_by(actor); }),
+                      std::back_inserter(items));
     sort_unique(items);
 
     int64_t changed = 0;

@@ -11,33 +11,26 @@
 namespace tagging {
 namespace {
 
-// Visits the distinct roots of each item that has any. This goes past the cache, which it would only flush.
+// Visits the distinct roots of each item that has any.
 template <typename Visit>
 void for_each_item(Reader& reader, size_t tag_count, Visit visit) {
-    constexpr ItemNumber kItemsAtOnce = kChunkItems / 16;
-    const KnownVocabulary::Merges& merges = reader.vocabulary.merges();
-    std::vector<TagId> roots;
-    for (ItemNumber first = 0; first <= reader.index.highest_item(); first += kItemsAtOnce) {
-        const std::vector<Entry> entries =
-            reader.index.entries(list_key(ListKind::Forward, chunk_of(first)), {first, 0},
-                                 {first + kItemsAtOnce - 1, kLastEntry.minor});
-        for (auto next = entries.begin(); next != entries.end(); roots.clear()) {
-            pg::check_for_interrupts();
-            for (const int64_t item = next->major; next != entries.end() && next->major == item; ++next) {
-                if (static_cast<size_t>(next->minor) >= tag_count) {
-                    fail_on_corrupt_index();
-                }
-                roots.push_back(merges.root_for(static_cast<TagId>(next->minor)));
+    const Merges& merges = reader.vocabulary.merges();
+    reader.index.for_each_items_tags([&](std::vector<TagId>& tags) {
+        for (TagId& tag : tags) {
+            tag = merges.root_for(tag);
+            if (static_cast<size_t>(tag) >= tag_count) {
+                fail_on_corrupt_index();
             }
-            sort_unique(roots);
-            visit(roots);
         }
-    }
+        sort_unique(tags);
+        visit(tags);
+    });
 }
 
 std::vector<std::string> completions_by_root(Reader& reader) {
-    std::vector<std::string> completions(reader.index.highest_tag() + 1);
+    std::vector<std::string> completions;
     reader.store.scan<TagHead>(pg::Where().is(reader.tenant.id), [&](const TagHead& tag) {
+        completions.resize(tag.id + 1);
         if (!tag.merged_into && tag.state != TagState::Deleted) {
             completions[tag.id] = completion_of(search_words_of(tag.name));
         }

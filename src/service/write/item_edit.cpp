@@ -295,7 +295,6 @@ void ItemEdit::save() {
     }
     const std::vector<Tagging> old_taggings = item_.taggings();
     index_item(writer_.changes(), *before_, old_taggings, Sign::Remove);
-    writer_.changes().add(ListKind::ItemChanged, {item_.number, 1});
     if (moved) {
         emit_about_item("item_moved");
     }

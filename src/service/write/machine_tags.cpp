@@ -33,12 +33,12 @@ std::vector<Suggested> suggestions_on(Visibility& visibility, const Item& item, 
 }
 
 ItemSet items_that_may_have_suggestions(Reader& reader, const TagHead* root) {
-    ItemSet items = reader.index.items(list_key(ListKind::Suggested));
+    ItemSet items = reader.index.items_with_suggestions();
     if (root == nullptr) {
         return items;
     }
     return intersection_of(
-        {items, items_in_lists(reader, ListKind::Dormant, reader.vocabulary.members_of(root->id))});
+        {items, reader.index.items_with_suggested_or_rejected(reader.vocabulary.members_of(root->id))});
 }
 
 }  // namespace
@@ -59,16 +59,16 @@ void list_suggestions(Visibility& visibility, std::optional<std::string_view> ta
     }
 
     Page<std::vector<Suggested>> page(visibility, max_items,
-                                      [&](const ItemHead& item, const auto& suggestions) {
+                                      [&](const ItemSummary& item, const auto& suggestions) {
                                           for (const auto& [root, tagging] : suggestions) {
                                               visit(item, *root, tagging);
                                           }
                                       });
     const ItemSet items = visibility.reachable({items_that_may_have_suggestions(reader, only)});
     reader.index.descend(items, after ? *after - 1 : reader.index.highest_item(), [&](ItemNumber number) {
-        auto item = item_by_number<Item>(reader.store, reader.tenant.id, number);
+        auto item = reader.items.item(number);
         std::vector<Suggested> suggestions = suggestions_on(visibility, item, only);
-        return suggestions.empty() || page.offer(static_cast<ItemHead&&>(item), std::move(suggestions));
+        return suggestions.empty() || page.offer(static_cast<ItemSummary&&>(item), std::move(suggestions));
     });
     page.release();
 }

@@ -6,7 +6,7 @@
 
 namespace tagging {
 
-using VisitSuggestion = std::function<void(const ItemHead&, const TagHead& root, const Tagging&)>;
+using VisitSuggestion = std::function<void(const ItemSummary&, const TagHead& root, const Tagging&)>;
 
 // For each tag that is suggested and not shown, the most confident suggestion; those in falling confidence.
 void visit_suggestions(Visibility& visibility, const Item& item, const VisitSuggestion& visit);

@@ -14,8 +14,7 @@ namespace {
 constexpr size_t kWorkPerFlush = 200'000;
 
 std::vector<ItemNumber> items_in_scope(Writer& writer, std::string_view scope) {
-    return find_items(writer,
-                      [&](Reader& reader) { return reader.index.items(list_key(ListKind::Scope, scope)); });
+    return find_items(writer, [&](Reader& reader) { return reader.index.items_in_scope(scope); });
 }
 
 // The index has named the item, but only its row can say that it is right to move or delete it.

@@ -29,10 +29,7 @@ pg::Where key_of(const Name& name) {
 TypedName::TypedName(std::string_view name)
     : spelling(trim_name(name)), slug(slug_of(name)), identity(identity_of(slug)) {}
 
-Writer::Writer(pg::Store& store, Tenant tenant)
-    : store_(store),
-      tenant_(std::move(tenant)),
-      vocabulary_(store, tenant_.id, known_, Vocabulary::Snapshot::Moving) {}
+Writer::Writer(pg::Store& store, Tenant tenant) : store_(store), tenant_(std::move(tenant)) {}
 
 const Settings& Writer::settings() {
     if (!settings_) {
@@ -69,14 +66,11 @@ Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
             draft.name = draft.name.empty() ? own_name.spelling : draft.name;
             draft.created_at = current_time();
             store_.insert(draft);
-            index_tag(changes_, draft);
+            index_tag(changes(), draft);
             insert_name(own_name);
         });
         if (created) {
-            changes_.add(ListKind::TagCreated, {0, 1});
-            known_.note_new_tag();
-            const TagId id = draft.id;
-            return {known_.tags.put(id, {static_cast<TagHead&&>(draft)}).value, true};
+            return {vocabulary_.remember(static_cast<TagHead&&>(draft)), true};
         }
     }
 }
@@ -87,8 +81,8 @@ Tag Writer::load_tag(TagId id) {
 
 void Writer::save_tag(Tag& tag) {
     const Tag stored = load_tag(tag.id);
-    index_tag(changes_, stored);
-    index_tag(changes_, tag);
+    index_tag(changes(), stored);
+    index_tag(changes(), tag);
     tag.place = stored.place;
     store_.update(tag);
     forget_vocabulary();
@@ -96,7 +90,7 @@ void Writer::save_tag(Tag& tag) {
 
 void Writer::insert_name(Name& name) {
     store_.insert(name);
-    index_name(changes_, name, Sign::Add);
+    index_name(changes(), name, Sign::Add);
 }
 
 bool Writer::add_name(Name name) {
@@ -119,14 +113,13 @@ bool Writer::add_name(Name name) {
 
 void Writer::drop_name(const Name& name) {
     store_.erase(name);
-    index_name(changes_, name, Sign::Remove);
+    index_name(changes(), name, Sign::Remove);
     forget_vocabulary();
 }
 
 void Writer::forget_vocabulary() {
     store_.advance();
-    known_ = {};
-    vocabulary_changed_ = true;
+    vocabulary_.forget();
 }
 
 void Writer::emit(const Event& event) {
@@ -151,11 +144,7 @@ void Writer::flush_events() {
 void Writer::flush() {
     policy_.flush();
     flush_events();
-    if (std::exchange(vocabulary_changed_, false)) {
-        changes_.add(ListKind::VocabularyChanged, {0, 1});
-    }
-    Backlog backlog = changes_.take();
-    record_changes(store_, tenant_.id, backlog);
+    record_changes(store_, tenant_.id, changes_);
 }
 
 void require_writable() {

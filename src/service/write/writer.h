@@ -9,6 +9,7 @@
 #include "core/records/event.h"
 #include "service/access/rights.h"
 #include "service/moderation/policy.h"
+#include "storage/index/change_sorter.h"
 #include "storage/tables/settings.h"
 #include "storage/tables/tenants.h"
 #include "storage/tables/vocabulary.h"
@@ -59,7 +60,7 @@ class Writer {
     bool add_name(Name name);
     void drop_name(const Name& name);
 
-    Changes& changes() { return changes_; }
+    Changes& changes() { return changes_.changes(); }
 
     void emit(const Event& event);
     void emit_no_events() { silent_ = true; }
@@ -76,11 +77,10 @@ class Writer {
     pg::Store& store_;
     Tenant tenant_;
     std::optional<Settings> settings_;
-    KnownVocabulary known_;
-    Vocabulary vocabulary_;
+    VocabularyTables tables_{store_, tenant_.id};
+    Vocabulary vocabulary_{tables_};
     Policy policy_{*this};
-    Changes changes_;
-    bool vocabulary_changed_ = false;
+    ChangeSorter changes_;
     EventPacker events_;
     bool silent_ = false;
 };

@@ -12,73 +12,82 @@ namespace {
 
 constexpr size_t kCacheLineBytes = 64;
 
-void decode_list(const BlockInPlace& block, std::string_view list, std::vector<Entry>& entries) {
-    visit_fragments(block, list, [&](const Fragment& fragment) { decode(fragment, entries); });
-}
-
 // Rewrites each block that changes fall into, given the changes in order.
 class BlockMerger {
   public:
     BlockMerger(pg::Store& store, TenantId tenant) : store_(store), tenant_(tenant) {}
 
     void merge(std::string_view list, std::span<const Entry> changes) {
+        constexpr size_t kMaxBlocksInMemory = 1024;
+        if (list == last_list_ || writer_.full_blocks() > kMaxBlocksInMemory) {
+            finish();
+        }
+        last_list_ = list;
         while (!changes.empty()) {
-            if (const std::string position = position_of(list, changes.front());
-                !open_ || position > bound_) {
+            const std::string position = position_of(list, changes.front());
+            while (stored_ && position > stored_->bound) {
                 close();
-                open(position);
             }
-            const auto end = !bound_.starts_with(list)
+            if (!stored_) {
+                open(position);
+                after_ = stored_->after;
+            }
+            const auto end = !stored_->bound.starts_with(list)
                                  ? changes.end()
                                  : std::ranges::partition_point(changes, [&](Entry change) {
-                                       return position_of(list, change) <= bound_;
+                                       return position_of(list, change) <= stored_->bound;
                                    });
             merge_within_block(list, {changes.begin(), end});
             changes = {end, changes.end()};
         }
     }
 
-    void close() {
-        if (!std::exchange(open_, false)) {
-            return;
+    void finish() {
+        while (stored_) {
+            close();
         }
-        for (; next_fragment_ < fragments_.size(); ++next_fragment_) {
-            writer_.add(fragments_[next_fragment_]);
-        }
-        std::vector<Block> blocks = writer_.finish();
-        if (blocks.empty() && stored_) {
-            store_.erase(*stored_);
-        }
-        for (Block& block : blocks) {
-            pg::check_for_interrupts();
-            // The last keeps the old bound, which spares the table's index an entry.
-            const bool last = &block == &blocks.back();
-            StoredBlock row{
-                {}, tenant_, checksum_of(block.bytes), last ? bound_ : block.bound, std::move(block.bytes),
-                {}};
-            if (last && stored_) {
-                row.place = stored_->place;
-                store_.update(row);
-            } else {
-                store_.insert(row);
-            }
-        }
+        store_.advance();
     }
 
   private:
     void open(std::string_view position) {
         stored_ = store_.find<StoredBlock>(pg::Where().is(tenant_).from(position).under(SnapshotSelf));
-        open_ = true;
-        bound_ = stored_ ? stored_->bound : kLastPosition;
+        if (!stored_ || !stored_->holds(position)) {
+            fail_on_corrupt_index();
+        }
+        check_block(stored_->bytes, stored_->checksum);
         fragments_.clear();
         next_fragment_ = 0;
-        if (stored_) {
-            check_block(stored_->bytes, stored_->checksum);
-            FragmentReader reader(stored_->bytes);
-            for (Fragment fragment; reader.next(fragment);) {
-                fragments_.push_back(fragment);
-            }
+        FragmentReader reader(stored_->bytes);
+        for (Fragment fragment; reader.next(fragment);) {
+            fragments_.push_back(fragment);
         }
+    }
+
+    // Writes the open block. If too little of it is left, joins that to the next block, which is then open.
+    void close() {
+        for (; next_fragment_ < fragments_.size(); ++next_fragment_) {
+            writer_.add(fragments_[next_fragment_]);
+        }
+        constexpr double kTooLittle = 0.45;
+        constexpr double kEnoughOnceJoined = 0.9;
+        if (writer_.fills_less_than(after_ == stored_->after ? kTooLittle : kEnoughOnceJoined) &&
+            stored_->bound != kLastPosition) {
+            store_.erase(*stored_);
+            return open(stored_->bound + '\0');
+        }
+        std::vector<Block> blocks = writer_.finish();
+        blocks.resize(std::max<size_t>(blocks.size(), 1));
+        // The last keeps the old bound, which spares the table's index an entry.
+        blocks.back().bound = stored_->bound;
+        for (Block& block : blocks) {
+            pg::check_for_interrupts();
+            BlockView row{{stored_->place}, tenant_,     checksum_of(block.bytes),
+                          block.bound,      block.bytes, after_};
+            &block == &blocks.back() ? store_.update(row) : store_.insert(row);
+            after_ = std::move(block.bound);
+        }
+        stored_.reset();
     }
 
     void merge_within_block(std::string_view list, std::span<const Entry> changes) {
@@ -101,10 +110,10 @@ class BlockMerger {
 
     pg::Store& store_;
     TenantId tenant_;
+    std::string last_list_;
 
-    bool open_ = false;
-    std::optional<StoredBlock> stored_;  // none past the tenant's last block
-    std::string bound_;
+    std::optional<StoredBlock> stored_;  // the open block
+    std::string after_;                  // the bound before all that the writer has
     std::vector<Fragment> fragments_;
     size_t next_fragment_ = 0;
     std::vector<Entry> entries_;
@@ -114,7 +123,7 @@ class BlockMerger {
 }  // namespace
 
 int32_t checksum_of(std::string_view block) {
-    // The sum waits for each word in turn, and would wait for memory as often.
+    // Without this, the sum would wait for memory at each cache line in turn.
     for (size_t offset = 0; offset < block.size(); offset += kCacheLineBytes) {
         __builtin_prefetch(block.data() + offset);
     }
@@ -131,74 +140,17 @@ void check_block(std::string_view block, int32_t checksum) {
     }
 }
 
-bool read_entries(pg::Store& store, TenantId tenant, std::string_view list, Entry first, Entry last,
-                  std::vector<Entry>& entries, size_t max_blocks) {
-    const std::string last_position = position_of(list, last);
-    bool complete = true;
-    std::string fragments;
-    store.scan<BlockInPlace>(
-        pg::Where().is(tenant).from(position_of(list, first)), [&](const BlockInPlace& block) {
-            complete = max_blocks-- > 0;
-            visit_fragments(block, list,
-                            [&](const Fragment& fragment) { put_text(fragments, fragment.encoded); });
-            return complete && block.bound < last_position;
-        });
-    if (!complete) {
-        return false;
-    }
-    // Fresh memory costs more than decoding does, so it is asked for once. A number mostly takes a byte or
-    // two.
-    entries.reserve(entries.size() + (shape_of(list) == Shape::Numbers ? fragments.size() : 0));
-    for (ByteReader reader(fragments, fail_on_corrupt_index); !reader.done();) {
-        decode({list, reader.text()}, entries);
-    }
-    entries.erase(std::ranges::upper_bound(entries, last), entries.end());
-    entries.erase(entries.begin(), std::ranges::lower_bound(entries, first));
-    return true;
-}
-
-std::vector<Entry> read_entries_before(pg::Store& store, TenantId tenant, std::string_view list, Entry end,
-                                       size_t count) {
-    const std::string end_position = position_of(list, end);
-    std::vector<Entry> latest_first;
-    std::vector<Entry> decoded;
-    const auto take = [&](const BlockInPlace& block) {
-        decoded.clear();
-        decode_list(block, list, decoded);
-        latest_first.insert(latest_first.end(),
-                            std::make_reverse_iterator(std::ranges::lower_bound(decoded, end)),
-                            decoded.rend());
-        return latest_first.size() < count;
-    };
-    store.scan<BlockInPlace>(pg::Where().is(tenant).from(end_position), [&](const BlockInPlace& holding_end) {
-        take(holding_end);
-        return false;
-    });
-    if (latest_first.size() < count) {
-        store.scan<BlockInPlace>(pg::Where().is(tenant).from(list).before(end_position).backward(), take);
-    }
-    std::ranges::reverse(latest_first);
-    return latest_first;
-}
-
-void read_fragments(pg::Store& store, TenantId tenant, std::string_view prefix,
-                    const std::function<void(const Fragment&)>& visit) {
-    store.scan<BlockInPlace>(pg::Where().is(tenant).from(prefix), [&](const BlockInPlace& block) {
-        visit_fragments(block, prefix, std::cref(visit));
-        return block.bound.starts_with(prefix);
-    });
-}
-
-void merge_into_blocks(pg::Store& store, TenantId tenant, Backlog& changes) {
-    BlockMerger merger(store, tenant);
-    changes.for_each_list({}, [&](std::string_view list, const std::vector<Entry>& entries) {
-        pg::check_for_interrupts();
-        if (!is_only_logged(list)) {
-            merger.merge(list, entries);
-        }
-    });
-    merger.close();
+void start_blocks(pg::Store& store, TenantId tenant) {
+    BlockView empty{{}, tenant, checksum_of({}), kLastPosition, {}, {}};
+    store.insert(empty);
     store.advance();
+}
+
+void merge_into_blocks(pg::Store& store, TenantId tenant, ChangeSorter& changes) {
+    BlockMerger merger(store, tenant);
+    changes.take_lists(
+        [&](std::string_view list, std::span<const Entry> entries) { merger.merge(list, entries); });
+    merger.finish();
 }
 
 }  // namespace tagging

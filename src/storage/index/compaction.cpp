@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <map>
 
+#include "pg/worker.h"
 #include "storage/index/blocks.h"
 
 extern "C" {
 #include <commands/trigger.h>
+#include <storage/procarray.h>
 #include <utils/snapmgr.h>
+
+PGDLLEXPORT void tagging_compaction_worker(Datum /*unused*/);
 }
 
 namespace tagging {
@@ -22,28 +26,22 @@ constexpr int64_t kMaxCompactAfter = 1024;
 constexpr int64_t kItemsPerKeptEntry = 128;
 constexpr int64_t kMaxKeptEntries = 8192;
 
-constexpr size_t kMaxBacklogBytes = size_t{32} << 20;
-constexpr int64_t kMinCompactWithinTransaction = 8192;
+// Of the running transaction.
+std::map<TenantId, LogWriter> log_writers;
 
-// What the running transaction has logged for a tenant.
-struct Logged {
-    LogPosition last = 0;
-    int64_t uncompacted = 0;
-    int64_t compacted = 0;
-};
+LogWriter& log_writer_of(TenantId tenant) {
+    return log_writers.try_emplace(tenant, tenant).first->second;
+}
 
-std::map<TenantId, Logged> logged_by_tenant;
-
-// For the tenant that this connection wrote to last, the positions at which it saw that no compaction would
-// be due.
+// For the tenant that this connection wrote to last: the positions at which it saw that no compaction would
+// be due. This spares most commits a look at the index's state.
 struct NotDue {
     TenantId tenant = 0;
     LogPosition first = 0;
     LogPosition end = 0;
 
-    [[nodiscard]] bool covers(TenantId other, const Logged& logged) const {
-        return other == tenant && logged.last >= first && logged.last < end &&
-               logged.uncompacted < kMinCompactAfter;
+    [[nodiscard]] bool covers(TenantId other, const LogWriter& log) const {
+        return other == tenant && log.last() >= first && log.last() < end && log.count() < kMinCompactAfter;
     }
 };
 
@@ -57,12 +55,13 @@ int64_t random_epoch() {
     return epoch;
 }
 
-void insert_next_generation(pg::Store& store, IndexState state) {
+void insert_next_generation(pg::Store& store, IndexState state, int64_t least_interval = 0) {
     ++state.generation;
     state.highest_item =
         std::max(state.highest_item, static_cast<ItemNumber>(store.highest_number<Item>(state.tenant)));
     state.compact_after = static_cast<int32_t>(
-        std::clamp(state.highest_item / kItemsPerUncompactedEntry, kMinCompactAfter, kMaxCompactAfter));
+        std::clamp(std::max(state.highest_item / kItemsPerUncompactedEntry, least_interval), kMinCompactAfter,
+                   kMaxCompactAfter));
     store.insert(state);
     store.advance();
 }
@@ -79,19 +78,24 @@ void prune_log(pg::Store& store, IndexState& state, Snapshot snapshot) {
     }
 }
 
-// Changes that would at once call for a compaction skip the log.
-bool try_to_merge_directly(pg::Store& store, TenantId tenant, Backlog& changes) {
-    constexpr int64_t kUsualEntriesPerBlock = 4;
-    const auto weight = static_cast<int64_t>(changes.blocks().size()) * kUsualEntriesPerBlock;
-    if (weight < kMinCompactAfter) {
+// While an old snapshot keeps the server from removing the blocks that compactions replace, they become
+// rarer.
+int64_t least_interval_after(const IndexState& state) {
+    const TransactionId horizon = pg::call([] { return GetOldestNonRemovableTransactionId(nullptr); });
+    return TransactionIdPrecedes(state.written_by, horizon) ? 0
+                                                            : state.compact_after + state.compact_after / 8;
+}
+
+// Many changes skip the log if this transaction holds the state already, as it does for a tenant that it
+// made.
+bool try_to_merge_directly(pg::Store& store, TenantId tenant, ChangeSorter& changes) {
+    constexpr size_t kFewestBlocks = 3;
+    std::optional<IndexState> state =
+        changes.count_blocks() >= kFewestBlocks ? index_state_of(store, tenant, SnapshotSelf) : std::nullopt;
+    if (!state || store.relation<IndexState>().version_of(state->place) != pg::Version::Own) {
         return false;
     }
-    store.refresh();
-    std::optional<IndexState> state = index_state_of(store, tenant);
-    if (!state || state->format != kIndexFormat || weight < state->compact_after ||
-        !store.try_to_lock(*state)) {
-        return false;
-    }
+    store.advance();
     merge_into_blocks(store, tenant, changes);
     store.erase(*state);
     state->epoch = random_epoch();
@@ -99,14 +103,35 @@ bool try_to_merge_directly(pg::Store& store, TenantId tenant, Backlog& changes) 
     return true;
 }
 
+// Runs `act` on each tenant that this transaction has written to and whose log is `times` as long as it
+// should be.
+void for_each_long_log(int64_t times,
+                       const std::function<void(pg::Store&, TenantId, const LogWriter&)>& act) {
+    std::erase_if(log_writers, [](const auto& entry) { return not_due.covers(entry.first, entry.second); });
+    if (log_writers.empty() || !OidIsValid(pg::internal_relation(IndexState::kTable.table.name()))) {
+        return;
+    }
+    pg::Store store(pg::Access::Write);
+    for (const auto& [tenant, log] : std::exchange(log_writers, {})) {
+        const std::optional<IndexState> state = index_state_of(store, tenant, SnapshotSelf);
+        if (!state || state->format != kIndexFormat) {
+            continue;
+        }
+        if (std::max(log.last() - state->compacted_through, log.count()) >= times * state->compact_after) {
+            act(store, tenant, log);
+        } else {
+            not_due = {tenant, log.last(), state->compacted_through + state->compact_after};
+        }
+    }
+    store.close();
+    // The server has fired the deferred triggers already, and would drop those that a compaction has queued.
+    pg::call(AfterTriggerFireDeferred);
+}
+
 }  // namespace
 
 LogCursor IndexState::compacted() const {
-    LogCursor cursor{compacted_through, {}};
-    for (ByteReader reader(packed_gaps, fail_on_corrupt_index); !reader.done();) {
-        cursor.gaps.push_back({reader.signed_varint(), reader.signed_varint()});
-    }
-    return cursor;
+    return {compacted_through, unpack_ranges(packed_gaps, fail_on_corrupt_index)};
 }
 
 std::optional<IndexState> index_state_of(pg::Store& store, TenantId tenant, Snapshot snapshot) {
@@ -133,12 +158,14 @@ void drop_index(pg::Store& store, TenantId tenant) {
         store.erase(*state);
         store.advance();
     }
-    store.erase_all<StoredBlock>(pg::Where().is(tenant));
+    log_writers.erase(tenant);
+    store.erase_all<BlockView>(pg::Where().is(tenant));
     store.erase_all<LogEntry>(pg::Where().is(tenant));
     store.advance();
 }
 
-void start_index(pg::Store& store, TenantId tenant, Backlog& entries) {
+void start_index(pg::Store& store, TenantId tenant, ChangeSorter& entries) {
+    start_blocks(store, tenant);
     merge_into_blocks(store, tenant, entries);
     IndexState state;
     state.tenant = tenant;
@@ -146,62 +173,45 @@ void start_index(pg::Store& store, TenantId tenant, Backlog& entries) {
     state.generation = store.highest_number<IndexState>(tenant);
     // Positions go on from those of a dropped log, but only while an entry holds the place.
     if (store.highest_number<LogEntry>(tenant) > 0) {
-        Backlog placeholder;
-        placeholder.add({});
-        state.compacted_through = append_to_log(store, tenant, placeholder);
+        state.compacted_through = LogWriter(tenant).append(store, {});
         state.pruned_through = state.compacted_through - 1;
     }
     insert_next_generation(store, state);
 }
 
-void record_changes(pg::Store& store, TenantId tenant, Backlog& changes) {
-    if (changes.blocks().empty() || try_to_merge_directly(store, tenant, changes)) {
-        return;
-    }
-    Logged& logged = logged_by_tenant[tenant];
-    logged.last = append_to_log(store, tenant, changes);
-    logged.uncompacted += static_cast<int64_t>(changes.blocks().size());
-
-    // The blocks that a transaction rewrites stay until it ends, so its compactions get ever rarer.
-    if (logged.uncompacted >= std::max(kMinCompactWithinTransaction, logged.compacted / 2)) {
-        logged.compacted += std::exchange(logged.uncompacted, 0);
-        store.refresh();
-        compact(store, tenant);
+void record_changes(pg::Store& store, TenantId tenant, ChangeSorter& changes) {
+    if (changes.count_blocks() > 0 && !try_to_merge_directly(store, tenant, changes)) {
+        changes.take_blocks([&](std::string_view block) { log_writer_of(tenant).append(store, block); });
+        store.advance();
     }
 }
 
-void compact(pg::Store& store, TenantId tenant, Snapshot snapshot) {
+bool compact(pg::Store& store, TenantId tenant, Snapshot snapshot, LockWaitPolicy wait) {
     std::optional<IndexState> state = index_state_of(store, tenant, snapshot);
-    if (!state || state->format != kIndexFormat || !store.try_to_lock(*state)) {
-        return;
+    if (!state || state->format != kIndexFormat) {
+        return true;
     }
+    if (!store.try_to_lock(*state, wait)) {
+        return false;
+    }
+    log_writers.erase(tenant);
     LogCursor cursor = state->compacted();
-    Backlog backlog;
-    read_log(store, tenant, cursor, snapshot, [&](LogEntry& entry) {
-        backlog.add(std::move(entry.bytes));
-        if (backlog.bytes() > kMaxBacklogBytes) {
-            merge_into_blocks(store, tenant, backlog);
-            backlog = {};
-        }
-    });
-    merge_into_blocks(store, tenant, backlog);
+    ChangeSorter changes;
+    read_log(store, tenant, cursor, snapshot,
+             [&](const LogEntry& entry) { changes.add(std::string(entry.bytes)); });
+    merge_into_blocks(store, tenant, changes);
     close_dead_gaps(store, tenant, cursor);
 
     store.erase(*state);
     state->compacted_through = cursor.through;
-    state->packed_gaps.clear();
-    for (const LogGap gap : cursor.gaps) {
-        put_signed(state->packed_gaps, gap.first);
-        put_signed(state->packed_gaps, gap.last);
-    }
+    state->packed_gaps = pack_ranges(cursor.gaps);
     prune_log(store, *state, snapshot);
-    insert_next_generation(store, *state);
+    insert_next_generation(store, *state, least_interval_after(*state));
+    return true;
 }
 
 void empty_log(pg::Store& store, TenantId tenant) {
-    Backlog placeholder;
-    placeholder.add({});
-    const LogPosition last = append_to_log(store, tenant, placeholder);
+    const LogPosition last = LogWriter(tenant).append(store, {});
     store.refresh();
     // Locking waits for a compaction that is under way.
     if (!store.find_and_lock<IndexState>(pg::Where().is(tenant), LockTupleExclusive)) {
@@ -233,33 +243,46 @@ bool sees_whole_index(pg::Store& store, TenantId tenant) {
     return seen->generation == latest->generation && count_entries(nullptr) == count_entries(SnapshotSelf);
 }
 
-// Here the compaction's lock is held only for the commit. And no statement follows, so the compaction may
-// take in all that is committed, whatever the isolation level: whoever sees the compaction sees those commits
-// too.
+// No statement follows, so the compaction may take in all that is committed, whatever the isolation level:
+// whoever sees the compaction sees those commits too.
 void compact_before_commit() {
-    std::erase_if(logged_by_tenant,
-                  [](const auto& entry) { return not_due.covers(entry.first, entry.second); });
-    if (logged_by_tenant.empty() || !OidIsValid(pg::internal_relation(IndexState::kTable.table.name()))) {
-        return;
-    }
-    pg::Store store(pg::Access::Write);
-    for (const auto& [tenant, logged] : std::exchange(logged_by_tenant, {})) {
-        const std::optional<IndexState> state = index_state_of(store, tenant, SnapshotSelf);
-        if (state &&
-            std::max(logged.last - state->compacted_through, logged.uncompacted) >= state->compact_after) {
-            compact(store, tenant, SnapshotSelf);
-        } else if (state) {
-            not_due = {tenant, logged.last, state->compacted_through + state->compact_after};
+    for_each_long_log(1, [](pg::Store& store, TenantId tenant, const LogWriter& log) {
+        // A bulk write must not leave its log to the readers. Whoever it waits for is committing too.
+        const LockWaitPolicy wait = log.count() >= kMaxCompactAfter ? LockWaitBlock : LockWaitSkip;
+        while (!compact(store, tenant, SnapshotSelf, wait) && wait == LockWaitBlock) {
         }
-    }
-    store.close();
-    // The server has fired the deferred triggers already, and would drop those that the compaction has
-    // queued.
-    pg::call(AfterTriggerFireDeferred);
+    });
 }
 
-void forget_pending_compactions() {
-    logged_by_tenant.clear();
+// A prepared transaction may stay open for long, so another process compacts what has committed.
+void compact_before_prepare() {
+    constexpr int64_t kTimesAsLong = 4;
+    for_each_long_log(kTimesAsLong, [](pg::Store& store, TenantId tenant, const LogWriter& /*unused*/) {
+        if (store.relation<IndexState>().version_of(
+                index_state_of(store, tenant, SnapshotSelf).value().place) == pg::Version::Own ||
+            !pg::run_in_worker("tagging_compaction_worker", "tagging compaction", tenant)) {
+            compact(store, tenant, SnapshotSelf);
+        }
+    });
+}
+
+void give_up_reserved_positions() {
+    for (auto& [tenant, log] : log_writers) {
+        log.give_up_reserved_positions();
+    }
+}
+
+void forget_log_writers() {
+    log_writers.clear();
 }
 
 }  // namespace tagging
+
+void tagging_compaction_worker(Datum /*unused*/) {
+    using namespace tagging;
+    pg::serve_as_worker([] {
+        pg::Store store(pg::Access::Write);
+        compact(store, pg::worker_argument(), SnapshotSelf);
+        store.close();
+    });
+}

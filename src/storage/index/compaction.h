@@ -1,6 +1,7 @@
 // Compaction: moving a tenant's log into its blocks, so that readers have little to lay over them.
 #pragma once
 
+#include "storage/index/change_sorter.h"
 #include "storage/index/log.h"
 
 namespace tagging {
@@ -43,16 +44,18 @@ void check_format(const IndexState& state, std::string_view tenant);
 bool is_compaction_due(pg::Store& store, const IndexState& state);
 
 // Gives a tenant that has no index one with these entries. No other writer of the tenant may be running.
-void start_index(pg::Store& store, TenantId tenant, Backlog& entries);
+void start_index(pg::Store& store, TenantId tenant, ChangeSorter& entries);
 
 // Removes a tenant's index, on the same condition.
 void drop_index(pg::Store& store, TenantId tenant);
 
 // Makes changes part of the index, and arranges for a compaction if one is due.
-void record_changes(pg::Store& store, TenantId tenant, Backlog& changes);
+void record_changes(pg::Store& store, TenantId tenant, ChangeSorter& changes);
 
-// Compacts what the snapshot shows, unless another compaction is running or has come since. Never waits.
-void compact(pg::Store& store, TenantId tenant, Snapshot snapshot = nullptr);
+// Compacts what the snapshot shows. Returns false if another compaction has come since, or is running and is
+// not waited for.
+bool compact(pg::Store& store, TenantId tenant, Snapshot snapshot = nullptr,
+             LockWaitPolicy wait = LockWaitSkip);
 
 // Compacts, and keeps none of the compacted entries, which tell of what was removed. No other writer may be
 // running.
@@ -61,7 +64,10 @@ void empty_log(pg::Store& store, TenantId tenant);
 // False if others have committed changes to the tenant's index that the active snapshot does not show.
 bool sees_whole_index(pg::Store& store, TenantId tenant);
 
+// For the ends of transactions. Only then does a writer compact, so that an open one holds up no compaction.
 void compact_before_commit();
-void forget_pending_compactions();
+void compact_before_prepare();
+void give_up_reserved_positions();
+void forget_log_writers();
 
 }  // namespace tagging

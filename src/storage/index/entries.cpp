@@ -9,7 +9,36 @@
 namespace tagging {
 namespace {
 
+// A record is a key or a slug, a NUL, a byte of flags, and then an item's scope or a tag's name.
+constexpr uint8_t kNeverZero = 0x80;
+constexpr uint8_t kRestricted = 1;
+constexpr uint8_t kStateBits = 3;
+constexpr uint8_t kArchived = 4;
+constexpr uint8_t kListed = 8;
+
+struct Record {
+    std::string_view head;
+    unsigned flags;
+    std::string_view rest;
+
+    static Record in(std::string_view bytes) {
+        const size_t end = bytes.find('\0');
+        if (end == std::string_view::npos || end + 1 == bytes.size()) {
+            fail_on_corrupt_index();
+        }
+        return {bytes.substr(0, end), static_cast<uint8_t>(bytes[end + 1]), bytes.substr(end + 2)};
+    }
+
+    void add_to(Changes& changes, ListKind kind, int32_t number) const {
+        static std::string bytes;
+        bytes.assign(head).append({'\0', static_cast<char>(flags | kNeverZero)}).append(rest);
+        changes.add_text(kind, number, bytes);
+    }
+};
+
 void index_place(Changes& changes, const ItemHead& item) {
+    Record{item.key, item.restricted ? kRestricted : 0U, item.scope}.add_to(changes, ListKind::ItemRecord,
+                                                                            item.number);
     const Entry entry{item.number};
     changes.add(ListKind::All, entry);
     changes.add(list_key(ListKind::Scope, item.scope), entry);
@@ -109,9 +138,53 @@ bool type_has_list(std::string_view type) {
 }
 
 void index_tag(Changes& changes, const TagHead& tag) {
-    if (tag.listed && tag.state != TagState::Deleted) {
+    if (tag.state == TagState::Deleted) {
+        return;
+    }
+    const unsigned flags =
+        static_cast<unsigned>(tag.state) | (tag.archived ? kArchived : 0) | (tag.listed ? kListed : 0);
+    Record{tag.slug, flags, tag.name != tag.slug ? tag.name : std::string_view()}.add_to(
+        changes, ListKind::TagRecord, tag.id);
+    if (tag.listed) {
         changes.add(ListKind::Listed, {tag.id});
     }
+    if (tag.state != TagState::Visible) {
+        changes.add(ListKind::Concealed, {tag.id});
+    }
+    if (tag.merged_into) {
+        changes.add(ListKind::Merged, {tag.id, *tag.merged_into});
+    }
+}
+
+ItemSummary item_in_record(ItemNumber number, std::string record) {
+    const auto [key, flags, scope] = Record::in(record);
+    ItemSummary item{number, (flags & kRestricted) != 0, {}, std::string(scope)};
+    record.resize(key.size());
+    item.key = std::move(record);
+    return item;
+}
+
+TagHead tag_in_record(TagId id, std::string_view record) {
+    const auto [slug, flags, name] = Record::in(record);
+    TagHead tag;
+    tag.id = id;
+    tag.slug = slug;
+    tag.name = name.empty() ? slug : name;
+    tag.state = static_cast<TagState>(flags & kStateBits);
+    tag.archived = (flags & kArchived) != 0;
+    tag.listed = (flags & kListed) != 0;
+    return tag;
+}
+
+// The key has the identity, a NUL, the pin, and a last byte that is 1 for a synonym.
+NameEntry name_in_list(std::string_view list, TagId tag) {
+    const std::string_view identity = text_in(list);
+    const std::string_view rest = list.substr(std::min(identity.size() + 2, list.size() - 1));
+    return {identity, rest.substr(0, rest.size() - 1), tag, list.back() != 0};
+}
+
+bool is_of_synonym(std::string_view completion_list) {
+    return completion_list.back() != 0;
 }
 
 std::string completion_of(const std::vector<std::string>& words, size_t first) {
@@ -124,6 +197,8 @@ std::string completion_of(const std::vector<std::string>& words, size_t first) {
 }
 
 void index_name(Changes& changes, const Name& name, Sign sign) {
+    changes.add(list_key(ListKind::Name, name.identity).append(name.pin).append(1, name.is_synonym ? 1 : 0),
+                {name.tag});
     if (name.is_private) {
         return;
     }

@@ -3,6 +3,7 @@
 
 #include "core/index/changes.h"
 #include "storage/tables/tables.h"
+#include "storage/tables/vocabulary.h"
 
 namespace tagging {
 
@@ -11,6 +12,12 @@ enum class Sign : int8_t { Remove = -1, Add = 1 };
 void index_item(Changes& changes, const ItemHead& item, const std::vector<Tagging>& taggings, Sign sign);
 void index_tag(Changes& changes, const TagHead& tag);  // adds it, or removes it if it was added
 void index_name(Changes& changes, const Name& name, Sign sign);
+
+// These read what the functions above wrote.
+ItemSummary item_in_record(ItemNumber number, std::string record);
+TagHead tag_in_record(TagId id, std::string_view record);  // but for its tenant and its merge
+NameEntry name_in_list(std::string_view list, TagId tag);
+bool is_of_synonym(std::string_view completion_list);
 
 // The text by which autocomplete compares a name, or what was typed, from its word `first` on.
 std::string completion_of(const std::vector<std::string>& words, size_t first = 0);

@@ -1,20 +1,18 @@
 #include "storage/index/index_reader.h"
 
-#include "storage/cache/replay.h"
-#include "storage/index/blocks.h"
+#include "core/base/sorting.h"
+#include "storage/index/entries.h"
 
 namespace tagging {
 namespace {
 
-// A list this short is read whole. A longer one is read a chunk at a time, as searches reach it.
-constexpr size_t kMaxBlocksReadWhole = 6;
-
-constexpr size_t kMinTagsInCachedUnion = 16;
+// Fewer lists than this are quick to unite for each call.
+constexpr size_t kFewestInCachedUnion = 16;
 
 // Each write to the tenant is replayed into every cached union, so there are few. Returns false if all are in
 // use by the read that started at the given time.
 template <typename Value>
-bool make_room(LruMap<std::string, Value>& unions, uint64_t read_started_at) {
+bool make_room(LruMap<Value>& unions, uint64_t read_started_at) {
     constexpr size_t kMaxUnions = 32;
     if (unions.size() >= kMaxUnions) {
         std::vector<Use> uses;
@@ -24,42 +22,13 @@ bool make_room(LruMap<std::string, Value>& unions, uint64_t read_started_at) {
     return unions.size() < kMaxUnions;
 }
 
-std::vector<ItemNumber> numbers_of(const std::vector<Entry>& entries) {
-    std::vector<ItemNumber> numbers(entries.size());
-    std::ranges::transform(entries, numbers.begin(),
-                           [](Entry entry) { return static_cast<ItemNumber>(entry.major); });
-    return numbers;
-}
-
 }  // namespace
-
-class IndexReader::StoredList final : public ItemSource {
-  public:
-    StoredList(IndexReader& index, std::string list, LruMap<std::string, ItemList>::Slot& slot)
-        : index_(index), list_(std::move(list)), slot_(slot) {}
-
-    ChunkView view(ChunkIndex chunk) override {
-        if (const std::optional<ChunkView> cached = slot_.value.view(chunk)) {
-            return *cached;
-        }
-        const std::vector<ItemNumber> items =
-            numbers_of(index_.entries(list_, {first_item_of(chunk)}, {last_item_of(chunk)}));
-        index_.cache_.lists.change(slot_,
-                                   [&](ItemList& list) { list.set_chunk(chunk, view_of(items, chunk)); });
-        return *slot_.value.view(chunk);
-    }
-
-  private:
-    IndexReader& index_;
-    std::string list_;
-    LruMap<std::string, ItemList>::Slot& slot_;
-};
 
 // Its parts are looked at only for a chunk that the cache lacks.
 template <typename Value>
 class IndexReader::CachedUnion final : public ItemSource {
   public:
-    using Values = LruMap<std::string, Value>;
+    using Values = LruMap<Value>;
 
     CachedUnion(IndexReader& index, Values& map, typename Values::Slot& slot)
         : index_(index), map_(map), slot_(slot) {}
@@ -83,160 +52,233 @@ class IndexReader::CachedUnion final : public ItemSource {
     std::optional<ItemSet> parts_;
 };
 
+ItemSummary IndexReader::item(ItemNumber number) {
+    return item_in_record(number, lists_.text(ListKind::ItemRecord, number));
+}
+
 ItemSet IndexReader::union_of_lists(const ScopeSet& set) {
     std::vector<ItemSet> lists;
+    lists.reserve(set.scopes.size());
     for (const std::string& scope : set.scopes) {
-        lists.push_back(items(list_key(ListKind::Scope, scope)));
+        lists.push_back(items_in_scope(scope));
     }
     return union_of(std::move(lists));
 }
 
-ItemSet IndexReader::union_of_lists(std::span<const TagId> tags) {
+ItemSet IndexReader::union_of_lists(ListKind kind, std::span<const TagId> tags) {
     std::vector<ItemSet> lists;
     lists.reserve(tags.size());
     for (const TagId tag : tags) {
-        lists.push_back(items(list_key(ListKind::Tag, tag)));
+        pg::check_for_interrupts();
+        lists.push_back(lists_.items(list_key(kind, tag)));
     }
     return union_of(std::move(lists));
 }
 
 ItemSet IndexReader::items_with_any(std::span<const TagId> tags) {
-    if (tags.size() < kMinTagsInCachedUnion) {
-        return union_of_lists(tags);
+    if (tags.size() < kFewestInCachedUnion) {
+        return union_of_lists(ListKind::Tag, tags);
     }
-    const std::string_view key(reinterpret_cast<const char*>(tags.data()), tags.size_bytes());
-    auto* slot = cache_.tag_unions.find(key);
-    if (slot == nullptr) {
-        if (!make_room(cache_.tag_unions, started_at_)) {
-            return union_of_lists(tags);
-        }
-        TagUnion united{{tags.begin(), tags.end()}, {}};
-        std::ranges::sort(united.tags);
-        slot = &cache_.tag_unions.put(std::string(key), std::move(united));
+    TagUnion united{{tags.begin(), tags.end()}, {}};
+    sort_unique(united.tags);
+    const std::string key(reinterpret_cast<const char*>(united.tags.data()),
+                          united.tags.size() * sizeof(TagId));
+    LruMap<TagUnion>& unions = cache_.decoded.tag_unions;
+    auto* slot = unions.find(key);
+    if (slot == nullptr && !make_room(unions, started_at_)) {
+        return union_of_lists(united);
     }
-    return std::make_shared<CachedUnion<TagUnion>>(*this, cache_.tag_unions, *slot);
+    return std::make_shared<CachedUnion<TagUnion>>(
+        *this, unions, slot != nullptr ? *slot : unions.put(key, std::move(united)));
 }
 
-TagId IndexReader::highest_tag() {
-    std::optional<TagId>& highest = cache_.vocabulary.highest_tag;
-    if (!highest) {
-        highest = static_cast<TagId>(store_.highest_number<Tag>(cache_.tenant.id));
+ItemSet IndexReader::items_with_suggested_or_rejected(std::span<const TagId> tags) {
+    return union_of_lists(ListKind::Dormant, tags);
+}
+
+ItemSet IndexReader::items_below_confidence(TagId tag, double confidence) {
+    std::vector<ItemNumber> items;
+    for (const Entry entry : lists_.entries(list_key(ListKind::Machine, tag), kFirstEntry,
+                                            {confidence_bits(confidence) - 1, kLastEntry.minor})) {
+        items.push_back(static_cast<ItemNumber>(entry.minor));
     }
-    return *highest;
+    std::ranges::sort(items);
+    return set_of(std::move(items));
 }
 
-Backlog& IndexReader::uncompacted() {
-    if (!cache_.uncompacted) {
-        LogCursor cursor = cache_.compacted;
-        Backlog& backlog = cache_.uncompacted.emplace();
-        read_log(store_, cache_.tenant.id, cursor, nullptr,
-                 [&](LogEntry& entry) { backlog.add(std::move(entry.bytes)); });
-    }
-    return *cache_.uncompacted;
-}
-
-std::optional<std::vector<Entry>> IndexReader::entries_within(size_t max_blocks, std::string_view list,
-                                                              Entry first, Entry last) {
-    std::vector<Entry> entries;
-    if (!read_entries(store_, cache_.tenant.id, list, first, last, entries, max_blocks)) {
-        return std::nullopt;
-    }
-    const std::vector<Entry> changes = uncompacted().changes_to(list);
-    apply_changes(shape_of(list), entries,
-                  {std::ranges::lower_bound(changes, first), std::ranges::upper_bound(changes, last)});
-    return entries;
-}
-
-void IndexReader::for_each_stretch(std::string_view prefix, const Backlog::Visit& visit) {
-    std::vector<Entry> decoded;
-    read_fragments(store_, cache_.tenant.id, prefix, [&](const Fragment& fragment) {
-        decoded.clear();
-        decode(fragment, decoded);
-        visit(fragment.list, decoded);
-    });
-    uncompacted().for_each_list(prefix, visit);
-}
-
-std::vector<Entry> IndexReader::entries(std::string_view list, Entry first, Entry last) {
-    return entries_within(SIZE_MAX, list, first, last).value();
-}
-
-std::vector<Entry> IndexReader::entries_before(std::string_view list, Entry end, size_t count) {
-    std::vector<Entry> changes = uncompacted().changes_to(list);
-    changes.erase(std::ranges::lower_bound(changes, end), changes.end());
-    // Each change may take a stored entry away, though few do.
-    for (size_t wanted = count;; wanted *= 2) {
-        std::vector<Entry> entries = read_entries_before(store_, cache_.tenant.id, list, end, wanted);
-        const bool all_read = entries.size() < wanted;
-        const auto first_change =
-            all_read ? changes.begin() : std::ranges::lower_bound(changes, entries.front());
-        apply_changes(shape_of(list), entries, {first_change, changes.end()});
-        if (all_read || entries.size() >= count) {
-            std::ranges::reverse(entries);
-            entries.resize(std::min(entries.size(), count));
-            return entries;
-        }
-    }
-}
-
-ItemSet IndexReader::items(const std::string& list) {
-    auto* slot = cache_.lists.find(list);
-    if (slot == nullptr) {
-        ItemList loaded;
-        if (const auto whole = entries_within(kMaxBlocksReadWhole, list, kFirstEntry, kLastEntry)) {
-            loaded.set_whole(numbers_of(*whole));
-        }
-        slot = &cache_.lists.put(list, std::move(loaded));
-    }
-    return slot->value.known_to_be_empty() ? nullptr : std::make_shared<StoredList>(*this, list, *slot);
+std::optional<ItemSet> IndexReader::items_of_type(std::string_view type) {
+    return type_has_list(type) ? std::optional(lists_.items(list_key(ListKind::Type, type))) : std::nullopt;
 }
 
 IndexReader::Scopes& IndexReader::scopes(const std::string& key,
                                          const std::function<std::vector<std::string_view>()>& names) {
-    if (Scopes* cached = cache_.scope_sets.find(key)) {
+    LruMap<ScopeSet>& sets = cache_.decoded.scope_sets;
+    if (Scopes* cached = sets.find(key)) {
         return *cached;
     }
-    make_room(cache_.scope_sets, started_at_);
-    ScopeSet set;
-    for (const std::string_view name : names()) {
-        set.scopes.emplace(name);
+    std::vector<std::string_view> given = names();
+    sort_unique(given);
+    ScopeSet set{{given.begin(), given.end()}};
+    if (given.size() < kFewestInCachedUnion) {
+        return few_scopes_.emplace_back(Scopes{std::move(set), {}});
     }
-    return cache_.scope_sets.put(key, std::move(set));
+    make_room(sets, started_at_);
+    return sets.put(key, std::move(set));
 }
 
 ItemSet IndexReader::items_in(Scopes& scopes) {
-    return scopes.value.is_everything()
-               ? items(list_key(ListKind::All))
-               : std::make_shared<CachedUnion<ScopeSet>>(*this, cache_.scope_sets, scopes);
+    if (scopes.value.scopes.size() >= kFewestInCachedUnion) {
+        return std::make_shared<CachedUnion<ScopeSet>>(*this, cache_.decoded.scope_sets, scopes);
+    }
+    return scopes.value.is_everything() ? all_items() : union_of_lists(scopes.value);
 }
 
-const std::vector<int32_t>& IndexReader::usage_in(Scopes& scopes) {
-    if (!scopes.value.usage) {
-        std::vector<int32_t> usage;
-        for (const std::string& scope : scopes.value.scopes) {
-            for_each_stretch(
-                scope == kEveryScope ? list_key(ListKind::Usage) : list_key(ListKind::ScopeUsage, scope),
-                [&](std::string_view, const std::vector<Entry>& uses) { add_usage(usage, uses); });
-        }
-        usage.shrink_to_fit();
-        cache_.scope_sets.change(scopes, [&](ScopeSet& set) { set.usage = std::move(usage); });
+std::span<const int32_t> IndexReader::usage_in(Scopes& scopes) {
+    ScopeSet& set = scopes.value;
+    if (set.scopes.size() == 1) {
+        return lists_.usage(set.is_everything() ? list_key(ListKind::Usage)
+                                                : list_key(ListKind::ScopeUsage, set.scopes[0]));
     }
-    return *scopes.value.usage;
+    if (!set.usage && set.scopes.size() >= kFewestInCachedUnion) {
+        Usage sum;
+        for (const std::string& scope : set.scopes) {
+            lists_.add_usage(list_key(ListKind::ScopeUsage, scope), sum);
+        }
+        cache_.decoded.scope_sets.change(scopes, [&](ScopeSet& cached) { cached.usage = std::move(sum); });
+    } else if (!set.usage) {
+        std::vector<int32_t>& sum = set.usage.emplace().by_tag;
+        for (const std::string& scope : set.scopes) {
+            const std::span<const int32_t> part = lists_.usage(list_key(ListKind::ScopeUsage, scope));
+            sum.resize(std::max(sum.size(), part.size()));
+            add_counts(part, sum);
+        }
+    }
+    return set.usage->by_tag;
 }
 
-std::span<const Completion> IndexReader::completions_starting_with(ListKind kind, char first_byte) {
-    const std::string prefix = list_key(kind) + first_byte;
-    if (const auto* cached = cache_.completion_buckets.find(prefix)) {
-        return cached->value.completions;
-    }
-    CompletionBucket bucket;
-    for_each_stretch(prefix, [&](std::string_view list, const std::vector<Entry>& changes) {
-        for (const Entry change : changes) {
-            bucket.add(list, change);
+FacetCounts IndexReader::count_tags_on(const ItemSet& set) {
+    FacetCounter counter;
+    std::vector<ItemNumber> items;
+    for (ChunkIndex chunk = 0; set && chunk <= chunk_of(highest_item()); ++chunk) {
+        pg::check_for_interrupts();
+        set->view(chunk).list(chunk, items);
+        if (!items.empty()) {
+            lists_.count_tags(items, counter);
         }
-    });
-    bucket.completions.shrink_to_fit();
-    return cache_.completion_buckets.put(prefix, std::move(bucket)).value.completions;
+    }
+    return std::move(counter).finish();
+}
+
+void IndexReader::for_each_items_tags(const std::function<void(std::vector<TagId>&)>& visit) {
+    constexpr ItemNumber kItemsAtOnce = 4096;
+    std::vector<TagId> tags;
+    for (ItemNumber first = 0; first <= highest_item(); first += kItemsAtOnce) {
+        const std::vector<Entry> entries =
+            lists_.entries(list_key(ListKind::Forward, chunk_of(first)), {first, 0},
+                           {first + kItemsAtOnce - 1, kLastEntry.minor});
+        for (auto next = entries.begin(); next != entries.end(); tags.clear()) {
+            pg::check_for_interrupts();
+            for (const int64_t item = next->major; next != entries.end() && next->major == item; ++next) {
+                tags.push_back(static_cast<TagId>(next->minor));
+            }
+            visit(tags);
+        }
+    }
+}
+
+void IndexReader::walk_back(const std::optional<std::vector<TagId>>& tags, TimeAndItem end,
+                            const std::function<bool(TimeAndItem)>& visit) {
+    constexpr size_t kFirstBatch = 32;
+    constexpr size_t kMaxBatch = 16384;
+    std::vector<std::string> timelines(tags ? 0 : 1, list_key(ListKind::Activity));
+    for (const TagId tag : tags.value_or(std::vector<TagId>())) {
+        timelines.push_back(list_key(ListKind::Timeline, tag));
+    }
+    for (size_t batch = kFirstBatch;; batch = std::min(batch * 4, kMaxBatch)) {
+        std::vector<Entry> entries;
+        for (const std::string& timeline : timelines) {
+            const std::vector<Entry> more = lists_.entries_before(timeline, {end.time, end.item}, batch);
+            const auto middle = entries.insert(entries.end(), more.begin(), more.end());
+            std::inplace_merge(entries.begin(), middle, entries.end(), std::greater());
+            entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
+            // Past this many, one list's entries may come before some that another has yet to give.
+            entries.resize(std::min(entries.size(), batch));
+        }
+        if (!std::ranges::all_of(entries,
+                                 [&](Entry entry) {
+                                     return visit(end = {entry.major, entry.minor});
+                                 }) ||
+            entries.size() < batch) {
+            return;
+        }
+    }
+}
+
+std::vector<TimeAndItem> IndexReader::taggings_before(TagId tag, Microseconds time) {
+    std::vector<TimeAndItem> found;
+    for (const Entry entry : lists_.entries(list_key(ListKind::Timeline, tag), kFirstEntry, {time, 0})) {
+        found.push_back({entry.major, entry.minor});
+    }
+    return found;
+}
+
+std::vector<TagId> IndexReader::all_listed_tags() {
+    std::vector<TagId> tags;
+    for (const Entry entry : lists_.entries(list_key(ListKind::Listed))) {
+        tags.push_back(static_cast<TagId>(entry.major));
+    }
+    return tags;
+}
+
+std::vector<Completion> IndexReader::completions(FromWord word, std::string_view prefix) {
+    std::vector<Completion> found;
+    lists_.for_each_list(
+        list_key(word == FromWord::First ? ListKind::Completion : ListKind::LaterCompletion).append(prefix),
+        [&found](std::string_view list, std::span<const Entry> tags) {
+            for (const Entry tag : tags) {
+                found.push_back(
+                    {std::string(text_in(list)), static_cast<TagId>(tag.major), is_of_synonym(list)});
+            }
+        });
+    return found;
+}
+
+const TagPairs& IndexReader::known_merge_targets() {
+    if (!merge_targets_) {
+        merge_targets_.emplace();
+        for (const Entry merge : lists_.entries(list_key(ListKind::Merged))) {
+            merge_targets_->emplace_back(merge.major, merge.minor);
+        }
+    }
+    return *merge_targets_;
+}
+
+TagHead IndexReader::tag(TagId id) {
+    TagHead tag = tag_in_record(id, lists_.text(ListKind::TagRecord, id));
+    tag.tenant = cache_.tenant.id;
+    const TagPairs& targets = known_merge_targets();
+    if (const auto merge = std::ranges::lower_bound(targets, std::pair(id, 0));
+        merge != targets.end() && merge->first == id) {
+        tag.merged_into = merge->second;
+    }
+    return tag;
+}
+
+bool IndexReader::is_visible(TagId id) {
+    if (!concealed_) {
+        concealed_.emplace(lists_.items(list_key(ListKind::Concealed)));
+    }
+    return !concealed_->contains(id);
+}
+
+void IndexReader::for_each_name(Match match, std::string_view identity, const VisitName& visit) {
+    lists_.for_each_list(match == Match::Identity ? list_key(ListKind::Name, identity)
+                                                  : list_key(ListKind::Name).append(identity),
+                         [&visit](std::string_view list, std::span<const Entry> tags) {
+                             for (const Entry tag : tags) {
+                                 visit(name_in_list(list, static_cast<TagId>(tag.major)));
+                             }
+                         });
 }
 
 int64_t IndexReader::count(const ItemSet& set) const {

@@ -1,43 +1,90 @@
-// A tenant's posting index as one snapshot shows it: its blocks with the log laid over them.
+// What a tenant's posting index can answer, as one snapshot shows it. Only this knows which list holds what.
 #pragma once
 
-#include "core/index/facet_counter.h"
-#include "core/index/item_set.h"
-#include "storage/cache/cache.h"
+#include <list>
+
+#include "storage/index/list_reader.h"
+#include "storage/tables/vocabulary.h"
 
 namespace tagging {
 
-// The sets and references that it hands out live no longer than it does.
-class IndexReader {
+// Of a tagging.
+struct TimeAndItem {
+    Microseconds time = 0;
+    int64_t item = 0;
+
+    auto operator<=>(const TimeAndItem&) const = default;
+};
+
+inline constexpr TimeAndItem kBeforeAllTaggings{kFirstEntry.major, kFirstEntry.minor};
+inline constexpr TimeAndItem kAfterAllTaggings{kLastEntry.major, kLastEntry.minor};
+
+// A text under which autocomplete finds a tag.
+struct Completion {
+    std::string text;
+    TagId tag = 0;
+    bool is_synonym = false;
+};
+
+enum class FromWord : uint8_t { First, Later };
+
+// The sets and references that it hands out live no longer than it does. Tags stand for themselves here:
+// merges and hiding are the caller's to apply.
+class IndexReader final : public VocabularySource {
   public:
-    IndexReader(pg::Store& store, TenantCache& cache) : store_(store), cache_(cache) {}
+    IndexReader(pg::Store& store, TenantCache& cache) : cache_(cache), lists_(store, cache) {}
 
     [[nodiscard]] ItemNumber highest_item() const { return cache_.highest_item; }
-    TagId highest_tag();
+    ItemSummary item(ItemNumber number);
 
-    // A list of the shape Numbers.
-    ItemSet items(const std::string& list);
-
-    // The union of some tags' own lists.
+    ItemSet all_items() { return lists_.items(list_key(ListKind::All)); }
+    ItemSet restricted_items() { return lists_.items(list_key(ListKind::Restricted)); }
+    ItemSet items_in_scope(std::string_view scope) { return lists_.items(list_key(ListKind::Scope, scope)); }
+    ItemSet items_with(TagId tag) { return lists_.items(list_key(ListKind::Tag, tag)); }
     ItemSet items_with_any(std::span<const TagId> tags);
+    ItemSet items_with_suggestions() { return lists_.items(list_key(ListKind::Suggested)); }
+    ItemSet items_with_suggested_or_rejected(std::span<const TagId> tags);
 
-    // These are not cached.
-    std::vector<Entry> entries(std::string_view list, Entry first = kFirstEntry, Entry last = kLastEntry);
-    // The last `count` entries before `end`, latest first.
-    std::vector<Entry> entries_before(std::string_view list, Entry end, size_t count);
+    // Those on which only models gave a tag, all with less confidence than that.
+    ItemSet items_below_confidence(TagId tag, double confidence);
 
-    // `names` is asked only for a key that the cache lacks. An empty scope is that of items with none.
-    using Scopes = LruMap<std::string, ScopeSet>::Slot;
+    // And perhaps those of another actor.
+    ItemSet items_tagged_by(std::string_view actor) { return lists_.items(actor_list(stable_hash(actor))); }
+
+    // No value for a type that is too long or too deep for the index.
+    std::optional<ItemSet> items_of_type(std::string_view type);
+
+    // `names` is asked only for a key that the cache lacks.
+    using Scopes = LruMap<ScopeSet>::Slot;
     Scopes& scopes(const std::string& key, const std::function<std::vector<std::string_view>()>& names);
     ItemSet items_in(Scopes& scopes);
 
     // For each tag, how many unrestricted items in these scopes carry it. Later tags have none.
-    const std::vector<int32_t>& usage_in(Scopes& scopes);
+    std::span<const int32_t> usage_in(Scopes& scopes);
 
-    // For each tag, how many of a set's items carry it, merges and hiding aside.
+    // For each tag, how many of a set's items carry it.
     FacetCounts count_tags_on(const ItemSet& set);
 
-    std::span<const Completion> completions_starting_with(ListKind kind, char first_byte);
+    // Visits the tags of each item that has any.
+    void for_each_items_tags(const std::function<void(std::vector<TagId>&)>& visit);
+
+    // Visits the distinct times and items of taggings before `end`, latest first, until `visit` returns
+    // false. They are those of some tags or, with no value, of all.
+    void walk_back(const std::optional<std::vector<TagId>>& tags, TimeAndItem end,
+                   const std::function<bool(TimeAndItem)>& visit);
+    std::vector<TimeAndItem> taggings_before(TagId tag, Microseconds time);
+
+    // The ids are given as a set of items' numbers would be.
+    ItemSet listed_tags() { return lists_.items(list_key(ListKind::Listed)); }
+    std::vector<TagId> all_listed_tags();
+
+    // Sorted by text.
+    std::vector<Completion> completions(FromWord word, std::string_view prefix);
+
+    TagHead tag(TagId id) override;
+    bool is_visible(TagId id) override;
+    void for_each_name(Match match, std::string_view identity, const VisitName& visit) override;
+    TagPairs merge_targets() override { return known_merge_targets(); }
 
     int64_t count(const ItemSet& set) const;
 
@@ -65,26 +112,20 @@ class IndexReader {
     std::vector<ItemNumber> numbers_in(const ItemSet& set) const;
 
   private:
-    class StoredList;
     template <typename Value>
     class CachedUnion;
 
     ItemSet union_of_lists(const ScopeSet& set);
-    ItemSet union_of_lists(const TagUnion& set) { return union_of_lists(set.tags); }
-    ItemSet union_of_lists(std::span<const TagId> tags);
+    ItemSet union_of_lists(const TagUnion& set) { return union_of_lists(ListKind::Tag, set.tags); }
+    ItemSet union_of_lists(ListKind kind, std::span<const TagId> tags);
+    const TagPairs& known_merge_targets();
 
-    const ForwardChunk& forward_chunk(ChunkIndex chunk, size_t items_wanted);
-
-    Backlog& uncompacted();
-    // For lists of counts, which add up: visits what each block holds of those with a prefix, and then their
-    // changes.
-    void for_each_stretch(std::string_view prefix, const Backlog::Visit& visit);
-    std::optional<std::vector<Entry>> entries_within(size_t max_blocks, std::string_view list, Entry first,
-                                                     Entry last);
-
-    pg::Store& store_;
     TenantCache& cache_;
+    ListReader lists_;
     uint64_t started_at_ = next_use_time();
+    std::list<Scopes> few_scopes_;
+    std::optional<Membership> concealed_;
+    std::optional<TagPairs> merge_targets_;
 };
 
 }  // namespace tagging

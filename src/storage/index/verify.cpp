@@ -12,14 +12,12 @@ namespace {
 
 constexpr size_t kMaxProblems = 100;
 
-Backlog derive_entries(pg::Store& store, TenantId tenant, Sign sign) {
-    Changes changes;
+void derive_entries(pg::Store& store, TenantId tenant, Sign sign, Changes& changes) {
     const pg::Where whole_tenant = pg::Where().is(tenant);
     store.scan<Item>(whole_tenant,
                      [&](const Item& item) { index_item(changes, item, item.taggings(), sign); });
     store.scan<TagHead>(whole_tenant, [&](const TagHead& tag) { index_tag(changes, tag); });
     store.scan<Name>(whole_tenant, [&](const Name& name) { index_name(changes, name, sign); });
-    return changes.take();
 }
 
 std::string describe(std::string_view list) {
@@ -58,6 +56,9 @@ class Verifier {
     // Reads find a block by its bound, so its entries must lie between that and the bound before.
     static void check_layout(const StoredBlock& block, std::string reached, ItemNumber highest_item) {
         check_block(block.bytes, block.checksum);
+        if (block.after != reached) {
+            fail_on_corrupt_index();
+        }
         FragmentReader fragments(block.bytes);
         std::vector<Entry> entries;
         for (Fragment fragment; fragments.next(fragment); entries.clear()) {
@@ -92,32 +93,37 @@ class Verifier {
             return report("the posting index is in an earlier format, until CALL tagging.maintain()");
         }
         const size_t problems_before = problems_.size();
-        Backlog difference = derive_entries(store_, tenant_.id, Sign::Remove);
+        ChangeSorter difference;
         std::string previous_bound;
         store_.scan<StoredBlock>(pg::Where().is(tenant_.id), [&](StoredBlock& block) {
             if (!is_sound([&] {
                     check_layout(block, std::exchange(previous_bound, block.bound), state->highest_item);
                 })) {
-                report("a block of the posting index is corrupt");
+                return report("a block of the posting index is corrupt, or the one before it is missing");
             }
             difference.add(std::move(block.bytes));
         });
+        if (previous_bound != kLastPosition) {
+            report("the last block of the posting index is missing");
+        }
+        LogPosition previous = state->pruned_through;
         store_.scan<LogEntry>(
             pg::Where().is(tenant_.id).after(state->pruned_through), [&](const LogEntry& entry) {
                 if (!is_sound([&] { check_entry(entry); })) {
                     report(concat("entry ", entry.position, " of the posting log is corrupt"));
                 }
+                if (std::exchange(previous, entry.position) + 1 != entry.position && entry.follows) {
+                    report(concat("entry ", entry.position - 1, " of the posting log is missing"));
+                }
             });
         if (problems_.size() > problems_before || problems_.size() == kMaxProblems) {
-            return;
+            return difference.discard();
         }
+        derive_entries(store_, tenant_.id, Sign::Remove, difference.changes());
         read_log(store_, tenant_.id, compacted, nullptr,
-                 [&](LogEntry& entry) { difference.add(std::move(entry.bytes)); });
-        difference.for_each_list({}, [&](std::string_view list, const std::vector<Entry>& wrong) {
-            pg::check_for_interrupts();
-            if (!is_only_logged(list)) {
-                report(concat("the posting index has ", wrong.size(), " wrong entries in ", describe(list)));
-            }
+                 [&](const LogEntry& entry) { difference.add(std::string(entry.bytes)); });
+        difference.take_lists([&](std::string_view list, std::span<const Entry> wrong) {
+            report(concat("the posting index has ", wrong.size(), " wrong entries in ", describe(list)));
         });
     }
 
@@ -133,7 +139,8 @@ std::vector<std::string> problems_of(pg::Store& store, const Tenant& tenant) {
 }
 
 void rebuild_index(pg::Store& store, TenantId tenant) {
-    Backlog entries = derive_entries(store, tenant, Sign::Add);
+    ChangeSorter entries;
+    derive_entries(store, tenant, Sign::Add, entries.changes());
     drop_index(store, tenant);
     start_index(store, tenant, entries);
 }

@@ -116,19 +116,22 @@ struct Name : pg::Stored {
     auto fields() { return std::tie(tenant, identity, pin, tag, spelling, is_synonym, is_private); }
 };
 
-// What a search needs of an item.
-struct ItemHead : pg::Stored {
+// What a search shows of an item.
+struct ItemSummary {
+    ItemNumber number = 0;
+    bool restricted = false;
+    std::string key;
+    std::string scope;  // empty for none
+};
+
+struct ItemHead : pg::Stored, ItemSummary {
     static inline const pg::TableName kTable{"items",
                                              "tenant_id number created_at restricted key scope applications",
                                              {"items_pkey", "items_by_key"}};
     static constexpr int kByKey = 1;
 
     TenantId tenant = 0;
-    ItemNumber number = 0;
     Microseconds created_at = 0;
-    bool restricted = false;
-    std::string key;
-    std::string scope;  // empty for none
 
     auto fields() { return std::tie(tenant, number, created_at, restricted, key, scope); }
 };
@@ -181,16 +184,6 @@ int32_t next_number(pg::Store& store, TenantId tenant) {
                     concat("a tenant cannot have more than ", kMaxNumber, " ", Row::kTable.table.name()));
     }
     return static_cast<int32_t>(highest + 1);
-}
-
-// The row of an item that the posting index names.
-template <typename Row>
-Row item_by_number(pg::Store& store, TenantId tenant, ItemNumber number) {
-    std::optional<Row> item = store.find<Row>(pg::Where().is(tenant, number));
-    if (!item) {
-        fail_on_corrupt_index();
-    }
-    return std::move(*item);
 }
 
 }  // namespace tagging

@@ -92,7 +92,7 @@ bool create_tenant(pg::Store& store, std::string_view name) {
         store.insert(tenant);
     });
     if (created) {
-        Backlog nothing;
+        ChangeSorter nothing;
         start_index(store, tenant.id, nothing);
     }
     return created;

@@ -2,33 +2,103 @@
 
 #include <algorithm>
 
-#include "core/names/name.h"
-
 namespace tagging {
 namespace {
 
-std::optional<TagId> tag_of(const KnownVocabulary::Spellings& spellings, std::string_view spelling) {
-    if (!spellings.pinned.empty()) {
-        const auto pinned = std::ranges::find(spellings.pinned, spelling_key_of(spelling),
-                                              &std::pair<std::string, TagId>::first);
-        if (pinned != spellings.pinned.end()) {
-            return pinned->second;
-        }
-    }
-    return spellings.general != 0 ? std::optional(spellings.general) : std::nullopt;
+auto pairs_of(auto& pairs, TagId first) {
+    return std::ranges::equal_range(pairs, first, {}, &TagPairs::value_type::first);
 }
 
 }  // namespace
 
-const TagHead& Vocabulary::tag(TagId id) {
-    if (const auto* known = known_.tags.find(id)) {
-        return known->value;
-    }
+TagHead VocabularyTables::tag(TagId id) {
     std::optional<TagHead> row = store_.find<TagHead>(pg::Where().is(tenant_, id));
     if (!row) {
         throw Error(sqlstate::kCorrupt, concat("tag ", id, " is referred to but does not exist"));
     }
-    return known_.tags.put(id, {std::move(*row)}).value;
+    return std::move(*row);
+}
+
+void VocabularyTables::for_each_name(Match match, std::string_view identity, const VisitName& visit) {
+    pg::Where names = pg::Where().is(tenant_);
+    store_.scan<Name>(match == Match::Identity ? names.is(identity) : names.from(identity),
+                      [&](const Name& name) {
+                          const bool matches = name.identity.starts_with(identity);
+                          if (matches) {
+                              visit({name.identity, name.pin, name.tag, name.is_synonym});
+                          }
+                          return matches;
+                      });
+}
+
+TagPairs VocabularyTables::merge_targets() {
+    TagPairs targets;
+    store_.scan<TagHead>(pg::Where(TagHead::kByMergeTarget).is(tenant_),
+                         [&](const TagHead& tag) { targets.emplace_back(tag.id, tag.merged_into.value()); });
+    std::ranges::sort(targets);
+    return targets;
+}
+
+Merges::Merges(TagPairs targets) : root_by_member_(std::move(targets)) {
+    // Later merges mostly come later in a chain, and then the first step finds the root.
+    for (auto member = root_by_member_.rbegin(); member != root_by_member_.rend(); ++member) {
+        auto& [tag, root] = *member;
+        for (auto next = pairs_of(root_by_member_, root); !next.empty();
+             next = pairs_of(root_by_member_, root)) {
+            pg::check_for_interrupts();
+            root = next.front().second;
+        }
+        members_by_root_.emplace_back(root, tag);
+        involved_.resize(std::max<size_t>(involved_.size(), std::max(root, tag) + 1));
+        involved_[root] = involved_[tag] = true;
+    }
+    std::ranges::sort(members_by_root_);
+}
+
+TagId Merges::find_root(TagId tag) const {
+    const auto found = pairs_of(root_by_member_, tag);
+    return found.empty() ? tag : found.front().second;
+}
+
+std::vector<TagId> Merges::members_of(TagId root) const {
+    std::vector<TagId> members = {root};
+    for (const auto& pair : pairs_of(members_by_root_, root)) {
+        members.push_back(pair.second);
+    }
+    return members;
+}
+
+std::vector<TagId> Merges::roots() const {
+    std::vector<TagId> roots;
+    for (const auto& [root, member] : members_by_root_) {
+        if (roots.empty() || roots.back() != root) {
+            roots.push_back(root);
+        }
+    }
+    return roots;
+}
+
+int64_t Merges::add_up(TagId root, std::span<const int32_t> counts) const {
+    int64_t sum = count_in(counts, root);
+    for (const auto& pair : pairs_of(members_by_root_, root)) {
+        sum += count_in(counts, pair.second);
+    }
+    return sum;
+}
+
+const TagHead& Vocabulary::tag(TagId id) {
+    const auto known = tags_.find(id);
+    return known != tags_.end() ? known->second : remember(source_.tag(id));
+}
+
+const TagHead& Vocabulary::remember(TagHead new_tag) {
+    const TagId id = new_tag.id;
+    return tags_.emplace(id, std::move(new_tag)).first->second;
+}
+
+void Vocabulary::forget() {
+    tags_ = {};
+    merges_.reset();
 }
 
 const TagHead& Vocabulary::root_of(TagId id) {
@@ -40,91 +110,53 @@ const TagHead& Vocabulary::root_of(TagId id) {
     return *head;
 }
 
-const TagHead* Vocabulary::find(std::string_view identity, std::string_view spelling) {
-    std::optional<TagId> id;
-    if (const auto* known = known_.names.find(identity)) {
-        id = tag_of(known->value, spelling);
-    } else if (known_.unknown.find(identity) == nullptr) {
-        KnownVocabulary::Spellings spellings;
-        store_.scan<Name>(pg::Where().is(tenant_, identity), [&](Name& name) {
-            if (name.pin.empty()) {
-                spellings.general = name.tag;
-            } else {
-                spellings.pinned.emplace_back(std::move(name.pin), name.tag);
-            }
-        });
-        id = tag_of(spellings, spelling);
-        if (spellings.general != 0) {
-            known_.names.put(std::string(identity), std::move(spellings));
-        } else if (spellings.pinned.empty() && snapshot_ == Snapshot::Fixed) {
-            known_.unknown.put(std::string(identity), {});
+TagId Vocabulary::tag_named(std::string_view identity, std::string_view spelling) {
+    struct {
+        std::string_view spelling;
+        TagId general = 0;
+        TagId pinned = 0;
+    } found{spelling};
+    source_.for_each_name(VocabularySource::Match::Identity, identity, [&found](const NameEntry& name) {
+        if (name.pin.empty()) {
+            found.general = name.tag;
+        } else if (name.pin == spelling_key_of(found.spelling)) {
+            found.pinned = name.tag;
         }
-    }
-    return id ? &root_of(*id) : nullptr;
+    });
+    return found.pinned != 0 ? found.pinned : found.general;
+}
+
+const TagHead* Vocabulary::find(std::string_view identity, std::string_view spelling) {
+    const TagId id = tag_named(identity, spelling);
+    return id != 0 ? &root_of(id) : nullptr;
 }
 
 const TagHead* Vocabulary::find(std::string_view name) {
     return find(identity_of(slug_of(name)), name);
 }
 
-TagId Vocabulary::find_plain(std::string_view identity, std::string_view spelling) {
-    auto* known = known_.names.find(identity);
-    if (known != nullptr && known->value.plain_root != 0) {
-        return known->value.plain_root;
-    }
-    const TagHead* root = find(identity, spelling);
-    const TagId plain = root != nullptr && is_plain(*root) ? root->id : 0;
-    if (known != nullptr && known->value.pinned.empty()) {
-        known->value.plain_root = plain;
-    }
-    return plain;
-}
-
-const KnownVocabulary::Expansion& Vocabulary::expansion_of(const Prefix& prefix) {
-    // No identity has a space.
-    const std::string key = prefix.whole_words ? prefix.identity + ' ' : prefix.identity;
-    if (const auto* known = known_.prefixes.find(key)) {
-        return known->value;
-    }
-    KnownVocabulary::Expansion expansion;
-    store_.scan<Name>(pg::Where().is(tenant_).from(prefix.identity), [&](const Name& name) {
-        const bool matches = name.identity.starts_with(prefix.identity);
-        if (matches && name.pin.empty() && !name.is_synonym) {
-            if (const TagHead& named = tag(name.tag); !named.merged_into && prefix.matches(named.slug)) {
-                (is_plain(named) ? expansion.plain : expansion.others).push_back(named.id);
-            }
-        }
-        return matches;
-    });
-    return known_.prefixes.put(key, std::move(expansion)).value;
+TagId Vocabulary::find_id(std::string_view identity, std::string_view spelling) {
+    const TagId id = tag_named(identity, spelling);
+    return id != 0 ? merges().root_for(id) : 0;
 }
 
 std::vector<TagId> Vocabulary::with_prefix(const Prefix& prefix) {
-    const KnownVocabulary::Expansion& expansion = expansion_of(prefix);
-    std::vector<TagId> roots = expansion.plain;
-    roots.insert(roots.end(), expansion.others.begin(), expansion.others.end());
+    std::vector<TagId> roots;
+    source_.for_each_name(VocabularySource::Match::Prefix, prefix.identity, [&](const NameEntry& name) {
+        if (name.pin.empty() && !name.is_synonym) {
+            roots.push_back(name.tag);
+        }
+    });
+    // In this order, neighbours share their blocks.
+    std::ranges::sort(roots);
+    std::erase_if(roots, [&](TagId id) {
+        return merges().root_for(id) != id || (prefix.whole_words && !prefix.matches(source_.tag(id).slug));
+    });
     return roots;
 }
 
-const KnownVocabulary::Merges& Vocabulary::merges() {
-    if (!known_.merges) {
-        KnownVocabulary::Merges merges;
-        for (const TagHead& merged : store_.all<TagHead>(pg::Where(TagHead::kByMergeTarget).is(tenant_))) {
-            const TagId root = root_of(merged.merged_into.value()).id;
-            merges.root_of.emplace(merged.id, root);
-            merges.members_of.try_emplace(root, 1, root).first->second.push_back(merged.id);
-            merges.involved.resize(std::max<size_t>(merges.involved.size(), std::max(root, merged.id) + 1));
-            merges.involved[root] = merges.involved[merged.id] = true;
-        }
-        known_.merges = std::move(merges);
-    }
-    return *known_.merges;
-}
-
-std::vector<TagId> Vocabulary::members_of(TagId root) {
-    const auto& members = merges().members_of;
-    const auto found = members.find(root);
-    return found != members.end() ? found->second : std::vector{root};
+const Merges& Vocabulary::merges() {
+    return merges_ ? *merges_ : merges_.emplace(source_.merge_targets());
 }
 
 }  // namespace tagging

@@ -1,92 +1,91 @@
 // From names to tags, and from tags to those they were merged into.
+//
+// A tag that has not been merged is a root. It stands for its members: itself and all that were merged into
+// it.
 #pragma once
 
-#include "core/base/lru_map.h"
+#include <unordered_map>
+
 #include "core/names/name.h"
 #include "storage/tables/tables.h"
 
 namespace tagging {
 
-// What look-ups have found. A reader's lies in the backend's cache; a writer starts with an empty one.
-struct KnownVocabulary {
-    struct KnownTag : TagHead {
-        [[nodiscard]] size_t bytes() const { return heap_bytes(slug) + heap_bytes(name); }
-    };
-
-    // Kept only for an identity that has a general name, so that a new tag outdates nothing.
-    struct Spellings {
-        TagId general = 0;
-        TagId plain_root = 0;  // that every spelling leads to, once it is known to
-        std::vector<std::pair<std::string, TagId>> pinned;
-
-        [[nodiscard]] size_t bytes() const { return pinned.capacity() * sizeof pinned[0]; }
-    };
-
-    struct Merges {
-        std::unordered_map<TagId, TagId> root_of;
-        std::unordered_map<TagId, std::vector<TagId>> members_of;  // by root, which comes first
-        std::vector<bool> involved;                                // by tag: quicker than the maps
-
-        [[nodiscard]] bool involves(TagId tag) const {
-            return static_cast<size_t>(tag) < involved.size() && involved[tag];
-        }
-        [[nodiscard]] TagId root_for(TagId tag) const {
-            const auto found = involves(tag) ? root_of.find(tag) : root_of.end();
-            return found != root_of.end() ? found->second : tag;
-        }
-        [[nodiscard]] size_t bytes() const { return root_of.size() * 128 + involved.size() / 8; }
-    };
-
-    // The roots under a prefix. The plain ones are visible and have had nothing merged into them.
-    struct Expansion {
-        std::vector<TagId> plain;
-        std::vector<TagId> others;
-
-        [[nodiscard]] size_t bytes() const { return (plain.capacity() + others.capacity()) * sizeof(TagId); }
-    };
-
-    struct Unknown {
-        [[nodiscard]] static size_t bytes() { return 0; }
-    };
-
-    void note_new_tag() {
-        prefixes = {};
-        unknown = {};
-        highest_tag.reset();
-    }
-
-    LruMap<TagId, KnownTag> tags;
-    LruMap<std::string, Expansion> prefixes;
-    LruMap<std::string, Spellings> names;
-    LruMap<std::string, Unknown> unknown;  // identities with no name at all
-    std::optional<Merges> merges;
-    std::optional<TagId> highest_tag;
+struct NameEntry {
+    std::string_view identity;
+    std::string_view pin;
+    TagId tag;
+    bool is_synonym;
 };
 
-// Adds up the counts, by tag, of a root's members. An item that carries two of them counts twice.
-inline int64_t sum_over_members(const KnownVocabulary::Merges& merges, TagId root,
-                                std::span<const int32_t> counts) {
-    const auto count_of = [&](TagId tag) {
-        return static_cast<size_t>(tag) < counts.size() ? counts[tag] : 0;
-    };
-    if (!merges.involves(root)) {
-        return count_of(root);
-    }
-    int64_t sum = 0;
-    for (const TagId member : merges.members_of.at(root)) {
-        sum += count_of(member);
-    }
-    return sum;
-}
+using TagPairs = std::vector<std::pair<TagId, TagId>>;
 
-// A tag that has not been merged is a root, and stands for its members: itself and all merged into it.
+// Writers read the vocabulary from its tables, and readers from its copy in the posting index.
+class VocabularySource {
+  public:
+    enum class Match : uint8_t { Identity, Prefix };
+    using VisitName = std::function<void(const NameEntry&)>;
+
+    virtual ~VocabularySource() = default;
+
+    virtual TagHead tag(TagId id) = 0;
+    virtual bool is_visible(TagId id) = 0;
+    virtual void for_each_name(Match match, std::string_view identity, const VisitName& visit) = 0;
+    virtual TagPairs merge_targets() = 0;  // by merged tag
+};
+
+class VocabularyTables final : public VocabularySource {
+  public:
+    VocabularyTables(pg::Store& store, TenantId tenant) : store_(store), tenant_(tenant) {}
+
+    TagHead tag(TagId id) override;
+    bool is_visible(TagId id) override { return tag(id).state == TagState::Visible; }
+    void for_each_name(Match match, std::string_view identity, const VisitName& visit) override;
+    TagPairs merge_targets() override;
+
+  private:
+    pg::Store& store_;
+    TenantId tenant_;
+};
+
+class Merges {
+  public:
+    explicit Merges(TagPairs targets);
+
+    // True for a merged tag, and for a root with other members.
+    [[nodiscard]] bool involves(TagId tag) const {
+        return static_cast<size_t>(tag) < involved_.size() && involved_[tag];
+    }
+    [[nodiscard]] TagId root_for(TagId tag) const { return involves(tag) ? find_root(tag) : tag; }
+
+    // The root comes first.
+    [[nodiscard]] std::vector<TagId> members_of(TagId root) const;
+
+    // Those that have other members.
+    [[nodiscard]] std::vector<TagId> roots() const;
+
+    // Adds up the counts, by tag, of a root's members. An item that carries two of them counts twice.
+    [[nodiscard]] int64_t sum_over_members(TagId root, std::span<const int32_t> counts) const {
+        return involves(root) ? add_up(root, counts) : count_in(counts, root);
+    }
+
+    static int32_t count_in(std::span<const int32_t> counts, TagId tag) {
+        return static_cast<size_t>(tag) < counts.size() ? counts[tag] : 0;
+    }
+
+  private:
+    [[nodiscard]] TagId find_root(TagId tag) const;
+    [[nodiscard]] int64_t add_up(TagId root, std::span<const int32_t> counts) const;
+
+    TagPairs root_by_member_;
+    TagPairs members_by_root_;
+    std::vector<bool> involved_;
+};
+
+// It keeps what it has looked up for the length of one call.
 class Vocabulary {
   public:
-    // A writer's snapshot moves on, and may come to show a name that it did not.
-    enum class Snapshot : uint8_t { Fixed, Moving };
-
-    Vocabulary(pg::Store& store, TenantId tenant, KnownVocabulary& known, Snapshot snapshot)
-        : store_(store), tenant_(tenant), known_(known), snapshot_(snapshot) {}
+    explicit Vocabulary(VocabularySource& source) : source_(source) {}
 
     const TagHead& tag(TagId id);
     const TagHead& root_of(TagId id);
@@ -95,26 +94,29 @@ class Vocabulary {
     const TagHead* find(std::string_view identity, std::string_view spelling);
     const TagHead* find(std::string_view name);  // throws as slug_of does
 
-    // The same in one look-up, for a name that leads to a plain root; else 0.
-    TagId find_plain(std::string_view identity, std::string_view spelling);
+    // The same root's id, or 0, without a look at any tag.
+    TagId find_id(std::string_view identity, std::string_view spelling);
 
     // The roots whose own slugs match a prefix.
     std::vector<TagId> with_prefix(const Prefix& prefix);
-    const KnownVocabulary::Expansion& expansion_of(const Prefix& prefix);
 
-    bool is_plain(const TagHead& root) {
-        return root.state == TagState::Visible && !merges().involves(root.id);
-    }
+    // A plain root is visible, and has no other members.
+    bool is_plain(TagId root) { return !merges().involves(root) && source_.is_visible(root); }
 
     // These read all of the tenant's merges, once.
-    const KnownVocabulary::Merges& merges();
-    std::vector<TagId> members_of(TagId root);
+    const Merges& merges();
+    std::vector<TagId> members_of(TagId root) { return merges().members_of(root); }
+
+    // For a writer.
+    const TagHead& remember(TagHead new_tag);
+    void forget();
 
   private:
-    pg::Store& store_;
-    TenantId tenant_;
-    KnownVocabulary& known_;
-    Snapshot snapshot_;
+    TagId tag_named(std::string_view identity, std::string_view spelling);
+
+    VocabularySource& source_;
+    std::unordered_map<TagId, TagHead> tags_;
+    std::optional<Merges> merges_;
 };
 
 }  // namespace tagging

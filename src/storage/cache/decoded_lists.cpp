@@ -1,4 +1,5 @@
-#include "storage/cache/replay.h"
+#include "storage/cache/decoded_lists.h"
+#include "core/index/block.h"
 
 namespace tagging {
 namespace {
@@ -21,7 +22,7 @@ void note_flips_in_part(ItemList& united, std::span<const Entry> changes) {
     }
 }
 
-void replay_fragment(const Fragment& fragment, TenantCache& cache) {
+void replay_fragment(const Fragment& fragment, DecodedLists& cache) {
     // Most changes are to lists that are not cached, and need no decoding.
     static std::vector<Entry> decoded;
     decoded.clear();
@@ -33,14 +34,14 @@ void replay_fragment(const Fragment& fragment, TenantCache& cache) {
     };
     const auto change_scope_sets = [&](std::string_view scope, auto change) {
         cache.scope_sets.change_all([&](ScopeSet& set) {
-            if (set.scopes.contains(scope)) {
+            if (set.contains(scope)) {
                 change(set);
             }
         });
     };
     const auto change_usage = [&](ScopeSet& set) {
         if (set.usage) {
-            add_usage(*set.usage, changes());
+            set.usage->add(changes());
         }
     };
 
@@ -55,43 +56,19 @@ void replay_fragment(const Fragment& fragment, TenantCache& cache) {
                 }
             });
             break;
-        case ListKind::All:
-            cache.highest_item =
-                std::max(cache.highest_item, static_cast<ItemNumber>(changes().back().major));
-            break;
         case ListKind::Scope:
             // An item lies in one scope, so a flip in a part is a flip in the union.
             change_scope_sets(text_in(fragment.list), [&](ScopeSet& set) { flip_all(set.items, changes()); });
             break;
         case ListKind::Forward:
-            cache.forward.change_if_present(number_in(fragment.list),
+            cache.forward.change_if_present(fragment.list,
                                             [&](ForwardChunk& copy) { copy.apply(changes()); });
-            break;
-        case ListKind::Usage:
-            change_scope_sets(kEveryScope, change_usage);
             break;
         case ListKind::ScopeUsage:
             change_scope_sets(text_in(fragment.list), change_usage);
-            break;
-        case ListKind::Completion:
-        case ListKind::LaterCompletion:
-            cache.completion_buckets.change_if_present(fragment.list.substr(0, 2),
-                                                       [&](CompletionBucket& bucket) {
-                                                           for (const Entry change : changes()) {
-                                                               bucket.add(fragment.list, change);
-                                                           }
-                                                       });
-            break;
-        case ListKind::ItemChanged:
-            for (const Entry change : changes()) {
-                cache.items.by_number.erase(static_cast<ItemNumber>(change.major));
-            }
-            break;
-        case ListKind::TagCreated:
-            cache.vocabulary.note_new_tag();
-            break;
-        case ListKind::VocabularyChanged:
-            cache.vocabulary = {};
+            [[fallthrough]];
+        case ListKind::Usage:
+            cache.usages.change_if_present(fragment.list, [&](Usage& usage) { usage.add(changes()); });
             break;
         default:
             break;
@@ -100,23 +77,45 @@ void replay_fragment(const Fragment& fragment, TenantCache& cache) {
 
 }  // namespace
 
-void replay(std::string_view block, TenantCache& cache) {
+void DecodedLists::apply(std::string_view block) {
     FragmentReader fragments(block);
-    for (Fragment fragment; fragments.next(fragment);) {
-        replay_fragment(fragment, cache);
+    for (Fragment fragment; bytes() > 0 && fragments.next(fragment);) {
+        replay_fragment(fragment, *this);
     }
 }
 
-void add_usage(std::vector<int32_t>& usage, std::span<const Entry> changes) {
+void DecodedLists::shrink_to(size_t max_bytes) {
+    const auto for_each_map = [&](auto visit) {
+        std::apply([&](auto&... maps) { (visit(maps), ...); },
+                   std::tie(lists, usages, forward, scope_sets, tag_unions));
+    };
+    std::vector<Use> uses;
+    for_each_map([&](const auto& map) { map.list_uses(uses); });
+    std::ranges::sort(uses, {}, &Use::time);
+    uint64_t until = 0;
+    size_t left = bytes();
+    for (auto use = uses.begin(); use != uses.end() && left > max_bytes; ++use) {
+        left -= use->bytes;
+        until = use->time;
+    }
+    for_each_map([&](auto& map) { map.erase_used_until(until); });
+}
+
+size_t ScopeSet::bytes() const {
+    constexpr size_t kUsualBytesPerScope = 80;
+    return scopes.size() * kUsualBytesPerScope + items.bytes() + (usage ? usage->bytes() : 0);
+}
+
+void Usage::add(std::span<const Entry> changes) {
     if (changes.empty()) {
         return;
     }
     if (changes.front().major < 0 || changes.back().major > std::numeric_limits<TagId>::max()) {
         fail_on_corrupt_index();
     }
-    usage.resize(std::max<size_t>(usage.size(), changes.back().major + 1));
+    by_tag.resize(std::max<size_t>(by_tag.size(), changes.back().major + 1));
     for (const Entry change : changes) {
-        usage[change.major] += static_cast<int32_t>(change.minor);
+        by_tag[change.major] += static_cast<int32_t>(change.minor);
     }
 }
 

@@ -1,0 +1,52 @@
+#include "core/index/recent_changes.h"
+
+#include <algorithm>
+
+namespace tagging {
+
+uint32_t RecentChanges::hash_of(std::string_view list) {
+    const std::string_view hashed = is_found_by_prefix(kind_of(list)) ? list.substr(0, 1) : list;
+    return static_cast<uint32_t>(mixed(stable_hash(hashed), 32));
+}
+
+Fragment RecentChanges::fragment_at(size_t start) const {
+    ByteReader reader(std::string_view(blocks_).substr(start), fail_on_corrupt_index);
+    return {reader.text(), reader.text()};
+}
+
+void RecentChanges::chain(uint32_t link) {
+    links_[link].next = std::exchange(heads_[links_[link].hash & (heads_.size() - 1)], link + 1);
+}
+
+ItemNumber RecentChanges::add(std::string_view block) {
+    std::vector<ItemNumber> items;
+    const size_t first_new = links_.size();
+    // The format's byte comes first.
+    size_t start = blocks_.size() + 1;
+    FragmentReader fragments(block);
+    for (Fragment fragment; fragments.next(fragment);) {
+        links_.push_back({start, hash_of(fragment.list), 0});
+        start = blocks_.size() + (fragment.encoded.end() - block.begin());
+        if (kind_of(fragment.list) == ListKind::All) {
+            decode(fragment, items);
+        }
+    }
+    blocks_.append(block);
+    const bool grows = links_.size() > heads_.size();
+    if (grows) {
+        heads_.assign(std::bit_ceil(2 * links_.size()), 0);
+    }
+    for (size_t link = grows ? 0 : first_new; link < links_.size(); ++link) {
+        chain(link);
+    }
+    return items.empty() ? 0 : std::ranges::max(items);
+}
+
+std::vector<Entry> RecentChanges::changes_to(std::string_view list) const {
+    std::vector<Entry> changes;
+    for_each_fragment(list, [&](const Fragment& fragment) { decode(fragment, changes); });
+    settle(shape_of(list), changes);
+    return changes;
+}
+
+}  // namespace tagging

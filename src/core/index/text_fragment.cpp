@@ -1,0 +1,159 @@
+#include "core/index/text_fragment.h"
+
+#include <algorithm>
+
+namespace tagging {
+namespace {
+
+// A number with no text takes a byte. Past this many, a new fragment is smaller.
+constexpr int64_t kMaxNumbersWithoutText = 32;
+
+constexpr size_t kMaxTextBytes = sizeof(uint64_t) << TextFragment::kWordBits;
+
+int64_t number_of(Entry entry) {
+    return entry.major >> TextFragment::kWordBits;
+}
+
+void drop_final_nuls(std::string& text, size_t from = 0) {
+    while (text.size() > from && text.back() == '\0') {
+        text.pop_back();
+    }
+}
+
+// Appends the text with which the entries start, and removes its entries.
+void take_text(std::span<const Entry>& entries, std::string& out) {
+    const size_t start = out.size();
+    const int64_t number = number_of(entries.front());
+    for (; !entries.empty() && number_of(entries.front()) == number; entries = entries.subspan(1)) {
+        const auto word = static_cast<size_t>(entries.front().major - (number << TextFragment::kWordBits));
+        out.resize(start + word * sizeof(uint64_t));
+        put_big_endian(out, static_cast<uint64_t>(entries.front().minor));
+    }
+    drop_final_nuls(out, start);
+}
+
+}  // namespace
+
+TextFragment::TextFragment(std::string_view encoded) {
+    constexpr uint64_t kMaxNumber = std::numeric_limits<int32_t>::max();
+    ByteReader reader(encoded, fail_on_corrupt_index);
+    const uint64_t first = reader.varint();
+    const uint64_t count = reader.varint();
+    reader.require(first < kMaxNumber && count > 0 && count <= kMaxNumber - first);
+    first_ = static_cast<int32_t>(first);
+    count_ = static_cast<int32_t>(count);
+    start_ = reader.text();
+    tails_ = reader.text();
+    texts_ = reader.rest();
+    ByteReader tails(tails_, fail_on_corrupt_index);
+    tails.text();
+    has_one_tail_ = tails.done();
+}
+
+size_t TextFragment::encode(std::span<const Entry> entries, size_t room, std::string& out) {
+    struct Text {
+        int64_t number;
+        size_t head_start;
+        size_t head_size;
+        size_t tail;
+    };
+    std::vector<Text> texts;
+    std::string heads;
+    std::vector<std::string> tails;
+    size_t shared = SIZE_MAX;
+    size_t other_bytes = 0;
+    std::span<const Entry> rest = entries;
+    do {
+        const int64_t number = number_of(rest.front());
+        const size_t start = heads.size();
+        take_text(rest, heads);
+        const std::string_view text = std::string_view(heads).substr(start);
+        const std::string_view head = text.substr(0, text.find('\0'));
+        const std::string_view tail = text.substr(head.size());
+        const auto known =
+            std::ranges::find_if(tails, [&](const std::string& one) { return same_text(one, tail); });
+        texts.push_back({number, start, head.size(), static_cast<size_t>(known - tails.begin())});
+        if (known == tails.end()) {
+            other_bytes += tails.emplace_back(tail).size() + 1;
+        }
+        shared = std::ranges::mismatch(head.substr(0, shared), heads).in2 - heads.begin();
+        heads.resize(start + head.size());
+        other_bytes += 2;
+    } while (!rest.empty() && other_bytes + heads.size() - shared * (texts.size() - 1) < room &&
+             number_of(rest.front()) - texts.back().number <= kMaxNumbersWithoutText);
+
+    put_varint(out, texts.front().number);
+    put_varint(out, texts.back().number - texts.front().number + 1);
+    put_text(out, std::string_view(heads).substr(0, shared));
+    std::string all_tails;
+    for (const std::string& tail : tails) {
+        put_text(all_tails, tail);
+    }
+    put_text(out, all_tails);
+    int64_t next = texts.front().number;
+    for (const Text& text : texts) {
+        out.append(text.number - std::exchange(next, text.number + 1), '\0');
+        put_varint(out, text.head_size - shared + 1);
+        out.append(heads, text.head_start + shared, text.head_size - shared);
+        if (tails.size() > 1) {
+            put_varint(out, text.tail);
+        }
+    }
+    return entries.size() - rest.size();
+}
+
+bool TextFragment::read_next(ByteReader& reader, std::string_view& rest_of_head, uint64_t& tail) const {
+    const uint64_t size = reader.varint();
+    if (size != 0) {
+        rest_of_head = reader.bytes(size - 1);
+        tail = has_one_tail_ ? 0 : reader.varint();
+    }
+    return size != 0;
+}
+
+std::string_view TextFragment::tail_at(uint64_t index) const {
+    ByteReader reader(tails_, fail_on_corrupt_index);
+    for (; index > 0; --index) {
+        reader.text();
+    }
+    return reader.text();
+}
+
+void TextFragment::decode(std::vector<Entry>& entries) const {
+    const size_t before = entries.size();
+    ByteReader reader(texts_, fail_on_corrupt_index);
+    std::string text;
+    std::string_view rest_of_head;
+    uint64_t tail = 0;
+    for (int32_t number = first_; covers(number); ++number) {
+        if (read_next(reader, rest_of_head, tail)) {
+            text.assign(start_).append(rest_of_head).append(tail_at(tail));
+            reader.require(text.size() <= kMaxTextBytes);
+            for_each_entry(number, text, [&](Entry entry) { entries.push_back(entry); });
+        }
+    }
+    reader.require(reader.done() && entries.size() > before);
+}
+
+[[gnu::flatten]] void TextFragment::apply_to(int32_t number, std::string& text) const {
+    ByteReader reader(texts_, fail_on_corrupt_index);
+    std::string_view rest_of_head;
+    uint64_t tail = 0;
+    for (int32_t skipped = first_; skipped < number; ++skipped) {
+        read_next(reader, rest_of_head, tail);
+    }
+    if (!read_next(reader, rest_of_head, tail)) {
+        return;
+    }
+    const size_t old_size = text.size();
+    text.append(start_).append(rest_of_head).append(tail_at(tail));
+    if (old_size > 0) {
+        std::string other = text.substr(old_size);
+        text.resize(old_size);
+        text.resize(std::max(old_size, other.size()));
+        std::transform(other.begin(), other.end(), text.begin(), text.begin(), std::bit_xor());
+        drop_final_nuls(text);
+    }
+}
+
+}  // namespace tagging

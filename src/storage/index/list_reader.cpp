@@ -1,0 +1,235 @@
+#include "storage/index/list_reader.h"
+
+#include <map>
+
+namespace tagging {
+namespace {
+
+// A list this short is read whole. A longer one is read a chunk at a time, as searches reach it.
+constexpr size_t kMaxBlocksReadWhole = 6;
+
+// Work is counted in stored entries. A list that takes less to read is not worth its room in the cache.
+constexpr size_t kWorkWorthCaching = 1024;
+constexpr size_t kWorkPerChange = 16;
+
+}  // namespace
+
+class ListReader::LongList final : public ItemSource {
+  public:
+    LongList(ListReader& reader, std::string list, LruMap<ItemList>::Slot& slot)
+        : reader_(reader), list_(std::move(list)), slot_(slot) {}
+
+    ChunkView view(ChunkIndex chunk) override {
+        if (const std::optional<ChunkView> cached = slot_.value.view(chunk)) {
+            return *cached;
+        }
+        size_t work = 0;
+        const std::vector<ItemNumber> items =
+            reader_.numbers(list_, first_item_of(chunk), last_item_of(chunk), SIZE_MAX, work).value();
+        reader_.cache_.decoded.lists.change(
+            slot_, [&](ItemList& list) { list.set_chunk(chunk, view_of(items, chunk)); });
+        return *slot_.value.view(chunk);
+    }
+
+  private:
+    ListReader& reader_;
+    std::string list_;
+    LruMap<ItemList>::Slot& slot_;
+};
+
+// It may give numbers outside the range too, and those may be wrong.
+std::optional<std::vector<ItemNumber>> ListReader::numbers(std::string_view list, ItemNumber first,
+                                                           ItemNumber last, size_t max_blocks, size_t& work) {
+    std::vector<ItemNumber> stored;
+    if (!blocks_.for_each_fragment(
+            list, position_of(list, {first}), position_of(list, {last}),
+            [&](const Fragment& fragment) { decode(fragment, stored); }, max_blocks)) {
+        return std::nullopt;
+    }
+    std::vector<ItemNumber> flips;
+    cache_.recent.for_each_fragment(list, [&](const Fragment& fragment) { decode(fragment, flips); });
+    work = stored.size() + flips.size() * kWorkPerChange;
+    std::erase_if(flips, [&](ItemNumber item) { return item < first || item > last; });
+    flip_numbers(stored, flips);
+    return stored;
+}
+
+ItemSet ListReader::items(const std::string& list) {
+    LruMap<ItemList>& lists = cache_.decoded.lists;
+    auto* slot = lists.find(list);
+    if (slot == nullptr) {
+        size_t work = 0;
+        const size_t max_blocks = chunk_of(cache_.highest_item) > 0 ? kMaxBlocksReadWhole : SIZE_MAX;
+        auto whole = numbers(list, 0, std::numeric_limits<ItemNumber>::max(), max_blocks, work);
+        if (whole && work < kWorkWorthCaching) {
+            return set_of(std::move(*whole));
+        }
+        ItemList loaded;
+        if (whole) {
+            loaded.set_whole(std::move(*whole));
+        }
+        slot = &lists.put(list, std::move(loaded));
+    }
+    return slot->value.known_to_be_empty() ? nullptr : std::make_shared<LongList>(*this, list, *slot);
+}
+
+size_t ListReader::add_usage(const std::string& list, Usage& sum) {
+    size_t work = 0;
+    const auto add = [&](const Fragment& fragment) {
+        decoded_.clear();
+        decode(fragment, decoded_);
+        sum.add(decoded_);
+        work += decoded_.size() + kWorkPerChange;
+    };
+    blocks_.for_each_fragment(list, add);
+    cache_.recent.for_each_fragment(list, add);
+    return work;
+}
+
+std::span<const int32_t> ListReader::usage(const std::string& list) {
+    if (const auto* cached = cache_.decoded.usages.find(list)) {
+        return cached->value.by_tag;
+    }
+    Usage usage;
+    if (add_usage(list, usage) < kWorkWorthCaching) {
+        return short_usages_.emplace_back(std::move(usage)).by_tag;
+    }
+    usage.by_tag.shrink_to_fit();
+    return cache_.decoded.usages.put(list, std::move(usage)).value.by_tag;
+}
+
+std::string ListReader::text(ListKind kind, int32_t number) {
+    if (std::string list = list_key(kind, TextFragment::list_of(number)); list != text_list_) {
+        text_list_ = std::move(list);
+        text_changes_.clear();
+        cache_.recent.for_each_fragment(
+            text_list_, [&](const Fragment& change) { text_changes_.emplace_back(change.encoded); });
+    }
+    std::string text;
+    const auto apply = [&](const TextFragment& texts) {
+        if (texts.covers(number)) {
+            texts.apply_to(number, text);
+        }
+    };
+    const BlockReader::Block block =
+        blocks_.block_at(position_of(text_list_, {int64_t{number} << TextFragment::kWordBits}));
+    BlockReader::visit_fragments(*block, text_list_,
+                                 [&](const Fragment& stored) { apply(TextFragment(stored.encoded)); });
+    std::ranges::for_each(text_changes_, apply);
+    return text;
+}
+
+std::vector<Entry> ListReader::entries(std::string_view list, Entry first, Entry last) {
+    std::vector<Entry> entries;
+    blocks_.for_each_fragment(list, position_of(list, first), position_of(list, last),
+                              [&](const Fragment& fragment) { decode(fragment, entries); });
+    const std::vector<Entry> changes = cache_.recent.changes_to(list);
+    apply_changes(shape_of(list), entries,
+                  {std::ranges::lower_bound(changes, first), std::ranges::upper_bound(changes, last)});
+    entries.erase(std::ranges::upper_bound(entries, last), entries.end());
+    entries.erase(entries.begin(), std::ranges::lower_bound(entries, first));
+    return entries;
+}
+
+std::vector<Entry> ListReader::entries_before(std::string_view list, Entry end, size_t count) {
+    const std::vector<Entry> all_changes = cache_.recent.changes_to(list);
+    std::span<const Entry> changes(all_changes.begin(), std::ranges::lower_bound(all_changes, end));
+    std::vector<Entry> latest_first;
+    std::vector<Entry> stored;
+    for (auto block = blocks_.block_at(position_of(list, end));; block = blocks_.previous(*block)) {
+        stored.clear();
+        BlockReader::visit_fragments(*block, list,
+                                     [&](const Fragment& fragment) { decode(fragment, stored); });
+        stored.erase(std::ranges::lower_bound(stored, end), stored.end());
+        const auto own = std::ranges::partition_point(
+            changes, [&](Entry change) { return position_of(list, change) <= block->after; });
+        apply_changes(shape_of(list), stored, {own, changes.end()});
+        changes = {changes.begin(), own};
+        latest_first.insert(latest_first.end(), stored.rbegin(), stored.rend());
+        if (latest_first.size() >= count || !block->after.starts_with(list)) {
+            latest_first.resize(std::min(latest_first.size(), count));
+            return latest_first;
+        }
+    }
+}
+
+void ListReader::for_each_list(std::string_view prefix,
+                               const std::function<void(std::string_view, std::span<const Entry>)>& visit) {
+    // The few lists that have changed are put together here, and visited in their turn.
+    std::map<std::string_view, std::vector<Entry>> changed;
+    cache_.recent.for_each_fragment(prefix,
+                                    [&](const Fragment& change) { decode(change, changed[change.list]); });
+    const auto visit_changed_before = [&](std::string_view end) {
+        for (auto first = changed.begin(); first != changed.end() && first->first < end;
+             first = changed.erase(first)) {
+            settle(shape_of(prefix), first->second);
+            visit(first->first, first->second);
+        }
+    };
+    std::vector<Entry> entries;
+    blocks_.for_each_fragment(prefix, [&](const Fragment& stored) {
+        visit_changed_before(stored.list);
+        if (!changed.empty() && changed.begin()->first == stored.list) {
+            return decode(stored, changed.begin()->second);
+        }
+        entries.clear();
+        decode(stored, entries);
+        visit(stored.list, entries);
+    });
+    visit_changed_before(kLastPosition);
+}
+
+// A copy costs about as much as a pass over the blocks, so it is made once reads have cost that twice. It
+// pushes out nothing of its own tenant's: a large tenant's copies would only push out each other.
+const ForwardChunk* ListReader::forward_copy(const std::string& list, ChunkIndex chunk, size_t items_wanted) {
+    constexpr int64_t kFewestItemsInTenant = 16384;
+    constexpr int64_t kItemsPerBlock = 200;
+    constexpr size_t kUsualBytesPerItem = 10;
+    constexpr int64_t kPassesBeforeNextTry = 64;
+    if (cache_.highest_item < kFewestItemsInTenant) {
+        return nullptr;
+    }
+    auto& slot = cache_.decoded.forward.find_or_add(list);
+    const int64_t items = std::min(cache_.highest_item, last_item_of(chunk)) - first_item_of(chunk) + 1;
+    const size_t share = cache_capacity() / 4 * 3;
+    const size_t room = share - std::min(share, cache_.bytes());
+    if (!slot.value.at_hand() &&
+        slot.value.note_cost(std::min(static_cast<int64_t>(items_wanted) * kItemsPerBlock, items)) >=
+            2 * items &&
+        items * kUsualBytesPerItem <= room) {
+        std::string fragments;
+        fragments.reserve(items * kUsualBytesPerItem);
+        blocks_.for_each_fragment(list, [&](const Fragment& fragment) {
+            if (fragments.size() <= room) {
+                put_text(fragments, fragment.encoded);
+            }
+        });
+        if (fragments.size() > room) {
+            slot.value.note_cost(-kPassesBeforeNextTry * items);
+        } else {
+            cache_.decoded.forward.change(
+                slot, [&](ForwardChunk& copy) { copy.fill(fragments, cache_.recent.changes_to(list)); });
+        }
+    }
+    return slot.value.at_hand() ? &slot.value : nullptr;
+}
+
+void ListReader::count_tags(std::span<const ItemNumber> items, FacetCounter& counter) {
+    const ChunkIndex chunk = chunk_of(items.front());
+    const std::string list = list_key(ListKind::Forward, chunk);
+    if (const ForwardChunk* copy = forward_copy(list, chunk, items.size())) {
+        return counter.add_chunk(items, *copy);
+    }
+    counter.start_chunk(items, cache_.recent.changes_to(list));
+    for (BlockReader::Block block; !items.empty();) {
+        // An item's tags can go on in the next block.
+        const std::string position = position_of(list, {items.front(), 0});
+        block = block && position <= block->bound ? blocks_.next(*block) : blocks_.block_at(position);
+        BlockReader::visit_fragments(
+            *block, list, [&](const Fragment& stored) { counter.add(ForwardFragment(stored.encoded)); });
+        const int64_t reached = block->bound.starts_with(list) ? item_in(block->bound, list) : INT64_MAX;
+        items = {std::ranges::lower_bound(items, reached), items.end()};
+    }
+}
+
+}  // namespace tagging

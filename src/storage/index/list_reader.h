@@ -1,0 +1,61 @@
+// A tenant's lists as one snapshot shows them: the blocks, with the recent changes laid over them.
+#pragma once
+
+#include <list>
+
+#include "core/index/facet_counter.h"
+#include "core/index/item_set.h"
+#include "core/index/text_fragment.h"
+#include "storage/cache/cache.h"
+
+namespace tagging {
+
+// The sets and views that it hands out live no longer than it does. Long lists go through the cache.
+class ListReader {
+  public:
+    ListReader(pg::Store& store, TenantCache& cache)
+        : cache_(cache), blocks_(store, cache.tenant.id, cache.directory) {}
+
+    // A list of the shape Numbers.
+    ItemSet items(const std::string& list);
+
+    // A list of counts by tag.
+    std::span<const int32_t> usage(const std::string& list);
+    // Adds it to a sum without caching it, and returns the work that this took.
+    size_t add_usage(const std::string& list, Usage& sum);
+
+    // From a list of the shape Texts; empty if there is none.
+    std::string text(ListKind kind, int32_t number);
+
+    std::vector<Entry> entries(std::string_view list, Entry first = kFirstEntry, Entry last = kLastEntry);
+
+    // The last `count` entries before `end`, latest first.
+    std::vector<Entry> entries_before(std::string_view list, Entry end, size_t count);
+
+    // Visits in order the lists, of a kind that is found by prefix, whose keys start so. A list may come in
+    // parts.
+    void for_each_list(std::string_view prefix,
+                       const std::function<void(std::string_view, std::span<const Entry>)>& visit);
+
+    // Counts the tags on some items of one chunk.
+    void count_tags(std::span<const ItemNumber> items, FacetCounter& counter);
+
+  private:
+    class LongList;
+
+    // No value if the list is in more than `max_blocks`.
+    std::optional<std::vector<ItemNumber>> numbers(std::string_view list, ItemNumber first, ItemNumber last,
+                                                   size_t max_blocks, size_t& work);
+    const ForwardChunk* forward_copy(const std::string& list, ChunkIndex chunk, size_t items_wanted);
+
+    TenantCache& cache_;
+    BlockReader blocks_;
+    std::vector<Entry> decoded_;
+    std::list<Usage> short_usages_;
+
+    // Texts that are asked for in a row are mostly in one list.
+    std::string text_list_;
+    std::vector<TextFragment> text_changes_;
+};
+
+}  // namespace tagging
