@@ -362,7 +362,8 @@ std::string prefix_slug_of(std::string_view prefix) {
     // Without its dot, `v1.` would match v10.
     if (character_before(slug, slug.size()).role == Role::Digit && fold(trim_name(prefix)).ends_with('.')) {
         slug += '.';
-    } else if (has_word(slug) && !slug.ends_with(':') && ends_in_separator(prefix)) {
+    } else if (!slug.ends_with(':') && ends_in_separator(prefix) && unchecked_slug_of(slug + '-') == slug) {
+        // In a name with no word, the hyphen would be part of the name.
         slug += '-';
     }
     return slug;
