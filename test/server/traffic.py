@@ -104,6 +104,8 @@ class Traffic:
                     if not isinstance(fault, CONFLICTS + tolerated):
                         raise
                     self.faults.append(fault)
+                    # If its BEGIN or SAVEPOINT fails, the driver counts that block as open for good.
+                    session.db._num_transactions = 0
 
         with ThreadPoolExecutor(len(jobs)) as pool:
             self._running = [pool.submit(repeat, *job) for job in jobs]
