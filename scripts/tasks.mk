@@ -78,6 +78,10 @@ OWN_SUITES = sharding* packages pg_upgrade
 test-server: all
 	$(PYTEST) $(OWN_SUITES:%=--ignore-glob="*/test_%.py")
 
+# test_bridge.py builds this.
+%/bridge_probe.so: test/server/bridge_probe.cpp src/pg/bridge.cpp
+	$(CXX) $(CXXFLAGS) $(CPPFLAGS) -shared -o $@ $^
+
 test-cluster: all
 	$(PYTEST) test/server/test_sharding*.py
 
@@ -114,7 +118,7 @@ lint-format:
 
 # Nearly all of clang-tidy's time goes to the libraries' headers, so it too is given joined units.
 # A target a unit, so that make spreads them over the cores. Headers are checked through their users.
-TEST_SOURCES = $(filter test/%.cpp,$(CXX_FILES))
+TEST_SOURCES = $(filter test/unit/%.cpp test/fuzz/%.cpp,$(CXX_FILES))
 TIDY_UNITS = $(UNITS) build/units/tests.cpp $(filter-out $(SOURCES) $(TEST_SOURCES) %.h,$(CXX_FILES))
 
 lint-tidy: $(addprefix tidy/,$(if $(T),$(filter %.cpp,$(T)),$(TIDY_UNITS)))

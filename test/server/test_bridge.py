@@ -1,18 +1,14 @@
 """A C++ exception that is thrown inside pg::call is an ordinary error, and the connection goes on."""
 
-import subprocess
-
 import pytest
 from psycopg import errors
 
-from cluster import ROOT
+from cluster import run_outside_make
 
 
 def test_an_exception_inside_a_guarded_call(installation, db):
     library = installation.root / "bridge_probe.so"
-    headers = subprocess.check_output([installation.pg_config, "--includedir-server"], text=True).strip()
-    subprocess.run(["c++", "-std=c++20", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-Isrc", "-isystem", headers,
-                    "-o", library, "test/server/bridge_probe.cpp", "src/pg/bridge.cpp"], cwd=ROOT, check=True)
+    run_outside_make("make", "--silent", library, f"PG_CONFIG={installation.pg_config}")
     library.chmod(0o755)
     for name in "restores_handlers", "throws", "fails_in_nested_call":
         db.execute(f"CREATE FUNCTION {name}() RETURNS boolean AS '{library}', 'tagging_probe_{name}' LANGUAGE c")
