@@ -25,8 +25,8 @@ Oid internal_relation(const char* name);
 // A table or an index of ours, by name.
 class NamedRelation {
   public:
-    constexpr NamedRelation(const char* name = nullptr)
-        : name_(name) {}  // NOLINT(google-explicit-constructor)
+    // NOLINTNEXTLINE(google-explicit-constructor): tables are declared with lists of plain names
+    constexpr NamedRelation(const char* name = nullptr) : name_(name) {}
 
     [[nodiscard]] const char* name() const { return name_; }
     [[nodiscard]] Relation open(LOCKMODE lock) const;
