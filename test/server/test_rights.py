@@ -42,6 +42,7 @@ ON_A_TENANT = {
 }
 # These need inspect on any tenant.
 ON_NO_TENANT = {"latest_seq": "", "ack_events": "'mine', 0", "drop_consumer": "'mine'"}
+OPEN_TO_ALL = {"version": ""}
 PROCEDURES = {"maintain"}
 VIEWS_BY_TENANT = {"tenants", "tags", "synonyms", "items", "taggings", "merges", "machine_feedback"}
 VIEWS = VIEWS_BY_TENANT | {"consumers"}
@@ -85,7 +86,7 @@ def test_the_table_knows_every_function_and_view(db):
     routines = db.column(f"""
         SELECT proname::text FROM ({MEMBERS}) m JOIN pg_proc p ON p.oid = objid
         WHERE classid = 'pg_proc'::regclass AND pronamespace = 'tagging'::regnamespace AND provolatile <> 'i'""")
-    assert set(routines) == PROCEDURES.union(ON_NO_TENANT, *ON_A_TENANT.values())
+    assert set(routines) == PROCEDURES.union(OPEN_TO_ALL, ON_NO_TENANT, *ON_A_TENANT.values())
     views = db.rows("""SELECT relname::text, reloptions FROM pg_class
                        WHERE relnamespace = 'tagging'::regnamespace AND relkind <> 'c' """)
     assert dict(views) == dict.fromkeys(VIEWS, ["security_barrier=true"])
@@ -104,6 +105,7 @@ def test_every_function_and_view_against_every_level(database, db, filled, make_
         expected = {f"SELECT * FROM tagging.{name}({arguments})": level in includes and "t" in tenants
                     for level, calls in ON_A_TENANT.items() for name, arguments in calls.items()}
         expected |= {f"SELECT tagging.{name}({arguments})": inspects for name, arguments in ON_NO_TENANT.items()}
+        expected |= {f"SELECT tagging.{name}({arguments})": True for name, arguments in OPEN_TO_ALL.items()}
         expected |= {f"TABLE tagging.{view}": inspects for view in VIEWS}
         expected["SELECT tagging.configure(NULL, 9)"] = "curate" in includes and len(tenants) == 2
         expected["TABLE tagging_internal.items"] = role == owner

@@ -53,8 +53,10 @@ OF_COLUMNS = [
     "SELECT n FROM posts WHERE tags = 'topic 9, node.js, strasse' ORDER BY n", "SELECT n FROM posts ORDER BY tags, n"]
 
 OF_THE_DATABASE = [
-    "SELECT * FROM tagging.read_events(max_rows => NULL) WHERE at < (TABLE filled_at)",
-    "SELECT * FROM tagging.read_events(consumer => 'indexer') WHERE at < (TABLE filled_at)",
+    # The events of the last item had no numbers yet, so only their order is settled.
+    *(f"""SELECT CASE WHEN item IS DISTINCT FROM 'post:last' THEN seq END AS seq, to_jsonb(e) - 'seq' AS event
+          FROM tagging.read_events({arguments}) e WHERE at < (TABLE filled_at)"""
+      for arguments in ("max_rows => NULL", "consumer => 'indexer'")),
     "TABLE tagging.consumers", "SELECT * FROM tagging.list_access()", "SELECT tagging.configure_events()",
     "SELECT * FROM tagging.configure(NULL)", "SELECT * FROM popular ORDER BY tenant, tag"]
 
