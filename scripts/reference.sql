@@ -50,7 +50,7 @@ CREATE FUNCTION pg_temp.entries(part text) RETURNS SETOF text LANGUAGE sql AS $$
     FROM routines WHERE part = $1 GROUP BY proname ORDER BY proname
 $$;
 
-\echo '# Reference'
+\echo '# Functions, views and types'
 \echo
 \echo '<!-- Generated from the comments in sql/ by "make reference". Do not edit. -->'
 \echo
@@ -70,7 +70,7 @@ SELECT format('| %s | %s | %s |', pg_temp.code(relname), pg_temp.prose(comment),
 FROM members JOIN pg_class c ON (classid, objid) = (c.tableoid, c.oid)
 WHERE relnamespace = 'tagging'::regnamespace ORDER BY relname;
 
-\echo '\n## Types\n\n| Type | Is |\n|---|---|'
+\echo '\n## Types\n\n| Type | Meaning |\n|---|---|'
 SELECT format('| %s | %s |', pg_temp.code(typname), pg_temp.prose(comment))
 FROM members JOIN pg_type t ON (classid, objid) = (t.tableoid, t.oid)
 WHERE typnamespace = 'tagging'::regnamespace ORDER BY typname;
@@ -79,7 +79,7 @@ WHERE typnamespace = 'tagging'::regnamespace ORDER BY typname;
 SELECT pg_temp.entries('types');
 
 \echo '\n## Operators\n'
-\echo 'One side may also be a text, and beside a `tagset` an array or a `tag`. It is then cast.\n'
+\echo 'One side may also be a text. With a `tagset`, it may be an array or a `tag` too. It is then cast.\n'
 \echo '| Operator | Gives | Meaning |\n|---|---|---|'
 SELECT format('| %s | %s | %s |', pg_temp.code(format('%s %s %s', oprleft::regtype, oprname, oprright::regtype)),
               pg_temp.code(oprresult::regtype), pg_temp.prose(comment))

@@ -21,7 +21,7 @@ CREATE OR REPLACE FUNCTION tagging.remove_tags(
 RETURNS TABLE (tag_id bigint, tag text, name text, outcome text)
 AS 'MODULE_PATHNAME', 'tagging_remove_tags' LANGUAGE c ROWS 3;
 COMMENT ON FUNCTION tagging.remove_tags IS
-    'Takes tags off an item. With only_own, only the actor''s own applications of them.';
+    'Takes tags off an item. With only_own, only the actor''s own taggings of them.';
 
 CREATE OR REPLACE FUNCTION tagging.move_item(tenant text, item text, scope text, actor text = NULL) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_move_item' LANGUAGE c;

@@ -7,7 +7,7 @@ COMMENT ON FUNCTION tagging.merge_tags IS
 CREATE OR REPLACE FUNCTION tagging.undo_merge(tenant text, merge_id bigint, actor text = NULL) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_undo_merge' LANGUAGE c;
 COMMENT ON FUNCTION tagging.undo_merge IS
-    'Parts two merged tags, within merge_undo_days. What was tagged meanwhile stays with the target.';
+    'Separates two merged tags, within merge_undo_days. What was tagged meanwhile stays with the target.';
 
 CREATE OR REPLACE FUNCTION tagging.merge_candidates(tenant text, min_overlap float8 = 0.8, min_shared integer = 2)
 RETURNS TABLE (

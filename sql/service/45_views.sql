@@ -73,7 +73,7 @@ SELECT tenant COLLATE "C", item COLLATE "C", substring(item COLLATE "C" FROM '^(
 FROM tagging_internal.tenant_rows(NULL),
      tagging_internal.item_batches(tenant, NULL, NULL) AS batch,
      tagging_internal.items_in(tenant, batch) AS one;
-COMMENT ON VIEW tagging.items IS 'Every item, tagged or not, and where it lies.';
+COMMENT ON VIEW tagging.items IS 'Every item, tagged or not, with its scope.';
 
 CREATE OR REPLACE VIEW tagging.taggings WITH (security_barrier) AS
 SELECT tenant COLLATE "C", tagging.*

@@ -1,13 +1,12 @@
 """Dumps, standbys and logical replicas hold everything, and can be written to afterwards."""
 
-import re
 from contextlib import suppress
 
 import psycopg
 import pytest
 
-from cluster import ROOT
 from database import Database
+from manual import recipes_under
 from traffic import ROUNDS, Traffic, wait_until
 
 COLUMN = """
@@ -144,15 +143,9 @@ def test_a_standby_reads_during_writes_and_writes_after_promotion(make_cluster):
         traffic.assert_intact(reader)
 
 
-def manual_steps():
-    """The SQL blocks under the manual's heading, in order."""
-    [section] = re.findall(r"^## Logical replication\n(.*?)^## ", (ROOT / "docs/operating/operations.md").read_text(),
-                           re.MULTILINE | re.DOTALL)
-    return re.findall(r"```sql norun\n(.*?)```", section, re.DOTALL)
-
-
 def test_logical_replication_by_the_manual(make_cluster):
-    publish, subscribe, is_synchronized, print_settings, finish = manual_steps()
+    publish, subscribe, is_synchronized, print_grants, print_sequences, finish = recipes_under(
+        "Logical replication", "operating/operations.md")
     source = Database(make_cluster({"wal_level": "logical"}))
     traffic, db = Traffic(source), source.connect()
     subscriber = make_cluster({"wal_retrieve_retry_interval": "50ms", "max_sync_workers_per_subscription": "3"})
@@ -171,7 +164,7 @@ def test_logical_replication_by_the_manual(make_cluster):
     events = events_in(db)
     db.call("add_tags", "last", "post:1", ["a"])
     wait_until(lambda: copy.call("count_items", "last", "a") == [(1,)])
-    target.psql("\n".join([*db.column(print_settings), finish]))
+    target.psql("\n".join([*db.column(print_grants), *db.column(print_sequences), finish]))
 
     # The oracle's tables have no keys to replicate by.
     target.psql(source.run("pg_dump", "--schema=oracle"))

@@ -4,22 +4,12 @@ import pytest
 from psycopg import errors
 
 from database import Database
+from manual import recipes_under, statements_of
 from traffic import wait_until
 
-# The manual's recipes.
-BEHIND = """
-    SELECT c.name AS consumer, c.acked_at,
-           (SELECT coalesce(sum(least(o.count, n.last_seq - c.acked_seq)), 0)
-            FROM tagging_internal.outbox o LEFT JOIN tagging_internal.event_numbers n ON n.outbox_id = o.id
-            WHERE (n.last_seq <= c.acked_seq) IS NOT TRUE) AS behind
-    FROM tagging_internal.consumers c"""
-PRINT_GRANTS = """
-    SELECT 'SELECT tagging.revoke_access(role) FROM (SELECT DISTINCT role FROM tagging.list_access()) AS granted;'
-    UNION ALL
-    SELECT format('SELECT tagging.grant_access(%L, %L, %L);', role, level, tenants) FROM tagging.list_access()"""
-PRINT_SEQUENCES = """
-    SELECT format('SELECT setval(%L, %s);', 'tagging_internal.' || sequencename, last_value)
-    FROM pg_sequences WHERE schemaname = 'tagging_internal' AND last_value IS NOT NULL"""
+*_, PRINT_GRANTS, PRINT_SEQUENCES, _ = recipes_under("Logical replication", "operating/operations.md")
+[MONITORING] = recipes_under("Monitoring", "operating/operations.md", "sql")
+[BEHIND] = [statement.sql for statement in statements_of(MONITORING) if "AS behind" in statement.sql]
 
 
 def write(db, prefix, count):

@@ -1,13 +1,12 @@
 """The recipes of docs/guides/migrating.md, as they are printed there."""
 
-import re
-
 from cluster import ROOT
+from manual import recipes_under
 
 
 def run_recipe(database, heading, directory=ROOT):
-    page = (ROOT / "docs/guides/migrating.md").read_text(encoding="utf-8")
-    database.psql(re.search(f"## {heading}\n.*?```sql norun\n(.*?)```", page, re.DOTALL)[1], cwd=directory)
+    [recipe] = recipes_under(heading, "guides/migrating.md")
+    database.psql(recipe, cwd=directory)
 
 
 def test_acts_as_taggable_on(database, db):

@@ -8,7 +8,7 @@ import pytest
 
 from cluster import ROOT, Cluster, Installation, run_outside_make
 from database import Database
-from test_docs import script_of
+from manual import assert_examples_hold
 
 pytestmark = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a Git checkout")
 
@@ -29,11 +29,8 @@ def assert_example_runs(clone, install):
         cluster = Cluster(installation, {"fsync": "off"})
         cleanup.callback(cluster.remove)
         cluster.start()
-        script = script_of(clone / "README.md")
-        shown = Database(cluster, extension=False).run("psql", "-XqAt", "-v", "ON_ERROR_STOP=1", stdin=script)
-
-    promised = [row for comment in re.findall(r"; +-- (.*)", script) for row in comment.split(", ")]
-    assert promised and shown.splitlines()[-len(promised):] == promised
+        compared = assert_examples_hold(Database(cluster, extension=False), (clone / "README.md").read_text("utf-8"))
+    assert compared > 0
 
 
 def test_make_install(clone):
