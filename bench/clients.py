@@ -96,15 +96,19 @@ class Session:
     def private_bytes(self) -> int:
         return 1024 * sum(map(int, re.findall(r"RssAnon:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())))
 
-    def watch(self, sql: str) -> dict[str, float]:
-        """Runs a statement. Returns its seconds, and the private memory that the backend gained at most and kept."""
+    def setting_bytes(self, name: str) -> int:
+        return int(self.value("SELECT pg_size_bytes(current_setting(%s))", name))
+
+    def watch(self, sql: str) -> tuple[list[tuple[Any, ...]], dict[str, float]]:
+        """A statement's rows; its seconds, and the private memory that the backend gained at most and kept."""
         before = peak = self.private_bytes()
+        start = time.perf_counter()
         with ThreadPoolExecutor() as pool:
-            work = pool.submit(self.execute, sql)
+            work = pool.submit(self.rows, sql)
             while not wait([work], 0.005).done:
                 peak = max(peak, self.private_bytes())
-        seconds, after = work.result(), self.private_bytes()
-        return {"seconds": seconds, "peak": max(peak, after) - before, "kept": after - before}
+        seconds, after = time.perf_counter() - start, self.private_bytes()
+        return work.result(), {"seconds": seconds, "peak": max(peak, after) - before, "kept": after - before}
 
 
 class Script:

@@ -42,10 +42,17 @@ def durably(cluster: Cluster) -> Iterator[None]:
         set_durable(cluster, False)
 
 
+def _drop(cluster: Cluster, database: str) -> None:
+    with Session(cluster.dsn(database)) as session:
+        for (name,) in session.rows("SELECT gid FROM pg_prepared_xacts WHERE database = current_database()"):
+            session.execute(f"ROLLBACK PREPARED '{name}'")
+    administer(cluster, f'DROP DATABASE "{database}" (FORCE)')
+
+
 def drop_databases(cluster: Cluster, pattern: str) -> None:
     with Session(cluster.dsn()) as session:
         for (database,) in session.rows("SELECT datname FROM pg_database WHERE datname ~ %s", pattern):
-            session.execute(f'DROP DATABASE "{database}" (FORCE)')
+            _drop(cluster, database)
 
 
 class Dataset:
@@ -67,11 +74,6 @@ class Dataset:
             self._figures[store] = self._make(store, timed=True)
         return self._figures[store]
 
-    def dsn(self, store: Store) -> str:
-        """For reading only, and only while nothing copies the store."""
-        self.load([store])
-        return self.cluster.dsn(self._database(store))
-
     @contextmanager
     def scratch(self, store: Store) -> Iterator[str]:
         """The connection string of a copy to change, with its tables in the buffer cache."""
@@ -83,7 +85,7 @@ class Dataset:
                 prewarm(session)
             yield self.cluster.dsn(database)
         finally:
-            administer(self.cluster, f'DROP DATABASE "{database}" (FORCE)')
+            _drop(self.cluster, database)
 
     def _database(self, store: Store) -> str:
         return f"{self.shape}.{store.name}"
@@ -138,11 +140,22 @@ def service_size(session: Session) -> dict[str, float]:
 
 def _fill_imported(session: Session, _: Shape) -> dict[str, float]:
     session.execute("CREATE EXTENSION tagging; SELECT pg_prewarm('source')")
-    figures = session.watch("SELECT tagging.import('source')") | service_size(session)
+    figures = session.watch("SELECT tagging.import('source')")[1] | service_size(session)
     figures["taggings"] = session.value("SELECT count(*) FROM source")
     session.execute("DROP TABLE source")
     return figures
 
 
+def import_rows(session: Session, select: str) -> float:
+    """Imports the rows of a query, and returns the seconds that the import alone took."""
+    session.execute(f"DROP TABLE IF EXISTS pg_temp.rows; CREATE TEMPORARY TABLE rows AS {select}")
+    return session.execute("SELECT tagging.import('pg_temp.rows')")
+
+
+def _fill_empty(session: Session, _: Shape) -> None:
+    session.execute("CREATE EXTENSION pg_prewarm; CREATE EXTENSION tagging")
+
+
 SOURCE = Store("source", None, _fill_source)
 OURS = Store("tagging", SOURCE, _fill_imported)  # the name of each store that holds the extension starts so
+EMPTY = Store(f"{OURS.name}_empty", None, _fill_empty)

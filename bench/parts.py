@@ -1,12 +1,15 @@
-"""Every part of every suite, by its name on the command line, in the order in which they run."""
+"""Every part of every suite, by its name on the command line, in the order in which they run.
+
+import comes before the other users of its data, so that the load that it times also serves them.
+"""
 
 from collections.abc import Callable
 
 from contest import Bench
-from suites import large, tenants
+from suites import cliffs, column, growth, import_, large, names, tenants, writes
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    f"{suite.__name__.removeprefix('suites.').rstrip('_')}.{part.__name__}": part
-    for suite in (tenants, large)
+    f"{suite.__name__.removeprefix('suites.').rstrip('_')}.{part.__name__.rstrip('_')}": part
+    for suite in (tenants, import_, large, writes, names, column, cliffs, growth)
     for part in suite.PARTS
 }

@@ -12,7 +12,6 @@ MOST_PROBES = 10  # more tags than this are looked up as a set
 
 @dataclass(frozen=True)
 class Plan:
-    name: str
     custom: bool = False
     fenced: bool = False  # overrules the planner: a probe for each row of the rarest tag, or GIN before a sort
     parallel: bool = False
@@ -23,8 +22,8 @@ class Plan:
                 f"SET max_parallel_workers_per_gather = {2 * self.parallel}")
 
 
-GENERIC, FENCED = Plan("generic"), Plan("fenced", fenced=True)
-PLANS = (FENCED, GENERIC, Plan("custom", custom=True), Plan("parallel", custom=True, parallel=True))
+GENERIC, FENCED, CUSTOM = Plan(), Plan(fenced=True), Plan(custom=True)
+PLANS = (FENCED, GENERIC, CUSTOM, Plan(custom=True, parallel=True))
 
 
 class _Statement:

@@ -22,6 +22,7 @@ class Query:
     tenant: str = TENANT
     sort: str = "newest"
     after: tuple[str, int] | None = None  # the last row seen: its cursor and its item's number
+    permit: str = ""
 
     def __str__(self) -> str:
         either = ["(" + " | ".join(f'"{name}"' for name in self.any_of) + ")"] if self.any_of else []
@@ -52,7 +53,7 @@ def our_call(request: Query | Edit) -> Call:
         return (("SELECT tag, outcome FROM tagging.add_tags($1, $2, $3, scope => $4)", *given, request.scope)
                 if request.adds else ("SELECT tag, outcome FROM tagging.remove_tags($1, $2, $3)", *given))
     optional = {"scopes": array(request.scopes or "*"), "sort": request.sort if request.sort != "newest" else "",
-                "after": request.after[0] if request.after else ""}
+                "after": request.after[0] if request.after else "", "permit": request.permit}
     named = {name: value for name, value in optional.items() if value}
     arguments = "$1, $2" + "".join(f", {name} => ${number}" for number, name in enumerate(named, 3))
     sql, subject = {

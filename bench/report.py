@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from cluster import ROOT
 from parts import PARTS
-from results import DIRECTORY, Results, Timing
+from results import DIRECTORY, Results
 
 PAGE = ROOT / "docs/reference/benchmark-results.md"
 INTRODUCTION = """# Benchmark results
@@ -18,6 +18,8 @@ Measured with {}.
 A time for a call is a mean, in microseconds of the backend's processor time, with the wall time in parentheses. The
 lead is the best other entrant's time divided by ours, so above 1 the extension is faster. Leads of several kinds are
 combined by their geometric mean. An empty cell means that the entrant cannot answer, or was far behind the best.
+Where the extension is timed in several states, the first is the baseline, and the last column is the worst of the
+others divided by it.
 """
 
 
@@ -25,11 +27,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "".join(f"| {' | '.join(cells)} |\n" for cells in [header, ["---"] * len(header), *rows])
 
 
-def timings_table(timings: list[Timing]) -> str:
+def timings_table(results: Results) -> str:
+    timings = results.timings
     names = list(dict.fromkeys(name for timing in timings for name in timing.costs))
-    return table(["Microseconds", "Calls", *names, "Lead"], (
+    return table(["Microseconds", "Calls", *names, results.ratio_name], (
         [timing.label, f"{timing.calls:,}", *(str(timing.costs.get(name, "")) for name in names),
-         str(timing.lead or "")] for timing in timings))
+         str(timing.ratio(results.from_baseline) or "")] for timing in timings))
 
 
 def section(results: Results, usual_conditions: str) -> str:
@@ -38,7 +41,7 @@ def section(results: Results, usual_conditions: str) -> str:
     if results.figures:
         blocks.append(table(["Measure", "Figure"], results.figures.items()))
     if results.timings:
-        blocks.append(timings_table(results.timings))
+        blocks.append(timings_table(results))
     return "\n".join(blocks)
 
 

@@ -33,24 +33,21 @@ class Cost:
 
 @dataclass
 class Timing:
-    """One kind of call. The first entrant is the one that is judged."""
+    """One kind of call. The first entrant is the one that is judged, or else the baseline of the others."""
     label: str
     calls: int
     costs: dict[str, Cost]
 
-    @property
-    def ours(self) -> Cost:
-        return next(iter(self.costs.values()))
-
-    @property
-    def lead(self) -> Cost | None:
-        """The best other entrant's time over ours."""
-        ours, *others = self.costs.values()
-        return Cost(min(c.cpu for c in others) / ours.cpu, min(c.wall for c in others) / ours.wall) if others else None
+    def ratio(self, from_baseline: bool = False) -> Cost | None:
+        """The best other entrant's time over the first's: its lead. From a baseline, the worst other's."""
+        (first, *others), pick = self.costs.values(), max if from_baseline else min
+        if not others:
+            return None
+        return Cost(pick(cost.cpu for cost in others) / first.cpu, pick(cost.wall for cost in others) / first.wall)
 
 
 def leads(timings: Iterable[Timing], label_start: str = "") -> list[float]:
-    return [timing.lead.cpu for timing in timings if timing.lead and timing.label.startswith(label_start)]
+    return [lead.cpu for timing in timings if (lead := timing.ratio()) and timing.label.startswith(label_start)]
 
 
 @dataclass
@@ -58,15 +55,20 @@ class Results:
     part: str
     title: str
     conditions: str  # the scale, the build and the machine
+    from_baseline: bool = False  # the entrants are the extension in several states
     timings: list[Timing] = field(default_factory=list)
     figures: dict[str, str] = field(default_factory=dict)
     missed: list[str] = field(default_factory=list)  # only for the console
 
+    @property
+    def ratio_name(self) -> str:
+        return "Over baseline" if self.from_baseline else "Lead"
+
     def timing(self, timing: Timing) -> Timing:
         if not self.timings:
-            print(f"  {'µs of backend CPU (and of wall time)':42} calls  {'lead':16}")
+            print(f"  {'µs of backend CPU (and of wall time)':42} calls  {self.ratio_name}")
         self.timings.append(timing)
-        print(f"  {timing.label:42}{timing.calls:6}  {str(timing.lead or ''):16}",
+        print(f"  {timing.label:42}{timing.calls:6}  {str(timing.ratio(self.from_baseline) or ''):16}",
               *(f"{name} {str(cost):16}" for name, cost in timing.costs.items()), flush=True)
         return timing
 
@@ -88,6 +90,10 @@ class Results:
 
     def least_lead(self, timings: Iterable[Timing], least: float) -> None:
         self.lead("worst kind", sorted(leads(timings))[:1], least)
+
+    def worst_over_baseline(self, most: float) -> None:
+        if ratios := [ratio.cpu for timing in self.timings if (ratio := timing.ratio(from_baseline=True))]:
+            self.figure("time over that of the baseline, worst kind", max(ratios), most=most)
 
     @property
     def path(self) -> Path:

@@ -18,8 +18,8 @@ from clients import Failure, Session
 from cluster import ROOT, Cluster, Installation
 from contest import Bench
 from dataset import OURS, drop_databases, set_durable
-from results import Results
 from parts import PARTS
+from results import Results
 
 MEMORY_GB = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
 SETTINGS = {
@@ -106,8 +106,9 @@ def main() -> int:
             if saving:
                 results.path.unlink(missing_ok=True)
             try:
-                part(Bench(cluster, arguments.scale, arguments.seed, with_peers, arguments.only, arguments.loop,
-                           results))
+                with ExitStack() as cleanup:
+                    part(Bench(cluster, arguments.scale, arguments.seed, with_peers, arguments.only, arguments.loop,
+                               results, cleanup))
             except (Failure, psycopg.Error) as error:
                 print(f"  FAILED: {error}", *cluster.crashes(), sep="\n", flush=True)
                 failed.append(name)

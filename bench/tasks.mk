@@ -1,4 +1,4 @@
-# The benchmark. T names suites, and BENCH_FLAGS takes the options that "BENCH_FLAGS=--help" lists.
+# The benchmark. T names suites or their parts, and BENCH_FLAGS takes the options that "BENCH_FLAGS=--help" lists.
 
 .PHONY: bench bench-report
 

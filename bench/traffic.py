@@ -104,6 +104,11 @@ class Traffic:
         }
         return {f"{operation}: {label}": draw for label, draw in kinds.items()}
 
+    def few_kinds(self) -> Kinds:
+        """One read of a lone tenant for each operation."""
+        return {label: self.lone_kinds()[label] for label in (
+            "page: common tag", "count: AND of two", "facets: AND of two", "tags of one item", "suggest")}
+
     def lone_kinds(self) -> Kinds:
         """The usual reads of a lone tenant."""
         def typed() -> str:

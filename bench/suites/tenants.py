@@ -1,12 +1,11 @@
 """Many tenants behind a pool of connections: the load that the service is designed for."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 
 from clients import Sample, Session
-from contest import POOLED, Bench, Entrant, compare
-from dataset import OURS
+from contest import POOLED, Bench, compare
+from dataset import service_size
+from entrants import Entrant, Peer
 from generator import Shape
 from peer_queries import FENCED, GENERIC, Plan, can_answer
 from peers import JUNCTION, TEXT_ARRAY
@@ -20,17 +19,20 @@ TARGETS = {"tags of one": 0.9, "tags of 50": 1.3, "page": 1.5, "count": 2.5, "fa
 LEAST_LEAD = 0.8
 
 
-@contextmanager
 def _serving(bench: Bench, tenants: int = 3_000, items: int = 3_000_000,
-             size_exponent: float = 0.7) -> Iterator[tuple[list[Entrant], Traffic]]:
+             size_exponent: float = 0.7) -> tuple[list[Entrant], Traffic]:
     shape = Shape(bench.scaled(items), bench.seed, tags=500, tag_exponent=1, scopes=10,
-                  tenants=max(2, bench.scaled(tenants)), size_exponent=size_exponent)
-    traffic = Traffic(shape)
-    with bench.entrants(bench.dataset(shape), [JUNCTION, TEXT_ARRAY], POOLED) as entrants:
-        edits = list(islice(traffic.edits, bench.scaled(EARLIER_EDITS)))
-        for entrant in entrants:
-            entrant.serve(edits)
-        yield entrants, traffic
+                  tenants=bench.scaled(tenants, least=2), size_exponent=size_exponent)
+    entrants, traffic = bench.entrants(bench.dataset(shape), [JUNCTION, TEXT_ARRAY], POOLED), Traffic(shape)
+    edits = list(islice(traffic.edits, bench.scaled(EARLIER_EDITS)))
+    for entrant in entrants:
+        entrant.serve(edits)
+    return entrants, traffic
+
+
+def _space(bench: Bench, ours: Entrant, shape: Shape) -> None:
+    bench.results.figure("space for an item with its three tags, events aside",
+                         service_size(ours.writer)["bytes"] / shape.items, "bytes")
 
 
 def _judge(bench: Bench, timings: list[Timing]) -> None:
@@ -40,9 +42,10 @@ def _judge(bench: Bench, timings: list[Timing]) -> None:
 
 def pooled(bench: Bench) -> None:
     """3,000 tenants with 3,000,000 items"""
-    with _serving(bench) as (entrants, traffic):
-        timings = bench.race(entrants, traffic, traffic.tenant_kinds(), POOLED)
-        bench.results.figure("`SELECT 1`", Cost.of(entrants[0].readers[0].time([("SELECT 1",)] * 2000)).cpu, "µs")
+    entrants, traffic = _serving(bench)
+    timings = bench.race(entrants, traffic, traffic.tenant_kinds(), POOLED)
+    bench.results.figure("`SELECT 1`", Cost.of(entrants[0].readers[0].time([("SELECT 1",)] * 2000)).cpu, "µs")
+    _space(bench, entrants[0], traffic.shape)
     bench.results.lead("all kinds", leads(timings), 2)
     for label, least in TARGETS.items():
         bench.results.lead(label, leads(timings, label), least)
@@ -50,40 +53,41 @@ def pooled(bench: Bench) -> None:
 
 def uncached(bench: Bench) -> None:
     """The same tenants with `tagging.cache_size = 0`"""
-    with _serving(bench) as (entrants, traffic):
-        entrants[0].set("SET tagging.cache_size = 0")
-        _judge(bench, bench.race(entrants, traffic, traffic.tenant_kinds(), POOLED))
+    entrants, traffic = _serving(bench)
+    entrants[0].set("SET tagging.cache_size = 0")
+    _judge(bench, bench.race(entrants, traffic, traffic.tenant_kinds(), POOLED))
 
 
 def small(bench: Bench) -> None:
     """20,000 tenants of 100 items"""
-    with _serving(bench, tenants=20_000, items=2_000_000, size_exponent=0) as (entrants, traffic):
-        _judge(bench, bench.race(entrants, traffic, traffic.tenant_kinds(), POOLED))
+    entrants, traffic = _serving(bench, tenants=20_000, items=2_000_000, size_exponent=0)
+    _space(bench, entrants[0], traffic.shape)
+    _judge(bench, bench.race(entrants, traffic, traffic.tenant_kinds(), POOLED))
 
 
 def _first_calls(entrant: Entrant, queries: list[Query], plan: Plan) -> Sample:
     total = Sample()
     for query in queries:
         with Session(entrant.dsn) as session:
-            session.execute(f"LOAD '{'tagging' if entrant.store is OURS else 'btree_gin'}'")
+            session.execute(f"LOAD '{'btree_gin' if isinstance(entrant, Peer) else 'tagging'}'")
             total.add(session.time([entrant.call(query, plan)], prepared=False))
     return total
 
 
 def first_call(bench: Bench) -> None:
     """The first call on a new connection that has loaded the library, not prepared"""
-    with _serving(bench) as (entrants, traffic):
-        for label, draw in bench.chosen(traffic.tenant_kinds()).items():
-            queries, edits = list(islice(fresh(draw), FIRST_CALLS)), list(islice(traffic.edits, FIRST_CALLS))
-            samples = {}
-            for entrant in entrants:
-                entrant.serve(edits)
-                if entrant.store is OURS or can_answer(entrant.store, queries[0]):
-                    plans = [GENERIC] if entrant.store is OURS else [GENERIC, FENCED]
-                    samples[entrant.name] = min((_first_calls(entrant, queries, plan) for plan in plans),
-                                                key=lambda sample: sample.cpu_seconds)
-            compare(queries, samples)
-            bench.results.timing(Timing(label, len(queries), {name: Cost.of(s) for name, s in samples.items()}))
+    entrants, traffic = _serving(bench)
+    for label, draw in bench.chosen(traffic.tenant_kinds()).items():
+        queries, edits = list(islice(fresh(draw), FIRST_CALLS)), list(islice(traffic.edits, FIRST_CALLS))
+        samples = {}
+        for entrant in entrants:
+            entrant.serve(edits)
+            if not isinstance(entrant, Peer) or can_answer(entrant.store, queries[0]):
+                plans = [GENERIC, FENCED] if isinstance(entrant, Peer) else [GENERIC]
+                samples[entrant.name] = min((_first_calls(entrant, queries, plan) for plan in plans),
+                                            key=lambda sample: sample.cpu_seconds)
+        compare(queries, samples)
+        bench.results.timing(Timing(label, len(queries), {name: Cost.of(s) for name, s in samples.items()}))
     _judge(bench, bench.results.timings)
 
 
