@@ -1,4 +1,4 @@
--- One tenant as pages of JSON. src/storage/tables/tenant_rows.cpp lists the tables that take part.
+-- One tenant as pages of JSON. src/storage/tenants/tenant_rows.cpp lists the tables that take part.
 -- All ids within a tenant are its own, and only tenant_id changes on the way.
 
 -- Raise it whenever an older version would lose or misread a part of an export.

@@ -2,7 +2,7 @@
 #include "api/arguments.h"
 #include "service/upkeep/upkeep.h"
 #include "storage/index/verify.h"
-#include "storage/tables/tenant_rows.h"
+#include "storage/tenants/tenant_rows.h"
 
 namespace tagging {
 

@@ -1,8 +1,7 @@
-// The entry points of sql/api/55_machine_tags.sql and sql/service/55_machine_tags.sql.
-#include "service/write/machine_tags.h"
+// The entry points of sql/api/55_machine_tags.sql and sql/service/55_machine_tags.sql that read.
+#include "service/read/machine_tags.h"
 
 #include "api/arguments.h"
-#include "api/outcomes.h"
 #include "core/query/cursor.h"
 #include "service/read/tags_of.h"
 
@@ -40,18 +39,6 @@ TAGGING_FUNCTION(list_suggestions) {
     read_as(tenant, arguments.item_viewpoint(),
             [&](Visibility& visibility) { list_suggestions(visibility, tag, max_items, after, add_row); });
     return rows.finish();
-}
-
-TAGGING_FUNCTION(confirm_suggestions) {
-    ServiceArguments arguments(fcinfo);
-    const std::string_view tenant = arguments.tenant();
-    return rows_of(fcinfo, confirm_suggestions(tenant, arguments.tags_on_item()));
-}
-
-TAGGING_FUNCTION(reject_suggestions) {
-    ServiceArguments arguments(fcinfo);
-    const std::string_view tenant = arguments.tenant();
-    return rows_of(fcinfo, reject_suggestions(tenant, arguments.tags_on_item()));
 }
 
 }  // namespace tagging

@@ -1,7 +1,7 @@
 // What the server looks for when it loads the library.
 #include "storage/cache/cache.h"
 #include "storage/index/compaction.h"
-#include "storage/tables/tenants.h"
+#include "storage/tenants/tenants.h"
 
 extern "C" {
 #include <access/xact.h>

@@ -3,6 +3,7 @@
 
 #include "api/arguments.h"
 #include "service/upkeep/erasure.h"
+#include "service/vocabulary/curation.h"
 
 namespace tagging {
 

@@ -2,6 +2,7 @@
 #include "service/read/trends.h"
 
 #include "api/arguments.h"
+#include "service/read/taggings.h"
 
 extern "C" {
 #include <access/xact.h>

@@ -2,7 +2,7 @@
 #include "service/upkeep/upkeep.h"
 
 #include "api/arguments.h"
-#include "storage/tables/tenant_rows.h"
+#include "storage/tenants/tenant_rows.h"
 
 namespace tagging {
 

@@ -3,7 +3,6 @@
 #include "core/base/sorting.h"
 #include "pg/conditions.h"
 #include "service/read/taggings.h"
-#include "service/vocabulary/curation.h"
 #include "storage/tables/merges.h"
 
 namespace tagging {

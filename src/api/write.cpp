@@ -1,6 +1,5 @@
-// The entry points of sql/api/30_write.sql.
+// The entry points of sql/api/30_write.sql, and those of sql/api/55_machine_tags.sql that write.
 #include "api/arguments.h"
-#include "api/outcomes.h"
 
 namespace tagging {
 
@@ -15,6 +14,14 @@ TagWrite read_tag_write(ServiceArguments& arguments) {
     write.source = arguments.word<Source>(kSourceNames, "source");
     write.tags = given_tags(names, write.source, arguments.optional<std::vector<std::optional<double>>>());
     return write;
+}
+
+Datum rows_of(FunctionCallInfo fcinfo, const std::vector<TagOutcome>& outcomes) {
+    pg::Rows rows(fcinfo);
+    for (const TagOutcome& tag : outcomes) {
+        rows.add(tag.id, tag.slug, tag.name, kOutcomeNames[static_cast<size_t>(tag.outcome)]);
+    }
+    return rows.finish();
 }
 
 }  // namespace
@@ -72,6 +79,18 @@ TAGGING_FUNCTION(delete_item) {
     const std::string_view item = arguments.item();
     delete_item(tenant, item, arguments.actor());
     PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(confirm_suggestions) {
+    ServiceArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    return rows_of(fcinfo, confirm_suggestions(tenant, arguments.tags_on_item()));
+}
+
+TAGGING_FUNCTION(reject_suggestions) {
+    ServiceArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    return rows_of(fcinfo, reject_suggestions(tenant, arguments.tags_on_item()));
 }
 
 }  // namespace tagging

@@ -50,6 +50,16 @@ bool is_blank(std::string_view name);
 // The name as it is shown: without the white space and invisible characters around it.
 std::string_view trim_name(std::string_view name);
 
+// A name as someone typed it. The constructor throws as slug_of does.
+struct TypedName {
+    explicit TypedName(std::string_view name)
+        : spelling(trim_name(name)), slug(slug_of(name)), identity(identity_of(slug)) {}
+
+    std::string_view spelling;  // trimmed
+    std::string slug;
+    std::string identity;
+};
+
 // A trimmed spelling in one letter case and width, punctuation kept. Pinned spellings match by this.
 std::string spelling_key_of(std::string_view name);
 

@@ -40,7 +40,7 @@ std::string_view check_scope(std::string_view scope) {
     return check_length(scope, kMaxKeyBytes, "scope");
 }
 
-std::optional<std::string_view> check_actor(std::optional<std::string_view> actor) {
+Actor check_actor(Actor actor) {
     if (!actor || actor->empty()) {
         return std::nullopt;
     }

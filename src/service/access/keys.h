@@ -7,12 +7,18 @@
 
 namespace tagging {
 
+using Actor = std::optional<std::string_view>;
+
+inline std::optional<std::string_view> scope_or_null(std::string_view scope) {
+    return scope.empty() ? std::nullopt : std::optional(scope);
+}
+
 std::string_view check_tenant(std::string_view tenant);
 std::string_view check_item_key(std::string_view key);
 std::string_view check_scope(std::string_view scope);
 
 // An empty actor is none, as a form or a CSV file gives it.
-std::optional<std::string_view> check_actor(std::optional<std::string_view> actor);
+Actor check_actor(Actor actor);
 std::string_view check_consumer(std::string_view consumer);
 double check_confidence(double confidence);
 

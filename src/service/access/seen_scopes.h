@@ -1,7 +1,7 @@
 // The scopes that a caller sees, given the arrays `scopes` and `within`.
 #pragma once
 
-#include "service/read/reader.h"
+#include "service/access/reader.h"
 
 namespace tagging {
 

@@ -1,12 +1,17 @@
 // The one rule of who sees what. Every read gets its items, taggings and counts through this.
 #pragma once
 
+#include "service/access/keys.h"
 #include "service/access/permit.h"
+#include "service/access/reader.h"
 #include "service/access/seen_scopes.h"
-#include "service/read/reader.h"
-#include "service/write/item_edit.h"
 
 namespace tagging {
+
+// Hidden and pending tags show only to those who applied them.
+inline bool shows_to(Actor viewer, const TagHead& root, const Tagging& tagging) {
+    return root.state == TagState::Visible || (viewer && tagging.actor == viewer);
+}
 
 // What a caller says of the person asking.
 struct Viewpoint {

@@ -3,7 +3,7 @@
 // A consumer is open to the role that made it, and to those who may inspect every tenant.
 #pragma once
 
-#include "storage/tables/consumers.h"
+#include "storage/outbox/consumers.h"
 
 namespace tagging {
 

@@ -5,7 +5,6 @@
 
 #include "core/base/sorting.h"
 #include "core/names/name.h"
-#include "service/moderation/review.h"
 
 namespace tagging {
 namespace {
@@ -68,7 +67,7 @@ const TagHead& ImportTags::find_or_draft(uint32_t spelling, std::string_view dra
         return *root;
     }
     const TypedName name = name_in(text) ? TypedName(*name_in(text)) : tag;
-    writer_.check_new_tag(tag);
+    writer_.policy().check_new_tag(tag);
     if (name_in(text)) {
         writer_.policy().check_not_blocked(name.identity, name.spelling);
     }
@@ -143,9 +142,6 @@ void ImportTags::create_drafts() {
         tag.created_by = plan_.uses()[draft.spelling].first_actor;
         const auto [root, created] = writer_.find_or_create_tag(name_to_create(text), tag);
         created_ids.push_back(root.id);
-        if (created && root.state == TagState::Pending) {
-            emit_queued(writer_, root.id, tag.created_by);
-        }
         if (created && name_in(text)) {
             named.emplace_back(draft.spelling, root.id);
         }

@@ -11,7 +11,7 @@ namespace {
 void try_on_tenant(const ImportPlan& plan, const std::function<void(Writer&)>& attempt) {
     constexpr TenantId kIdOfNoTenant = -1;
     require_right(plan.right_needed(), plan.tenant());
-    Tenant missing;
+    HeldTenant missing;
     missing.id = kIdOfNoTenant;
     missing.name = plan.tenant();
     missing.is_new = true;
@@ -22,7 +22,7 @@ void try_on_tenant(const ImportPlan& plan, const std::function<void(Writer&)>& a
 }
 
 ItemEdit trial_edit(Writer& writer, std::string_view key) {
-    const Tenant& tenant = writer.tenant();
+    const HeldTenant& tenant = writer.tenant();
     std::optional<Item> item =
         tenant.is_new ? std::nullopt : writer.store().find<Item>(pg::Where(Item::kByKey).is(tenant.id, key));
     return {writer, item ? std::move(*item) : blank_item(tenant.id, key), {}};
@@ -31,7 +31,7 @@ ItemEdit trial_edit(Writer& writer, std::string_view key) {
 // Raises the limit in `settings` until the row fits, if that is what it takes.
 void apply_with_room(Writer& writer, ImportTags& tags, const ImportRow& row, ItemEdit& edit,
                      Settings& settings) {
-    for (Settings raised = settings;; writer.suppose(raised)) {
+    for (Settings raised = settings;; writer.policy().suppose(raised)) {
         try {
             tags.apply(row, edit);
             settings = raised;
@@ -40,7 +40,7 @@ void apply_with_room(Writer& writer, ImportTags& tags, const ImportRow& row, Ite
             const int32_t limit = ++raised.max_tags_per_item.value();
             if (error.state != sqlstate::kPastLimit || limit > kMaxTagsPerItem + 1 ||
                 limit > std::ssize(edit.taggings()) + 1) {
-                writer.suppose(settings);
+                writer.policy().suppose(settings);
                 throw;
             }
         }
@@ -82,7 +82,7 @@ void report_needed_limits(ImportPlan& plan, ImportReport& report) {
         Settings needed = actual;
         needed.max_tag_length = kMaxSlugCharacters;
         needed.rate_limit = 0;
-        writer.suppose(needed);
+        writer.policy().suppose(needed);
         ImportTags tags(writer, plan);
         plan.for_each_item([&](ImportItem& item) {
             ItemEdit edit = trial_edit(writer, item.key);

@@ -105,10 +105,6 @@ void flag_tag(std::string_view tenant, std::string_view tag, std::string_view ac
     }
 }
 
-void emit_queued(Writer& writer, TagId tag, Actor actor) {
-    emit_about_tag(writer, "tag_queued", writer.load_tag(tag), actor, JsonObject().add("cause", "new"));
-}
-
 std::vector<QueuedTag> review_queue(Reader& reader, size_t limit) {
     const pg::Where in_tenant = pg::Where().is(reader.tenant.id);
     std::map<TagId, Microseconds> flagged;

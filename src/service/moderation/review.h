@@ -1,7 +1,6 @@
 // Flags, the review queue, and a curator's decisions on who sees a tag.
 #pragma once
 
-#include "service/read/reader.h"
 #include "service/write/item_edit.h"
 
 namespace tagging {
@@ -13,9 +12,6 @@ bool decide(Writer& writer, Tag& root, Decision decision, Actor actor);
 
 void flag_tag(std::string_view tenant, std::string_view tag, std::string_view actor,
               std::optional<std::string_view> reason);
-
-// For a tag that was created pending.
-void emit_queued(Writer& writer, TagId tag, Actor actor);
 
 struct QueuedTag {
     Tag tag;

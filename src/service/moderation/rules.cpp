@@ -5,9 +5,9 @@
 #include "core/base/sorting.h"
 #include "core/names/name.h"
 #include "service/access/keys.h"
-#include "service/moderation/blocklist.h"
 #include "service/moderation/review.h"
 #include "service/vocabulary/curation.h"
+#include "storage/tables/blocklist.h"
 
 // Rules change while writers are shut out, so that none slips a tag past a rule that it has yet to see.
 

@@ -1,9 +1,8 @@
-// A curator's changes to the blocklist and the allowlists, which service/moderation/policy.h enforces.
+// A curator's changes to the blocklist and the allowlists, which service/policy/policy.h enforces.
 #pragma once
 
 #include <map>
 
-#include "service/read/reader.h"
 #include "service/write/tag_writes.h"
 #include "storage/tables/moderation.h"
 

@@ -1,6 +1,6 @@
 #include "service/read/seen_names.h"
 
-#include "service/moderation/blocklist.h"
+#include "storage/tables/blocklist.h"
 
 namespace tagging {
 namespace {
@@ -13,9 +13,9 @@ bool sees_merged_tag(Visibility& visibility, const TagHead& merged) {
 
 }  // namespace
 
-bool is_seen_by_everyone(Writer& writer, const TagHead& tag) {
+bool is_seen_by_everyone(pg::Store& store, const Tenant& tenant, const TagHead& tag) {
     bool seen = false;
-    read_tenant(writer.store(), writer.tenant().name, [&](Reader& reader) {
+    read_tenant(store, tenant.name, [&](Reader& reader) {
         const Viewpoint anyone{SeenScopes(std::nullopt)};
         Visibility visibility(reader, anyone);
         seen = tag.merged_into ? sees_merged_tag(visibility, tag) : visibility.items_of(tag.id).has_value();

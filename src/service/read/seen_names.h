@@ -7,7 +7,7 @@ namespace tagging {
 
 // Whether a caller with no scopes sees a root, or would see a merged tag if it stood alone. If not, its names
 // become private when it gives them up. Ask before the writer changes anything.
-bool is_seen_by_everyone(Writer& writer, const TagHead& tag);
+bool is_seen_by_everyone(pg::Store& store, const Tenant& tenant, const TagHead& tag);
 
 // For a root that the caller sees: its own names, and those synonyms and former names that tell of nothing
 // unseen and are not blocked.

@@ -88,4 +88,13 @@ std::vector<Tagging> taggings_by_root(Vocabulary& vocabulary, std::vector<Taggin
     return taggings;
 }
 
+std::string_view state_name(const TagHead& tag) {
+    constexpr std::array<std::string_view, 4> kStateNames = {"active", "hidden", "pending", "deleted"};
+    return kStateNames[static_cast<size_t>(tag.state)];
+}
+
+std::string_view state_name(const TagHead& root, const Tagging& tagging) {
+    return tagging.active() ? state_name(root) : kStandingNames[static_cast<size_t>(tagging.standing)];
+}
+
 }  // namespace tagging

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pg/convert.h"
-#include "service/read/reader.h"
+#include "service/access/reader.h"
 
 namespace tagging {
 
@@ -22,5 +22,9 @@ void drop_repeats(std::vector<Tagging>& taggings);
 
 // Taggings of one item, as they will be once their tags' merges are final.
 std::vector<Tagging> taggings_by_root(Vocabulary& vocabulary, std::vector<Tagging> taggings);
+
+// The `state` that users see, of a tag and of a tagging.
+std::string_view state_name(const TagHead& tag);
+std::string_view state_name(const TagHead& root, const Tagging& tagging);
 
 }  // namespace tagging

@@ -4,7 +4,7 @@
 #include "service/events/event_erasure.h"
 #include "service/write/sweeps.h"
 #include "storage/index/compaction.h"
-#include "storage/tables/tenant_rows.h"
+#include "storage/tenants/tenant_rows.h"
 
 namespace tagging {
 namespace {

@@ -1,16 +1,18 @@
 #include "service/vocabulary/curation.h"
 
 #include "core/base/utf8.h"
-#include "core/names/name.h"
 #include "service/read/seen_names.h"
+#include "service/read/taggings.h"
 #include "service/vocabulary/names.h"
+#include "service/write/sweeps.h"
+#include "storage/tables/merges.h"
+#include "storage/tenants/tenant_rows.h"
 
 namespace tagging {
 namespace {
 
 constexpr size_t kMaxDescriptionCharacters = 10000;
 constexpr size_t kMaxColorCharacters = 64;
-constexpr std::array<std::string_view, 4> kStateNames = {"active", "hidden", "pending", "deleted"};
 
 void set_fields(Tag& tag, const TagFields& fields) {
     if (fields.description) {
@@ -32,9 +34,9 @@ void rename(Writer& writer, Tag& tag, std::string_view name, const std::string& 
         return;
     }
     if (tag.slug != slug) {
-        writer.check_tag_length(slug);
+        writer.policy().check_tag_length(slug);
     }
-    const bool was_private = !is_seen_by_everyone(writer, tag);
+    const bool was_private = !is_seen_by_everyone(writer.store(), writer.tenant(), tag);
     JsonObject detail;
     detail.add("from_tag", std::exchange(tag.slug, slug)).add("from_name", tag.name);
     tag.name = name;
@@ -74,6 +76,30 @@ Upserted find_or_create_with_slug(Writer& writer, const TypedName& name, const s
     return upserted;
 }
 
+// Deletes a root and all merged into it, with their taggings and names.
+int64_t delete_with_members(Writer& writer, const Tag& root, Actor actor) {
+    const std::vector<TagId> members = writer.vocabulary().members_of(root.id);
+    const std::vector<ItemNumber> items =
+        find_items(writer, [&](Reader& reader) { return items_applied_with(reader, members); });
+    const int64_t count = sweep_items(writer, items, actor, [&](ItemEdit& edit) {
+        edit.revise([&](Tagging& /*unused*/, const TagHead& its_root) { return its_root.id != root.id; });
+    });
+    for (Merge& merge : writer.store().all<Merge>(pg::Where(Merge::kInForce).is(root.tenant))) {
+        if (writer.vocabulary().root_of(merge.from).id == root.id) {
+            merge.state = MergeState::Finished;
+            writer.store().update(merge);
+        }
+    }
+    for (const TagId member : members) {
+        for (const Name& name : names_of(writer, member)) {
+            writer.drop_name(name);
+        }
+        retire_tag(writer, member);
+    }
+    emit_about_tag(writer, "tag_deleted", root, actor);
+    return count;
+}
+
 }  // namespace
 
 void fail_on_missing_tag(std::string_view name) {
@@ -105,17 +131,6 @@ void curate_tag(std::string_view tenant, std::string_view name, Hold hold,
     if (!found) {
         fail_on_missing_tag(name);
     }
-}
-
-std::string_view state_name(const TagHead& tag) {
-    return kStateNames[static_cast<size_t>(tag.state)];
-}
-
-void emit_about_tag(Writer& writer, std::string_view kind, const Tag& tag, Actor actor, JsonObject detail) {
-    detail.add("tag_id", tag.id).add("name", tag.name).add("state", state_name(tag));
-    detail.add("description", tag.description).add("color", tag.color);
-    detail.add("listed", tag.listed).add("archived", tag.archived);
-    writer.emit({.kind = kind, .tag = tag.slug, .actor = actor, .detail = detail.text()});
 }
 
 Upserted upsert_tag(std::string_view tenant, std::string_view name, const TagFields& fields, Actor actor) {
@@ -160,6 +175,22 @@ void set_archived(std::string_view tenant, std::string_view tag, bool archived, 
             emit_about_tag(writer, archived ? "tag_archived" : "tag_unarchived", root, actor);
         }
     });
+}
+
+void retire_tag(Writer& writer, TagId id) {
+    Tag blank;
+    blank.tenant = writer.tenant().id;
+    blank.id = id;
+    blank.state = TagState::Deleted;
+    writer.save_tag(blank);
+    erase_rows_about_tag(writer.store(), blank.tenant, id);
+}
+
+int64_t delete_tag(std::string_view tenant, std::string_view tag, Actor actor) {
+    int64_t count = 0;
+    curate_tag(tenant, tag, Hold::Sweep,
+               [&](Writer& writer, const Tag& root) { count = delete_with_members(writer, root, actor); });
+    return count;
 }
 
 }  // namespace tagging

@@ -1,7 +1,6 @@
-// What a curator does to one tag: create, describe, rename, archive.
+// What a curator does to one tag: create, describe, rename, archive, delete.
 #pragma once
 
-#include "core/base/json.h"
 #include "service/write/item_edit.h"
 
 namespace tagging {
@@ -17,12 +16,6 @@ Tag existing_tag(Writer& writer, std::string_view name);
 // Holds the tenant for a curator and runs `change` on a tag's root. Throws 42704 if either is missing.
 void curate_tag(std::string_view tenant, std::string_view name, Hold hold,
                 const std::function<void(Writer&, Tag&)>& change);
-
-std::string_view state_name(const TagHead& tag);
-
-// The event's detail is all that there is to say of the tag, after what the caller has put there.
-void emit_about_tag(Writer& writer, std::string_view kind, const Tag& tag, Actor actor,
-                    JsonObject detail = {});
 
 // No value leaves a field as it is, and a blank text clears it.
 struct TagFields {
@@ -43,5 +36,11 @@ void rename_tag(std::string_view tenant, std::string_view tag, std::string_view 
                 std::optional<std::string_view> new_slug, Actor actor);
 
 void set_archived(std::string_view tenant, std::string_view tag, bool archived, Actor actor);
+
+// Returns the number of items that it changed.
+int64_t delete_tag(std::string_view tenant, std::string_view tag, Actor actor);
+
+// Leaves of a tag that no item or name refers to only a blank row, which keeps its id from being used again.
+void retire_tag(Writer& writer, TagId id);
 
 }  // namespace tagging

@@ -1,7 +1,7 @@
 // Pairs of tags that a curator may want to merge, with the evidence.
 #pragma once
 
-#include "service/read/reader.h"
+#include "service/access/reader.h"
 
 namespace tagging {
 

@@ -1,5 +1,6 @@
 #include "service/vocabulary/merges.h"
 
+#include "service/read/taggings.h"
 #include "service/vocabulary/curation.h"
 #include "service/vocabulary/names.h"
 

@@ -4,6 +4,7 @@
 
 #include "service/read/seen_names.h"
 #include "service/read/taggings.h"
+#include "service/vocabulary/curation.h"
 #include "service/vocabulary/merges.h"
 #include "service/vocabulary/names.h"
 #include "service/write/sweeps.h"
@@ -85,7 +86,8 @@ void hand_over(pg::Store& store, const Merge& merge, std::string Row::*key) {
 
 // Before any tagging is re-pointed, since only those tell who saw the merged tag.
 void hand_over_names(Writer& writer, const Merge& merge) {
-    const bool was_private = !is_seen_by_everyone(writer, writer.load_tag(merge.from));
+    const bool was_private =
+        !is_seen_by_everyone(writer.store(), writer.tenant(), writer.load_tag(merge.from));
     for (Name& name : names_of(writer, merge.from)) {
         writer.drop_name(name);
         name.tag = merge.into;

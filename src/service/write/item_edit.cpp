@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/base/json.h"
 #include "core/base/sorting.h"
+#include "service/read/taggings.h"
 #include "storage/index/entries.h"
 #include "storage/tables/item_numbers.h"
 
@@ -33,13 +33,6 @@ std::string_view kind_of_change(const Tagging* before, const Tagging* after) {
 }
 
 }  // namespace
-
-std::string_view state_name(const TagHead& root, const Tagging& tagging) {
-    if (tagging.active() && root.state != TagState::Visible) {
-        return root.state == TagState::Pending ? "pending" : "hidden";
-    }
-    return kStandingNames[static_cast<size_t>(tagging.standing)];
-}
 
 ItemEdit::ItemEdit(Writer& writer, Item item, Actor actor)
     : writer_(writer), actor_(actor), item_(std::move(item)), exists_(item_.number != 0) {

@@ -1,6 +1,7 @@
 // Changes to one item. They are made in memory, and its events and index entries follow from the difference.
 #pragma once
 
+#include "service/access/visibility.h"
 #include "service/write/writer.h"
 
 namespace tagging {
@@ -9,25 +10,11 @@ enum class Outcome : uint8_t { Added, Present, Removed, Absent, Suggested, Pendi
 inline constexpr std::array<std::string_view, 6> kOutcomeNames = {"added",  "present",   "removed",
                                                                   "absent", "suggested", "pending"};
 
-using Actor = std::optional<std::string_view>;
-
 // Where a write says that its item lies. An empty scope is none; no value says nothing.
 struct Placement {
     std::optional<std::string_view> scope = {};
     std::optional<bool> restricted = {};
 };
-
-inline std::optional<std::string_view> scope_or_null(std::string_view scope) {
-    return scope.empty() ? std::nullopt : std::optional(scope);
-}
-
-// Hidden and pending tags show only to those who applied them.
-inline bool shows_to(Actor viewer, const TagHead& root, const Tagging& tagging) {
-    return root.state == TagState::Visible || (viewer && tagging.actor == viewer);
-}
-
-// What the `state` of a tagging reads as.
-std::string_view state_name(const TagHead& root, const Tagging& tagging);
 
 // Whose tagging of a tag makes a new one from the same source needless.
 enum class Repeat : uint8_t { SameActor, AnyActor };

@@ -1,11 +1,5 @@
 #include "service/write/sweeps.h"
 
-#include "service/read/taggings.h"
-#include "service/vocabulary/curation.h"
-#include "service/vocabulary/names.h"
-#include "storage/tables/merges.h"
-#include "storage/tables/tenant_rows.h"
-
 namespace tagging {
 namespace {
 
@@ -23,30 +17,6 @@ ItemEdit& checked_to_be_in(std::string_view scope, ItemEdit& edit) {
         fail_on_corrupt_index();
     }
     return edit;
-}
-
-// Deletes a root and all merged into it, with their taggings and names.
-int64_t delete_with_members(Writer& writer, const Tag& root, Actor actor) {
-    const std::vector<TagId> members = writer.vocabulary().members_of(root.id);
-    const std::vector<ItemNumber> items =
-        find_items(writer, [&](Reader& reader) { return items_applied_with(reader, members); });
-    const int64_t count = sweep_items(writer, items, actor, [&](ItemEdit& edit) {
-        edit.revise([&](Tagging& /*unused*/, const TagHead& its_root) { return its_root.id != root.id; });
-    });
-    for (Merge& merge : writer.store().all<Merge>(pg::Where(Merge::kInForce).is(root.tenant))) {
-        if (writer.vocabulary().root_of(merge.from).id == root.id) {
-            merge.state = MergeState::Finished;
-            writer.store().update(merge);
-        }
-    }
-    for (const TagId member : members) {
-        for (const Name& name : names_of(writer, member)) {
-            writer.drop_name(name);
-        }
-        retire_tag(writer, member);
-    }
-    emit_about_tag(writer, "tag_deleted", root, actor);
-    return count;
 }
 
 }  // namespace
@@ -80,22 +50,6 @@ int64_t sweep_items(Writer& writer, std::span<const ItemNumber> items, Actor act
         }
     }
     return std::ssize(items);
-}
-
-void retire_tag(Writer& writer, TagId id) {
-    Tag blank;
-    blank.tenant = writer.tenant().id;
-    blank.id = id;
-    blank.state = TagState::Deleted;
-    writer.save_tag(blank);
-    erase_rows_about_tag(writer.store(), blank.tenant, id);
-}
-
-int64_t delete_tag(std::string_view tenant, std::string_view tag, Actor actor) {
-    int64_t count = 0;
-    curate_tag(tenant, tag, Hold::Sweep,
-               [&](Writer& writer, const Tag& root) { count = delete_with_members(writer, root, actor); });
-    return count;
 }
 
 int64_t move_scope(std::string_view tenant, std::string_view from, std::string_view into, Actor actor) {

@@ -1,7 +1,6 @@
 // Changes that must reach every item of a kind, and so shut the tenant's other writers out.
 #pragma once
 
-#include "service/read/reader.h"
 #include "service/write/item_edit.h"
 
 namespace tagging {
@@ -14,11 +13,7 @@ std::vector<ItemNumber> find_items(Writer& writer, const std::function<ItemSet(R
 int64_t sweep_items(Writer& writer, std::span<const ItemNumber> items, Actor actor,
                     const std::function<void(ItemEdit&)>& edit);
 
-// Leaves of a tag that no item or name refers to only a blank row, which keeps its id from being used again.
-void retire_tag(Writer& writer, TagId id);
-
 // These return the number of items that they changed.
-int64_t delete_tag(std::string_view tenant, std::string_view tag, Actor actor);
 int64_t move_scope(std::string_view tenant, std::string_view from, std::string_view into, Actor actor);
 int64_t delete_scope(std::string_view tenant, std::string_view scope, Actor actor);
 

@@ -4,10 +4,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "core/names/name.h"
-#include "service/access/keys.h"
-#include "service/moderation/review.h"
-
 namespace tagging {
 namespace {
 
@@ -18,11 +14,12 @@ struct Resolved {
     const TagHead* root;  // null if the name leads nowhere
 };
 
-std::vector<Resolved> resolve(Writer& writer, const std::vector<GivenTag>& tags) {
+// With no writer the tenant is missing, and so is every tag.
+std::vector<Resolved> resolve(Writer* writer, const std::vector<GivenTag>& tags) {
     std::vector<Resolved> resolved;
     resolved.reserve(tags.size());
     for (const GivenTag& tag : tags) {
-        resolved.push_back({&tag, writer.vocabulary().find(tag.name.identity, tag.name.spelling)});
+        resolved.push_back({&tag, writer != nullptr ? writer->vocabulary().find(tag.name) : nullptr});
     }
     return resolved;
 }
@@ -79,11 +76,7 @@ void create_missing(Writer& writer, std::vector<Resolved>& tags, const TagWrite&
         Tag draft;
         draft.created_by = write.actor;
         draft.state = reviewed ? TagState::Pending : TagState::Visible;
-        const auto [root, created] = writer.find_or_create_tag(tag->given->name, std::move(draft));
-        tag->root = &root;
-        if (created && reviewed) {
-            emit_queued(writer, root.id, write.actor);
-        }
+        tag->root = &writer.find_or_create_tag(tag->given->name, std::move(draft)).tag;
     }
 }
 
@@ -123,10 +116,10 @@ std::vector<TagOutcome> put_tags(Writer& writer, const TagWrite& write, const Re
     note_scope(writer, write.placement.scope);
     DistinctTags seen;
     if (replacing != nullptr && replacing->seen) {
-        std::vector<Resolved> seen_tags = resolve(writer, *replacing->seen);
+        std::vector<Resolved> seen_tags = resolve(&writer, *replacing->seen);
         seen = drop_repeats(seen_tags);
     }
-    std::vector<Resolved> tags = resolve(writer, write.tags);
+    std::vector<Resolved> tags = resolve(&writer, write.tags);
     create_missing(writer, tags, write, seen);
     if (write.source == Source::Model) {
         prefer_most_confident(tags);
@@ -165,6 +158,35 @@ std::vector<TagOutcome> put_tags(std::string_view tenant, const TagWrite& write,
     std::vector<TagOutcome> outcomes;
     write_tenant(tenant, Right::Write, Hold::Write, IfMissing::Create,
                  [&](Writer& writer) { outcomes = put_tags(writer, write, replacing); });
+    return outcomes;
+}
+
+// Runs `edit_tag` for each of the write's tags that exists, if the item does. All others are absent.
+std::vector<TagOutcome> edit_tags_on_item(
+    std::string_view tenant, const TagWrite& write,
+    const std::function<Outcome(Writer&, ItemEdit&, const TagHead& root)>& edit_tag) {
+    std::vector<TagOutcome> outcomes;
+    const auto report = [&](Writer* writer, ItemEdit* edit) {
+        std::vector<Resolved> tags = resolve(writer, write.tags);
+        drop_repeats(tags);
+        for (const auto [given, root] : tags) {
+            const Outcome outcome =
+                root != nullptr && edit != nullptr ? edit_tag(*writer, *edit, *root) : Outcome::Absent;
+            outcomes.push_back(root != nullptr ? outcome_for(*root, outcome) : absent(*given));
+        }
+    };
+    const bool tenant_exists =
+        write_tenant(tenant, Right::Write, Hold::Write, IfMissing::Skip, [&](Writer& writer) {
+            // Names are looked up once the item is locked, to find a tag that the writer before us created.
+            edit_item(writer, write.item, write.actor, IfMissing::Skip,
+                      [&](ItemEdit& edit) { report(&writer, &edit); });
+            if (outcomes.empty()) {
+                report(&writer, nullptr);
+            }
+        });
+    if (!tenant_exists) {
+        report(nullptr, nullptr);
+    }
     return outcomes;
 }
 
@@ -220,42 +242,6 @@ std::vector<TagOutcome> set_tags(std::string_view tenant, const TagWrite& write,
     return put_tags(tenant, write, &replacing);
 }
 
-std::vector<TagOutcome> edit_tags_on_item(std::string_view tenant, const TagWrite& write,
-                                          const EditTag& edit_tag) {
-    std::vector<Resolved> tags;
-    std::vector<TagOutcome> outcomes;
-    const auto report_all_absent = [&] {
-        drop_repeats(tags);
-        for (const Resolved& tag : tags) {
-            outcomes.push_back(tag.root != nullptr ? outcome_for(*tag.root, Outcome::Absent)
-                                                   : absent(*tag.given));
-        }
-    };
-    const bool tenant_exists =
-        write_tenant(tenant, Right::Write, Hold::Write, IfMissing::Skip, [&](Writer& writer) {
-            // Names are looked up once the item is locked, to find a tag that the writer before us created.
-            edit_item(writer, write.item, write.actor, IfMissing::Skip, [&](ItemEdit& edit) {
-                tags = resolve(writer, write.tags);
-                report_all_absent();
-                for (size_t i = 0; i < tags.size(); ++i) {
-                    outcomes[i].outcome =
-                        tags[i].root != nullptr ? edit_tag(writer, edit, *tags[i].root) : Outcome::Absent;
-                }
-            });
-            if (tags.empty()) {
-                tags = resolve(writer, write.tags);
-                report_all_absent();
-            }
-        });
-    if (!tenant_exists) {
-        for (const GivenTag& tag : write.tags) {
-            tags.push_back({&tag, nullptr});
-        }
-        report_all_absent();
-    }
-    return outcomes;
-}
-
 std::vector<TagOutcome> remove_tags(std::string_view tenant, const TagWrite& write, bool only_own) {
     return edit_tags_on_item(tenant, write, [&](Writer& /*writer*/, ItemEdit& edit, const TagHead& root) {
         return edit.remove(root, only_own);
@@ -279,6 +265,35 @@ void restrict_item(std::string_view tenant, std::string_view item, bool restrict
 void delete_item(std::string_view tenant, std::string_view item, Actor actor) {
     write_tenant(tenant, Right::Write, Hold::Write, IfMissing::Skip, [&](Writer& writer) {
         edit_item(writer, item, actor, IfMissing::Skip, [](ItemEdit& edit) { edit.erase(); });
+    });
+}
+
+std::vector<TagOutcome> confirm_suggestions(std::string_view tenant, const TagWrite& write) {
+    return edit_tags_on_item(tenant, write, [&](Writer& writer, ItemEdit& edit, const TagHead& root) {
+        const bool given_by_model = std::ranges::any_of(edit.taggings(), [&](const Tagging& given) {
+            return given.by_model() && given.standing != Standing::Rejected &&
+                   shows_to(write.actor, root, given) && writer.vocabulary().root_of(given.tag).id == root.id;
+        });
+        if (!given_by_model) {
+            return edit.shows(root) ? Outcome::Present : Outcome::Absent;
+        }
+        return edit.add(root, tagging_of(writer, Source::User, write.actor, {}, current_time()),
+                        Repeat::SameActor);
+    });
+}
+
+std::vector<TagOutcome> reject_suggestions(std::string_view tenant, const TagWrite& write) {
+    return edit_tags_on_item(tenant, write, [&](Writer& /*writer*/, ItemEdit& edit, const TagHead& root) {
+        Outcome outcome = Outcome::Absent;
+        edit.revise([&](Tagging& tagging, const TagHead& its_root) {
+            if (its_root.id == root.id && tagging.standing == Standing::Suggested &&
+                shows_to(write.actor, root, tagging)) {
+                tagging.standing = Standing::Rejected;
+                outcome = Outcome::Removed;
+            }
+            return true;
+        });
+        return edit.shows(root) ? Outcome::Present : outcome;
     });
 }
 

@@ -46,11 +46,8 @@ struct TagOutcome {
 std::vector<TagOutcome> add_tags(std::string_view tenant, const TagWrite& write);
 std::vector<TagOutcome> set_tags(std::string_view tenant, const TagWrite& write, const Replacing& replacing);
 std::vector<TagOutcome> remove_tags(std::string_view tenant, const TagWrite& write, bool only_own);
-
-// Runs `edit_tag` for each of the write's tags that exists, if the item does. All others are absent.
-using EditTag = std::function<Outcome(Writer&, ItemEdit&, const TagHead& root)>;
-std::vector<TagOutcome> edit_tags_on_item(std::string_view tenant, const TagWrite& write,
-                                          const EditTag& edit_tag);
+std::vector<TagOutcome> confirm_suggestions(std::string_view tenant, const TagWrite& write);
+std::vector<TagOutcome> reject_suggestions(std::string_view tenant, const TagWrite& write);
 
 void move_item(std::string_view tenant, std::string_view item, std::string_view scope, Actor actor);
 void restrict_item(std::string_view tenant, std::string_view item, bool restricted, Actor actor);

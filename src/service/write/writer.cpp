@@ -1,7 +1,6 @@
 #include "service/write/writer.h"
 
-#include "core/base/utf8.h"
-#include "core/names/name.h"
+#include "service/read/taggings.h"
 #include "storage/index/compaction.h"
 #include "storage/index/entries.h"
 #include "storage/outbox/outbox.h"
@@ -26,38 +25,12 @@ pg::Where key_of(const Name& name) {
 
 }  // namespace
 
-TypedName::TypedName(std::string_view name)
-    : spelling(trim_name(name)), slug(slug_of(name)), identity(identity_of(slug)) {}
-
-Writer::Writer(pg::Store& store, Tenant tenant) : store_(store), tenant_(std::move(tenant)) {}
-
-const Settings& Writer::settings() {
-    if (!settings_) {
-        settings_ = settings_of(store_, tenant_.id);
-    }
-    return *settings_;
-}
-
-void Writer::check_tag_length(std::string_view slug) {
-    const auto limit = static_cast<size_t>(settings().max_tag_length.value());
-    if (const size_t length = character_count(slug); length > limit) {
-        throw Error(sqlstate::kTooLong, concat("tag ", in_quotes(slug), " is too long"),
-                    concat("It has ", length, " characters, and the tenant allows ", limit, "."),
-                    "tagging.configure can raise max_tag_length.");
-    }
-}
-
-void Writer::check_new_tag(const TypedName& name) {
-    check_tag_length(name.slug);
-    policy_.check_not_blocked(name.identity, name.spelling);
-}
-
 Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
     for (;;) {
         if (const TagHead* found = vocabulary_.find(name.identity, name.spelling)) {
             return {*found, false};
         }
-        check_new_tag(name);
+        policy_.check_new_tag(name);
         Name own_name{{}, tenant_.id, name.identity, {}, 0, std::string(name.spelling)};
         const bool created = store_.insert_if_absent<Name>(tenant_.id, key_of(own_name), [&] {
             draft.tenant = tenant_.id;
@@ -70,6 +43,10 @@ Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
             insert_name(own_name);
         });
         if (created) {
+            if (draft.state == TagState::Pending) {
+                emit_about_tag(*this, "tag_queued", draft, draft.created_by,
+                               JsonObject().add("cause", "new"));
+            }
             return {vocabulary_.remember(static_cast<TagHead&&>(draft)), true};
         }
     }
@@ -156,7 +133,7 @@ bool write_tenant(std::string_view tenant, Right right, Hold hold, IfMissing if_
     require_right(right, tenant);
     require_writable();
     pg::Store store(pg::Access::Write);
-    std::optional<Tenant> held = hold_tenant(store, tenant, hold, if_missing);
+    std::optional<HeldTenant> held = hold_tenant(store, tenant, hold, if_missing);
     const bool exists = held.has_value();
     if (exists) {
         Writer writer(store, std::move(*held));
@@ -165,6 +142,13 @@ bool write_tenant(std::string_view tenant, Right right, Hold hold, IfMissing if_
     }
     store.close();
     return exists;
+}
+
+void emit_about_tag(Writer& writer, std::string_view kind, const Tag& tag, Actor actor, JsonObject detail) {
+    detail.add("tag_id", tag.id).add("name", tag.name).add("state", state_name(tag));
+    detail.add("description", tag.description).add("color", tag.color);
+    detail.add("listed", tag.listed).add("archived", tag.archived);
+    writer.emit({.kind = kind, .tag = tag.slug, .actor = actor, .detail = detail.text()});
 }
 
 }  // namespace tagging

@@ -5,36 +5,22 @@
 // new tags by identity, items.
 #pragma once
 
-#include "core/index/changes.h"
+#include "core/base/json.h"
 #include "core/records/event.h"
-#include "service/access/rights.h"
-#include "service/moderation/policy.h"
+#include "service/access/keys.h"
+#include "service/policy/policy.h"
 #include "storage/index/change_sorter.h"
-#include "storage/tables/settings.h"
-#include "storage/tables/tenants.h"
-#include "storage/tables/vocabulary.h"
 
 namespace tagging {
-
-// A name as someone typed it.
-struct TypedName {
-    explicit TypedName(std::string_view name);  // throws as slug_of does
-
-    std::string_view spelling;  // trimmed
-    std::string slug;
-    std::string identity;
-};
 
 class Writer {
   public:
     // The store holds the tenant.
-    Writer(pg::Store& store, Tenant tenant);
+    Writer(pg::Store& store, HeldTenant tenant) : store_(store), tenant_(std::move(tenant)) {}
 
     pg::Store& store() { return store_; }
-    Tenant& tenant() { return tenant_; }
-    const Settings& settings();
-    // Has checks go by these settings. For a writer that only tries edits, and saves none.
-    void suppose(const Settings& settings) { settings_ = settings; }
+    HeldTenant& tenant() { return tenant_; }
+    const Settings& settings() { return policy_.settings(); }
     Policy& policy() { return policy_; }
 
     // What it hands out is valid until a tag is saved, or a name added or dropped.
@@ -47,11 +33,6 @@ class Writer {
         bool created;
     };
     Found find_or_create_tag(const TypedName& name, Tag draft);
-    // Throws what creating a tag of that name would.
-    void check_new_tag(const TypedName& name);
-
-    // Throws 22001 for a slug that the tenant does not allow a tag to have.
-    void check_tag_length(std::string_view slug);
 
     // These need the tenant held to curate. They emit no event.
     Tag load_tag(TagId id);
@@ -75,11 +56,10 @@ class Writer {
     void flush_events();
 
     pg::Store& store_;
-    Tenant tenant_;
-    std::optional<Settings> settings_;
+    HeldTenant tenant_;
     VocabularyTables tables_{store_, tenant_.id};
     Vocabulary vocabulary_{tables_};
-    Policy policy_{*this};
+    Policy policy_{store_, tenant_, vocabulary_};
     ChangeSorter changes_;
     EventPacker events_;
     bool silent_ = false;
@@ -91,5 +71,9 @@ void require_writable();
 // Checks the right, holds the tenant, and runs `write`. Returns false if it skipped a missing tenant.
 bool write_tenant(std::string_view tenant, Right right, Hold hold, IfMissing if_missing,
                   const std::function<void(Writer&)>& write);
+
+// The event's detail is all that there is to say of the tag, after what the caller has put there.
+void emit_about_tag(Writer& writer, std::string_view kind, const Tag& tag, Actor actor,
+                    JsonObject detail = {});
 
 }  // namespace tagging

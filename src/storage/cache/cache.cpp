@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "storage/tables/tenants.h"
+#include "storage/tenants/tenants.h"
 
 extern "C" {
 #include <access/xact.h>

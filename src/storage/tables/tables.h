@@ -33,7 +33,6 @@ struct Tenant : pg::Stored {
     Presence presence = Presence::Here;
     bool uses_scopes = false;
     bool has_rules = false;
-    bool is_new = false;  // not a column: this call has created it, so no other session can reach it
 
     auto fields() { return std::tie(id, name, created_at, presence, uses_scopes, has_rules); }
 };

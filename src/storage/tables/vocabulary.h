@@ -92,6 +92,7 @@ class Vocabulary {
 
     // The root that a name leads to, through pins, synonyms and merges; or null.
     const TagHead* find(std::string_view identity, std::string_view spelling);
+    const TagHead* find(const TypedName& name) { return find(name.identity, name.spelling); }
     const TagHead* find(std::string_view name);  // throws as slug_of does
 
     // The same root's id, or 0, without a look at any tag.

@@ -1,4 +1,4 @@
-#include "storage/tables/tenants.h"
+#include "storage/tenants/tenants.h"
 
 #include "pg/lock.h"
 #include "pg/sequence.h"
@@ -112,18 +112,16 @@ void fail_on_absence(const Tenant& tenant) {
         "Nothing was changed.", away ? "Try again, through the router." : "Try again shortly.");
 }
 
-std::optional<Tenant> hold_tenant(pg::Store& store, std::string_view name, Hold hold, IfMissing if_missing) {
+std::optional<HeldTenant> hold_tenant(pg::Store& store, std::string_view name, Hold hold,
+                                      IfMissing if_missing) {
     for (bool created = false;; created = create_tenant(store, name)) {
         std::optional<Tenant> tenant =
             hold >= Hold::Sweep ? hold_to_sweep(store, name) : hold_shared(store, name, hold);
         if (tenant && tenant->presence != Presence::Here && hold != Hold::Move) {
             fail_on_absence(*tenant);
         }
-        if (tenant) {
-            tenant->is_new = created;
-        }
         if (tenant || if_missing == IfMissing::Skip) {
-            return tenant;
+            return tenant ? std::optional(HeldTenant{std::move(*tenant), created}) : std::nullopt;
         }
     }
 }
@@ -132,9 +130,7 @@ void note_use_of_scopes(pg::Store& store, Tenant& tenant) {
     if (tenant.uses_scopes) {
         return;
     }
-    if (!tenant.is_new) {
-        tenant = lock_row(store, tenant.name, LockTupleNoKeyExclusive).value();
-    }
+    tenant = lock_row(store, tenant.name, LockTupleNoKeyExclusive).value();
     if (!std::exchange(tenant.uses_scopes, true)) {
         write_new_version(store, tenant);
     }

@@ -14,13 +14,18 @@ enum class Hold : uint8_t {
 
 enum class IfMissing : uint8_t { Skip, Create };
 
+struct HeldTenant : Tenant {
+    bool is_new = false;  // this call has created it, so no other session can reach it
+};
+
 std::optional<Tenant> find_tenant(pg::Store& store, std::string_view name);
 
 // Throws 55006, on which a caller should try again.
 [[noreturn]] void fail_on_absence(const Tenant& tenant);
 
 // Leaves the store with a snapshot that shows what earlier holders did, or else raises 40001.
-std::optional<Tenant> hold_tenant(pg::Store& store, std::string_view name, Hold hold, IfMissing if_missing);
+std::optional<HeldTenant> hold_tenant(pg::Store& store, std::string_view name, Hold hold,
+                                      IfMissing if_missing);
 
 // Must come before the caller's other writes: it can wait for a curator, who may be waiting for those.
 void note_use_of_scopes(pg::Store& store, Tenant& tenant);

@@ -1,7 +1,7 @@
-#include "service/moderation/rate_limit.h"
+#include "service/policy/rate_limit.h"
 
 #include "storage/tables/moderation.h"
-#include "storage/tables/tenants.h"
+#include "storage/tenants/tenants.h"
 
 namespace tagging {
 namespace {

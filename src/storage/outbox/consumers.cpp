@@ -1,6 +1,6 @@
-#include "storage/tables/consumers.h"
+#include "storage/outbox/consumers.h"
 
-#include "storage/tables/tenants.h"
+#include "storage/tenants/tenants.h"
 
 extern "C" {
 #include <access/xlog.h>

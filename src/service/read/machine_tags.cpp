@@ -1,10 +1,9 @@
-#include "service/write/machine_tags.h"
+#include "service/read/machine_tags.h"
 
 #include <unordered_set>
 
 #include "core/names/name.h"
 #include "service/read/page.h"
-#include "service/read/taggings.h"
 
 namespace tagging {
 namespace {
@@ -71,35 +70,6 @@ void list_suggestions(Visibility& visibility, std::optional<std::string_view> ta
         return suggestions.empty() || page.offer(static_cast<ItemSummary&&>(item), std::move(suggestions));
     });
     page.release();
-}
-
-std::vector<TagOutcome> confirm_suggestions(std::string_view tenant, const TagWrite& write) {
-    return edit_tags_on_item(tenant, write, [&](Writer& writer, ItemEdit& edit, const TagHead& root) {
-        const bool given_by_model = std::ranges::any_of(edit.taggings(), [&](const Tagging& given) {
-            return given.by_model() && given.standing != Standing::Rejected &&
-                   shows_to(write.actor, root, given) && writer.vocabulary().root_of(given.tag).id == root.id;
-        });
-        if (!given_by_model) {
-            return edit.shows(root) ? Outcome::Present : Outcome::Absent;
-        }
-        return edit.add(root, tagging_of(writer, Source::User, write.actor, {}, current_time()),
-                        Repeat::SameActor);
-    });
-}
-
-std::vector<TagOutcome> reject_suggestions(std::string_view tenant, const TagWrite& write) {
-    return edit_tags_on_item(tenant, write, [&](Writer& /*writer*/, ItemEdit& edit, const TagHead& root) {
-        Outcome outcome = Outcome::Absent;
-        edit.revise([&](Tagging& tagging, const TagHead& its_root) {
-            if (its_root.id == root.id && tagging.standing == Standing::Suggested &&
-                shows_to(write.actor, root, tagging)) {
-                tagging.standing = Standing::Rejected;
-                outcome = Outcome::Removed;
-            }
-            return true;
-        });
-        return edit.shows(root) ? Outcome::Present : outcome;
-    });
 }
 
 }  // namespace tagging

@@ -1,8 +1,7 @@
-// The tags that models gave with too little confidence to apply them: listing them, and people's verdicts.
+// Suggestions: the tags that models gave with too little confidence for them to be applied.
 #pragma once
 
 #include "service/access/visibility.h"
-#include "service/write/tag_writes.h"
 
 namespace tagging {
 
@@ -14,8 +13,5 @@ void visit_suggestions(Visibility& visibility, const Item& item, const VisitSugg
 // The same for a page of the items that have any, going down from the one before `after`.
 void list_suggestions(Visibility& visibility, std::optional<std::string_view> tag, size_t max_items,
                       std::optional<ItemNumber> after, const VisitSuggestion& visit);
-
-std::vector<TagOutcome> confirm_suggestions(std::string_view tenant, const TagWrite& write);
-std::vector<TagOutcome> reject_suggestions(std::string_view tenant, const TagWrite& write);
 
 }  // namespace tagging

@@ -1,4 +1,4 @@
-#include "service/moderation/blocklist.h"
+#include "storage/tables/blocklist.h"
 
 #include <algorithm>
 

@@ -1,18 +1,29 @@
-// What a tenant's moderation allows a write to do. In a tenant that has none, no check reads a row.
+// What a tenant's settings and moderation allow a write to do. With no moderation, only the settings are
+// read.
 #pragma once
 
 #include <set>
 
-#include "service/moderation/rate_limit.h"
+#include "service/access/reader.h"
+#include "service/policy/rate_limit.h"
+#include "storage/tables/settings.h"
+#include "storage/tenants/tenants.h"
 
 namespace tagging {
 
-class Writer;
-struct TypedName;
-
 class Policy {
   public:
-    explicit Policy(Writer& writer) : writer_(writer) {}
+    Policy(pg::Store& store, const HeldTenant& tenant, Vocabulary& vocabulary)
+        : store_(store), tenant_(tenant), vocabulary_(vocabulary) {}
+
+    const Settings& settings();
+    // Makes the checks use these settings. For a writer that only tries edits, and saves none.
+    void suppose(const Settings& settings) { settings_ = settings; }
+
+    // Throws 22001 for a slug that is longer than the tenant allows.
+    void check_tag_length(std::string_view slug);
+    // Throws what creating a tag of that name would.
+    void check_new_tag(const TypedName& name);
 
     // These throw 23514.
     void check_not_blocked(std::string_view identity, std::string_view spelling);
@@ -41,7 +52,10 @@ class Policy {
     bool earns_trust(const Accepted& accepted);
     const std::vector<std::string>& types_with_allowlists();
 
-    Writer& writer_;
+    pg::Store& store_;
+    const HeldTenant& tenant_;
+    Vocabulary& vocabulary_;
+    std::optional<Settings> settings_;
     std::optional<std::vector<std::string>> types_with_allowlists_;
     std::optional<RateLimit> rate_limit_;
     std::map<std::string, Accepted> accepted_by_actor_;

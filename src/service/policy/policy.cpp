@@ -1,11 +1,9 @@
-#include "service/moderation/policy.h"
+#include "service/policy/policy.h"
 
 #include <algorithm>
 
-#include "core/names/name.h"
-#include "service/moderation/blocklist.h"
-#include "service/read/reader.h"
-#include "service/write/writer.h"
+#include "core/base/utf8.h"
+#include "storage/tables/blocklist.h"
 #include "storage/tables/moderation.h"
 
 namespace tagging {
@@ -21,16 +19,37 @@ constexpr int64_t kMaxItemsWithNothingAccepted = 1000;
 
 }  // namespace
 
+const Settings& Policy::settings() {
+    if (!settings_) {
+        settings_ = settings_of(store_, tenant_.id);
+    }
+    return *settings_;
+}
+
+void Policy::check_tag_length(std::string_view slug) {
+    const auto limit = static_cast<size_t>(settings().max_tag_length.value());
+    if (const size_t length = character_count(slug); length > limit) {
+        throw Error(sqlstate::kTooLong, concat("tag ", in_quotes(slug), " is too long"),
+                    concat("It has ", length, " characters, and the tenant allows ", limit, "."),
+                    "tagging.configure can raise max_tag_length.");
+    }
+}
+
+void Policy::check_new_tag(const TypedName& name) {
+    check_tag_length(name.slug);
+    check_not_blocked(name.identity, name.spelling);
+}
+
 void Policy::check_not_blocked(std::string_view identity, std::string_view spelling) {
-    if (is_blocked(writer_.store(), writer_.tenant(), identity, spelling)) {
+    if (is_blocked(store_, tenant_, identity, spelling)) {
         fail_on_blocked(spelling);
     }
 }
 
 // Blocking hides a tag and keeps it hidden, so no other tag can be blocked.
 void Policy::check_not_blocked(const TagHead& root) {
-    if (root.state == TagState::Hidden && writer_.tenant().has_rules) {
-        if (is_blocked(writer_.store(), writer_.tenant(), identity_of(root.slug), root.slug)) {
+    if (root.state == TagState::Hidden && tenant_.has_rules) {
+        if (is_blocked(store_, tenant_, identity_of(root.slug), root.slug)) {
             fail_on_blocked(root.name);
         }
         check_not_blocked(TypedName(root.name).identity, root.name);
@@ -39,13 +58,13 @@ void Policy::check_not_blocked(const TagHead& root) {
 
 void Policy::check_name(const TypedName& name, const TagHead* root) {
     if (root == nullptr) {
-        if (writer_.settings().managed.value()) {
+        if (settings().managed.value()) {
             throw Error(sqlstate::kAgainstPolicy,
                         concat("tag ", in_quotes(name.spelling), " is not in the vocabulary"),
                         "The tenant is managed, so only curators create tags.",
                         "A curator can create it with tagging.upsert_tag.");
         }
-    } else if (writer_.tenant().has_rules && name.slug != root->slug && name.spelling != root->name &&
+    } else if (tenant_.has_rules && name.slug != root->slug && name.spelling != root->name &&
                (root->state != TagState::Hidden || compare_identities(name.slug, root->slug) != 0)) {
         // A hidden tag's own name is checked only where the tag is new to an item.
         check_not_blocked(name.identity, name.spelling);
@@ -55,24 +74,24 @@ void Policy::check_name(const TypedName& name, const TagHead* root) {
 const std::vector<std::string>& Policy::types_with_allowlists() {
     if (!types_with_allowlists_) {
         types_with_allowlists_.emplace();
-        writer_.store().scan<AllowedTag>(
-            pg::Where().is(writer_.tenant().id, AllowedTag::kListItself),
-            [&](AllowedTag& list) { types_with_allowlists_->push_back(std::move(list.item_type)); });
+        store_.scan<AllowedTag>(pg::Where().is(tenant_.id, AllowedTag::kListItself), [&](AllowedTag& list) {
+            types_with_allowlists_->push_back(std::move(list.item_type));
+        });
     }
     return *types_with_allowlists_;
 }
 
 void Policy::check_tag_on(std::string_view item, const TagHead& root) {
-    if (!writer_.tenant().has_rules) {
+    if (!tenant_.has_rules) {
         return;
     }
     check_not_blocked(root);
     for (const std::string& type : types_with_allowlists()) {
         const auto is_listed = [&](TagId tag) {
-            return writer_.store().find<AllowedTag>(pg::Where().is(root.tenant, tag, type)).has_value();
+            return store_.find<AllowedTag>(pg::Where().is(root.tenant, tag, type)).has_value();
         };
         if (item.starts_with(type) && item.substr(type.size()).starts_with(':') && !is_listed(root.id) &&
-            std::ranges::none_of(writer_.vocabulary().members_of(root.id), is_listed)) {
+            std::ranges::none_of(vocabulary_.members_of(root.id), is_listed)) {
             throw Error(sqlstate::kAgainstPolicy,
                         concat("tag ", in_quotes(root.slug), " is not allowed on item ", in_quotes(item)),
                         concat("Items of type ", in_quotes(type), " have an allowlist."),
@@ -82,11 +101,11 @@ void Policy::check_tag_on(std::string_view item, const TagHead& root) {
 }
 
 void Policy::count(const Tagging& tagging) {
-    if (writer_.settings().rate_limit == 0 || tagging.source != Source::User || !tagging.actor) {
+    if (settings().rate_limit == 0 || tagging.source != Source::User || !tagging.actor) {
         return;
     }
     if (!rate_limit_) {
-        rate_limit_.emplace(writer_.store(), writer_.tenant().id, writer_.settings());
+        rate_limit_.emplace(store_, tenant_.id, settings());
     }
     rate_limit_->spend(*tagging.actor, tagging.added_at);
 }
@@ -101,14 +120,14 @@ bool Policy::credit(Accepted& accepted, std::string_view item, const TagHead& ro
 }
 
 bool Policy::earns_trust(const Accepted& accepted) {
-    return std::ssize(accepted) >= writer_.settings().trust_after.value();
+    return std::ssize(accepted) >= settings().trust_after.value();
 }
 
 Policy::Accepted& Policy::accepted_of(std::string_view actor) {
     const auto [place, is_new] = accepted_by_actor_.try_emplace(std::string(actor));
     Accepted& accepted = place->second;
-    if (is_new && !writer_.tenant().is_new) {
-        read_tenant(writer_.store(), writer_.tenant().name, [&](Reader& reader) {
+    if (is_new && !tenant_.is_new) {
+        read_tenant(store_, tenant_.name, [&](Reader& reader) {
             int64_t fruitless = 0;
             const ItemSet items = reader.index.items_tagged_by(actor);
             reader.index.descend(items, reader.index.highest_item(), [&](ItemNumber number) {
@@ -129,8 +148,7 @@ Policy::Accepted& Policy::accepted_of(std::string_view actor) {
 }
 
 bool Policy::reviews_new_tags(Source source, std::optional<std::string_view> actor) {
-    return source == Source::User && actor && writer_.settings().trust_after > 0 &&
-           !earns_trust(accepted_of(*actor));
+    return source == Source::User && actor && settings().trust_after > 0 && !earns_trust(accepted_of(*actor));
 }
 
 void Policy::credit(std::string_view item, const TagHead& root, const Tagging& tagging) {

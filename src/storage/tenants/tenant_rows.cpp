@@ -1,4 +1,4 @@
-#include "storage/tables/tenant_rows.h"
+#include "storage/tenants/tenant_rows.h"
 
 #include "storage/index/blocks.h"
 #include "storage/index/compaction.h"
