@@ -1,6 +1,7 @@
 -- The privileges that our objects start with. 90_apply.sql sets them, takes away all others, and drops this table.
 -- No other part may GRANT or REVOKE: in an update, that would hide users' own grants from pg_dump.
-CREATE TABLE tagging_internal.wanted_privileges (
+-- It is unlogged so that it is not published: a subscriber has no such table, and would stop at its rows.
+CREATE UNLOGGED TABLE tagging_internal.wanted_privileges (
     grantee text,
     privileges text[],
     kind text,  -- schema, type, function, table, view or sequence
