@@ -7,6 +7,8 @@ from collections import Counter
 import psycopg
 import pytest
 
+from backend import MEGABYTE, cap_memory
+
 LONG_IMPORT = """
     CREATE VIEW many_rows AS
     SELECT 't' AS tenant, 'post:' || n / 3 AS item, 'tag' || n % 1000 AS tag FROM generate_series(1, 1200000) n"""
@@ -171,3 +173,12 @@ def test_rows_that_outgrow_memory_arrive_as_plain_sql_orders_them(db):
         WINDOW of_item AS (PARTITION BY tenant, item ORDER BY added_at, n)
         ORDER BY tenant, first_value(added_at) OVER of_item, first_value(n) OVER of_item, added_at, n""")
     assert db.call("verify") == []
+
+
+def test_memory_does_not_follow_the_number_of_rows(cluster, db):
+    db.execute("""SET maintenance_work_mem = '1MB';
+                  CREATE TABLE incoming AS SELECT 't' AS tenant, repeat('x', 200) || n AS item, 'tag' || n % 100 AS tag
+                  FROM generate_series(1, 80000) n""")
+    db.call("add_tags", "other", "post:1", ["a"])
+    cap_memory(cluster, db, 12 * MEGABYTE)
+    assert db.call("import", "incoming", skip_errors=True, columns="imported") == [(80000,)]

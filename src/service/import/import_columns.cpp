@@ -151,9 +151,7 @@ ImportColumns::ImportColumns(Oid relation) {
         }
         // A staged file has only text. Parsing that here lets one bad value cost one row.
         place = {selected++, pg::is_text_type(column.type)};
-        // A real goes by way of its shortest text, so that 0.9 stays 0.9.
-        list += concat(list.empty() ? "" : ", ", pg::quoted_identifier(column.name),
-                       column.type == FLOAT4OID ? "::pg_catalog.text" : "", "::pg_catalog.",
+        list += concat(list.empty() ? "" : ", ", pg::quoted_identifier(column.name), "::pg_catalog.",
                        place.is_text ? "text" : definition->type_name);
     }
     check_absent_columns(name);
