@@ -1,4 +1,4 @@
-"""Runs benchmark suites on a cluster of their own. Start it with "make bench"; docs/performance.md has the method."""
+"""Runs benchmark suites on a cluster of their own, for "make bench". docs/reference/performance.md has the method."""
 
 import argparse
 import hashlib
