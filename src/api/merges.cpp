@@ -2,6 +2,7 @@
 #include "service/vocabulary/merges.h"
 
 #include "api/arguments.h"
+#include "service/upkeep/upkeep.h"
 #include "service/vocabulary/merge_candidates.h"
 #include "service/vocabulary/repointing.h"
 

@@ -1,7 +1,8 @@
 // The entry points of sql/api/50_rules.sql and 51_review.sql.
 #include "api/arguments.h"
+#include "service/moderation/allowlists.h"
+#include "service/moderation/blocklist.h"
 #include "service/moderation/review.h"
-#include "service/moderation/rules.h"
 #include "service/vocabulary/curation.h"
 
 namespace tagging {
@@ -38,9 +39,9 @@ Datum decide_on_tag(FunctionCallInfo fcinfo, Decision decision) {
 TAGGING_FUNCTION(block_tags) {
     ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
-    std::vector<BlockedName> entries = read_entries(arguments);
+    const std::vector<BlockedName> entries = read_entries(arguments);
     pg::Rows rows(fcinfo);
-    for (const Tag& tag : block_names(tenant, std::move(entries), arguments.actor())) {
+    for (const Tag& tag : block_names(tenant, entries, arguments.actor())) {
         rows.add(tag.slug, tag.name);
     }
     return rows.finish();
@@ -57,9 +58,9 @@ TAGGING_FUNCTION(unblock_tags) {
 TAGGING_FUNCTION(list_blocked) {
     pg::Rows rows(fcinfo);
     read_tenant(ServiceArguments(fcinfo).tenant(), Right::Curate, [&](Reader& reader) {
-        reader.store.scan<BlockedName>(pg::Where().is(reader.tenant.id), [&](const BlockedName& entry) {
+        for (const BlockedName& entry : reader.blocklist.all()) {
             rows.add(entry.spelling, entry.is_prefix);
-        });
+        }
     });
     return rows.finish();
 }

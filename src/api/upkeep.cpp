@@ -1,4 +1,4 @@
-// The entry points of sql/service/62_upkeep.sql.
+// The entry points of sql/service/62_upkeep.sql, and of 60_index.sql there and in sql/api.
 #include "service/upkeep/upkeep.h"
 
 #include "api/arguments.h"
@@ -28,6 +28,18 @@ TAGGING_FUNCTION(tenants_with_long_logs) {
 
 TAGGING_FUNCTION(fold_log) {
     compact_log(ServiceArguments(fcinfo).tenant());
+    PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(verify) {
+    const auto only = ServiceArguments(fcinfo).optional_tenant();
+    pg::Rows rows(fcinfo);
+    verify(only, [&](const auto& tenant, const std::string& problem) { rows.add(tenant, problem); });
+    return rows.finish();
+}
+
+TAGGING_FUNCTION(rebuild) {
+    rebuild(ServiceArguments(fcinfo).tenant());
     PG_RETURN_VOID();
 }
 

@@ -1,9 +1,8 @@
 // The entry points of sql/service/45_views.sql.
 #include "api/arguments.h"
-#include "core/base/sorting.h"
 #include "pg/conditions.h"
+#include "service/read/seen_names.h"
 #include "service/read/taggings.h"
-#include "storage/tables/merges.h"
 
 namespace tagging {
 
@@ -28,21 +27,6 @@ void add_taggings(pg::Rows& rows, Reader& reader, const Item& item) {
     }
 }
 
-// Scans the rows that `where` leads to: all, or only those with one of some texts in the index's next column.
-template <typename Row, typename Visit>
-void scan_matching(pg::Store& store, const pg::Where& where, std::optional<pg::Texts> texts, Visit visit) {
-    if (!texts) {
-        store.scan<Row>(where, visit);
-        return;
-    }
-    sort_unique(*texts);
-    for (const std::optional<std::string_view>& text : *texts) {
-        if (text) {
-            store.scan<Row>(pg::Where(where).is(*text), visit);
-        }
-    }
-}
-
 // For a function that takes (tenant, slugs). `add` is given each root.
 template <typename Add>
 Datum rows_of_roots(FunctionCallInfo fcinfo, Add add) {
@@ -50,12 +34,8 @@ Datum rows_of_roots(FunctionCallInfo fcinfo, Add add) {
     const std::string_view tenant = arguments.tenant();
     pg::Rows rows(fcinfo);
     read_tenant(tenant, Right::Inspect, [&](Reader& reader) {
-        scan_matching<Tag>(reader.store, pg::Where(Tag::kBySlug).is(reader.tenant.id),
-                           arguments.optional<pg::Texts>(), [&](const Tag& tag) {
-                               if (!tag.merged_into) {
-                                   add(rows, reader, tag);
-                               }
-                           });
+        reader.tags.for_each_root(arguments.optional<pg::Texts>(),
+                                  [&](const Tag& root) { add(rows, reader, root); });
     });
     return rows.finish();
 }
@@ -88,13 +68,9 @@ TAGGING_FUNCTION(tenant_rows) {
     require_right_on_some_tenant(Right::Inspect);
     pg::Rows rows(fcinfo);
     pg::Store store(pg::Access::Read);
-    scan_matching<Tenant>(
-        store, pg::Where(Tenant::kByName), pg::Arguments(fcinfo).optional<pg::Texts>(),
-        [&](const Tenant& tenant) {
-            if (tenant.presence != Presence::Away && has_right(Right::Inspect, tenant.name)) {
-                rows.add(tenant.name, tenant.created_at, tenant.uses_scopes);
-            }
-        });
+    inspect_tenants(store, pg::Arguments(fcinfo).optional<pg::Texts>(), [&](const Tenant& tenant) {
+        rows.add(tenant.name, tenant.created_at, tenant.uses_scopes);
+    });
     store.close();
     return rows.finish();
 }
@@ -108,12 +84,10 @@ TAGGING_FUNCTION(tag_rows) {
 
 TAGGING_FUNCTION(synonym_rows) {
     return rows_of_roots(fcinfo, [](pg::Rows& rows, Reader& reader, const Tag& root) {
-        for (const TagId member : reader.vocabulary.members_of(root.id)) {
-            reader.store.scan<Name>(pg::Where(Name::kByTag).is(root.tenant, member), [&](const Name& name) {
-                if (name.is_synonym || member != root.id) {
-                    rows.add(name.spelling, root.slug, root.name, !name.pin.empty());
-                }
-            });
+        for (const Name& name : names_of_members(reader, root.id)) {
+            if (name.is_synonym || name.tag != root.id) {
+                rows.add(name.spelling, root.slug, root.name, !name.pin.empty());
+            }
         }
     });
 }
@@ -121,12 +95,12 @@ TAGGING_FUNCTION(synonym_rows) {
 TAGGING_FUNCTION(merge_rows) {
     pg::Rows rows(fcinfo);
     read_tenant(ServiceArguments(fcinfo).tenant(), Right::Inspect, [&](Reader& reader) {
-        reader.store.scan<Merge>(pg::Where(Merge::kInForce).is(reader.tenant.id), [&](const Merge& merge) {
+        for (const Merge& merge : reader.merges.in_force()) {
             if (merge.state == MergeState::Open) {
                 rows.add(merge.id, reader.vocabulary.tag(merge.from).slug,
                          reader.vocabulary.tag(merge.into).slug, merge.merged_at);
             }
-        });
+        }
     });
     return rows.finish();
 }

@@ -1,6 +1,6 @@
 // The entry points of sql/api/40_vocabulary.sql.
 #include "api/arguments.h"
-#include "service/read/timeline.h"
+#include "service/read/tag_details.h"
 #include "service/vocabulary/curation.h"
 #include "service/vocabulary/names.h"
 
@@ -8,11 +8,11 @@ namespace tagging {
 
 namespace {
 
-// Whoever really made an unlisted tag may have done so on an item that the caller does not see.
-void add_tag_row(pg::Rows& rows, Visibility& visibility, const Tag& tag, int64_t items) {
-    const std::optional<Tagging> first = tag.listed ? std::nullopt : first_use_of(visibility, tag);
-    rows.add(tag.id, tag.slug, tag.name, tag.description, tag.color, first ? first->actor : tag.created_by,
-             tag.archived, items, tag.listed, first ? first->added_at : tag.created_at);
+VisitTag add_to(pg::Rows& rows) {
+    return [&rows](const Tag& tag, int64_t items) {
+        rows.add(tag.id, tag.slug, tag.name, tag.description, tag.color, tag.created_by, tag.archived, items,
+                 tag.listed, tag.created_at);
+    };
 }
 
 Datum archive(FunctionCallInfo fcinfo, bool archived) {
@@ -29,14 +29,8 @@ TAGGING_FUNCTION(list_tags) {
     ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     pg::Rows rows(fcinfo);
-    read_as(tenant, arguments.vocabulary_viewpoint(), [&](Visibility& visibility) {
-        Reader& reader = visibility.reader();
-        reader.store.scan<Tag>(pg::Where(Tag::kBySlug).is(reader.tenant.id), [&](const Tag& tag) {
-            if (const auto items = tag.merged_into ? std::nullopt : visibility.items_of(tag.id)) {
-                add_tag_row(rows, visibility, tag, *items);
-            }
-        });
-    });
+    read_as(tenant, arguments.vocabulary_viewpoint(),
+            [&](Visibility& visibility) { list_tags(visibility, add_to(rows)); });
     return rows.finish();
 }
 
@@ -45,15 +39,8 @@ TAGGING_FUNCTION(get_tag) {
     const std::string_view tenant = arguments.tenant();
     const TypedName name(arguments.tag());
     pg::Rows rows(fcinfo);
-    read_as(tenant, arguments.vocabulary_viewpoint(), [&](Visibility& visibility) {
-        Reader& reader = visibility.reader();
-        if (const TagHead* root = reader.vocabulary.find(name.identity, name.spelling)) {
-            if (const auto items = visibility.items_of(root->id)) {
-                add_tag_row(rows, visibility,
-                            reader.store.find<Tag>(pg::Where().is(root->tenant, root->id)).value(), *items);
-            }
-        }
-    });
+    read_as(tenant, arguments.vocabulary_viewpoint(),
+            [&](Visibility& visibility) { get_tag(visibility, name, add_to(rows)); });
     return rows.finish();
 }
 

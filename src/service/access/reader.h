@@ -3,22 +3,20 @@
 
 #include "service/access/rights.h"
 #include "storage/index/index_reader.h"
-#include "storage/tables/items.h"
+#include "storage/tables/tenant_tables.h"
+#include "storage/tenants/tenants.h"
 
 namespace tagging {
 
-struct Reader {
+struct Reader : TenantTables {
     Reader(pg::Store& store, TenantCache& cache)
-        : store(store),
+        : TenantTables{store, cache.tenant.id},
           tenant(cache.tenant),
           index(store, cache),
-          items(store, cache.tenant.id),
           vocabulary(index) {}
 
-    pg::Store& store;
     const Tenant& tenant;
     IndexReader index;
-    ItemTable items;
     Vocabulary vocabulary;
 };
 
@@ -39,6 +37,15 @@ void read_tenant(std::string_view tenant, Right right, Read read) {
     pg::Store store(pg::Access::Read);
     read_tenant(store, tenant, read);
     store.close();
+}
+
+// Visits the tenants that are on this shard and that the caller may inspect: all, or those named.
+void inspect_tenants(pg::Store& store, const std::optional<pg::Texts>& names, auto visit) {
+    for_each_tenant(store, names, [&](const Tenant& tenant) {
+        if (tenant.presence != Presence::Away && has_right(Right::Inspect, tenant.name)) {
+            visit(tenant);
+        }
+    });
 }
 
 }  // namespace tagging

@@ -1,7 +1,6 @@
 #include "service/import/import_items.h"
 
 #include "service/import/import_tags.h"
-#include "storage/tables/item_numbers.h"
 
 namespace tagging {
 namespace {

@@ -23,8 +23,7 @@ void try_on_tenant(const ImportPlan& plan, const std::function<void(Writer&)>& a
 
 ItemEdit trial_edit(Writer& writer, std::string_view key) {
     const HeldTenant& tenant = writer.tenant();
-    std::optional<Item> item =
-        tenant.is_new ? std::nullopt : writer.store().find<Item>(pg::Where(Item::kByKey).is(tenant.id, key));
+    std::optional<Item> item = tenant.is_new ? std::nullopt : writer.tables().items.find(key);
     return {writer, item ? std::move(*item) : blank_item(tenant.id, key), {}};
 }
 

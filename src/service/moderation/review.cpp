@@ -5,7 +5,6 @@
 
 #include "service/read/taggings.h"
 #include "service/vocabulary/curation.h"
-#include "storage/tables/moderation.h"
 
 namespace tagging {
 namespace {
@@ -15,15 +14,6 @@ constexpr size_t kMaxReasonCharacters = 1000;
 // In the order of Decision.
 constexpr std::array<std::string_view, 4> kDecisionEvents = {"tag_approved", "tag_rejected", "tag_hidden",
                                                              "tag_unhidden"};
-
-// Those of the tags merged into the root too.
-std::vector<Flag> flags_on(pg::Store& store, Vocabulary& vocabulary, const TagHead& root) {
-    std::vector<Flag> flags;
-    for (const TagId member : vocabulary.members_of(root.id)) {
-        std::ranges::move(store.all<Flag>(pg::Where().is(root.tenant, member)), std::back_inserter(flags));
-    }
-    return flags;
-}
 
 int64_t count_open_flaggers(const std::vector<Flag>& flags) {
     std::set<std::string_view> actors;
@@ -35,27 +25,10 @@ int64_t count_open_flaggers(const std::vector<Flag>& flags) {
     return std::ssize(actors);
 }
 
-// Returns false if nothing awaited a decision.
-bool close_flags(Writer& writer, const TagHead& root) {
-    bool closed = false;
-    for (Flag& flag : flags_on(writer.store(), writer.vocabulary(), root)) {
-        if (std::exchange(flag.is_open, false)) {
-            writer.store().update(flag);
-            closed = true;
-        }
-    }
-    if (const auto queued = writer.store().find<FlaggedTag>(pg::Where().is(root.tenant, root.id))) {
-        writer.store().erase(*queued);
-        closed = true;
-    }
-    return closed;
-}
-
 void hide_and_queue(Writer& writer, Tag& root) {
     root.state = TagState::Hidden;
     writer.save_tag(root);
-    FlaggedTag queued{{}, root.tenant, root.id, current_time()};
-    writer.store().insert(queued);
+    writer.tables().flags.queue({{}, root.tenant, root.id, current_time()});
     emit_about_tag(writer, "tag_hidden", root, {});
     emit_about_tag(writer, "tag_queued", root, {}, JsonObject().add("cause", "flagged"));
 }
@@ -67,7 +40,7 @@ bool decide(Writer& writer, Tag& root, Decision decision, Actor actor) {
     if (shows) {
         writer.policy().check_not_blocked(root);
     }
-    const bool had_flags = close_flags(writer, root);
+    const bool had_flags = writer.tables().flags.close(root.id, writer.vocabulary().members_of(root.id));
     const TagState state = shows ? TagState::Visible : TagState::Hidden;
     const bool changed = std::exchange(root.state, state) != state;
     if (changed) {
@@ -86,13 +59,12 @@ void flag_tag(std::string_view tenant, std::string_view tag, std::string_view ac
         text_to_store(reason.value_or(""), "reason", kMaxReasonCharacters);
     const bool found = write_tenant(tenant, Right::Write, Hold::Curate, IfMissing::Skip, [&](Writer& writer) {
         Tag root = existing_tag(writer, tag);
-        std::vector<Flag> flags = flags_on(writer.store(), writer.vocabulary(), root);
+        std::vector<Flag> flags = writer.tables().flags.on(writer.vocabulary().members_of(root.id));
         if (root.state == TagState::Hidden || std::ranges::count(flags, actor, &Flag::actor) > 0) {
             return;
         }
-        Flag& flag =
-            flags.emplace_back(Flag{{}, root.tenant, root.id, std::string(actor), true, stored_reason});
-        writer.store().insert(flag);
+        flags.push_back({{}, root.tenant, root.id, std::string(actor), true, stored_reason});
+        writer.tables().flags.add(flags.back());
         const int64_t flaggers = count_open_flaggers(flags);
         emit_about_tag(writer, "tag_flagged", root, actor, JsonObject().add("flags", flaggers));
         if (const int32_t enough = writer.settings().flags_to_hide.value();
@@ -106,12 +78,12 @@ void flag_tag(std::string_view tenant, std::string_view tag, std::string_view ac
 }
 
 std::vector<QueuedTag> review_queue(Reader& reader, size_t limit) {
-    const pg::Where in_tenant = pg::Where().is(reader.tenant.id);
     std::map<TagId, Microseconds> flagged;
-    reader.store.scan<FlaggedTag>(in_tenant,
-                                  [&](const FlaggedTag& row) { flagged[row.tag] = row.queued_at; });
+    for (const FlaggedTag& row : reader.flags.queued()) {
+        flagged[row.tag] = row.queued_at;
+    }
     std::vector<QueuedTag> queue;
-    reader.store.scan<Tag>(in_tenant, [&](Tag& tag) {
+    reader.tags.for_each([&](Tag& tag) {
         if (!tag.merged_into && (tag.state == TagState::Pending || flagged.contains(tag.id))) {
             const Microseconds queued_at = tag.state == TagState::Pending ? tag.created_at : flagged[tag.id];
             queue.push_back({std::move(tag), queued_at});
@@ -122,7 +94,7 @@ std::vector<QueuedTag> review_queue(Reader& reader, size_t limit) {
 
     for (QueuedTag& queued : queue) {
         queued.items = reader.index.count(carriers_of(reader, queued.tag.id));
-        const std::vector<Flag> flags = flags_on(reader.store, reader.vocabulary, queued.tag);
+        const std::vector<Flag> flags = reader.flags.on(reader.vocabulary.members_of(queued.tag.id));
         queued.flags = count_open_flaggers(flags);
         for (const Flag& flag : flags) {
             if (flag.is_open && flag.reason) {

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/base/utf8.h"
-#include "storage/tables/blocklist.h"
-#include "storage/tables/moderation.h"
 
 namespace tagging {
 namespace {
+
+constexpr Microseconds kSecond = 1'000'000;
 
 // Someone whose tags are all held back must not make each of their writes slower than the last.
 constexpr int64_t kMaxItemsWithNothingAccepted = 1000;
@@ -21,7 +21,7 @@ constexpr int64_t kMaxItemsWithNothingAccepted = 1000;
 
 const Settings& Policy::settings() {
     if (!settings_) {
-        settings_ = settings_of(store_, tenant_.id);
+        settings_ = settings_of(tables_.store, tenant_.id);
     }
     return *settings_;
 }
@@ -41,7 +41,7 @@ void Policy::check_new_tag(const TypedName& name) {
 }
 
 void Policy::check_not_blocked(std::string_view identity, std::string_view spelling) {
-    if (is_blocked(store_, tenant_, identity, spelling)) {
+    if (tenant_.has_rules && tables_.blocklist.blocks(identity, spelling)) {
         fail_on_blocked(spelling);
     }
 }
@@ -49,7 +49,7 @@ void Policy::check_not_blocked(std::string_view identity, std::string_view spell
 // Blocking hides a tag and keeps it hidden, so no other tag can be blocked.
 void Policy::check_not_blocked(const TagHead& root) {
     if (root.state == TagState::Hidden && tenant_.has_rules) {
-        if (is_blocked(store_, tenant_, identity_of(root.slug), root.slug)) {
+        if (tables_.blocklist.blocks(identity_of(root.slug), root.slug)) {
             fail_on_blocked(root.name);
         }
         check_not_blocked(TypedName(root.name).identity, root.name);
@@ -71,25 +71,16 @@ void Policy::check_name(const TypedName& name, const TagHead* root) {
     }
 }
 
-const std::vector<std::string>& Policy::types_with_allowlists() {
-    if (!types_with_allowlists_) {
-        types_with_allowlists_.emplace();
-        store_.scan<AllowedTag>(pg::Where().is(tenant_.id, AllowedTag::kListItself), [&](AllowedTag& list) {
-            types_with_allowlists_->push_back(std::move(list.item_type));
-        });
-    }
-    return *types_with_allowlists_;
-}
-
 void Policy::check_tag_on(std::string_view item, const TagHead& root) {
     if (!tenant_.has_rules) {
         return;
     }
     check_not_blocked(root);
-    for (const std::string& type : types_with_allowlists()) {
-        const auto is_listed = [&](TagId tag) {
-            return store_.find<AllowedTag>(pg::Where().is(root.tenant, tag, type)).has_value();
-        };
+    if (!types_with_allowlists_) {
+        types_with_allowlists_ = tables_.allowlists.types();
+    }
+    for (const std::string& type : *types_with_allowlists_) {
+        const auto is_listed = [&](TagId tag) { return tables_.allowlists.has(type, tag); };
         if (item.starts_with(type) && item.substr(type.size()).starts_with(':') && !is_listed(root.id) &&
             std::ranges::none_of(vocabulary_.members_of(root.id), is_listed)) {
             throw Error(sqlstate::kAgainstPolicy,
@@ -100,14 +91,31 @@ void Policy::check_tag_on(std::string_view item, const TagHead& root) {
     }
 }
 
+Microseconds Policy::rate_period() {
+    return settings().rate_period_seconds.value() * kSecond;
+}
+
 void Policy::count(const Tagging& tagging) {
     if (settings().rate_limit == 0 || tagging.source != Source::User || !tagging.actor) {
         return;
     }
-    if (!rate_limit_) {
-        rate_limit_.emplace(store_, tenant_.id, settings());
+    if (!rate_period_start_) {
+        rate_period_start_ = current_time() - rate_period();
     }
-    rate_limit_->spend(*tagging.actor, tagging.added_at);
+    if (tagging.added_at <= *rate_period_start_) {
+        return;
+    }
+    const auto [place, is_new] = rate_by_actor_.try_emplace(*tagging.actor);
+    Rate& rate = place->second;
+    if (is_new) {
+        rate.stored = tables_.rate_buckets.count_after(*tagging.actor, *rate_period_start_);
+    }
+    if (const int32_t limit = settings().rate_limit.value(); rate.stored + rate.added >= limit) {
+        throw Error(sqlstate::kRateLimit, concat("actor ", in_quotes(*tagging.actor), " is tagging too fast"),
+                    concat("The tenant allows ", limit, " tags in ", rate_period() / kSecond, " seconds."),
+                    "Try again later.");
+    }
+    ++rate.added;
 }
 
 // Returns false if the tagging does nothing for its actor's trust.
@@ -127,7 +135,7 @@ Policy::Accepted& Policy::accepted_of(std::string_view actor) {
     const auto [place, is_new] = accepted_by_actor_.try_emplace(std::string(actor));
     Accepted& accepted = place->second;
     if (is_new && !tenant_.is_new) {
-        read_tenant(store_, tenant_.name, [&](Reader& reader) {
+        read_tenant(tables_.store, tenant_.name, [&](Reader& reader) {
             int64_t fruitless = 0;
             const ItemSet items = reader.index.items_tagged_by(actor);
             reader.index.descend(items, reader.index.highest_item(), [&](ItemNumber number) {
@@ -158,8 +166,10 @@ void Policy::credit(std::string_view item, const TagHead& root, const Tagging& t
 }
 
 void Policy::flush() {
-    if (rate_limit_) {
-        rate_limit_->flush();
+    for (const auto& [actor, rate] : std::exchange(rate_by_actor_, {})) {
+        tables_.rate_buckets.add(actor, rate.added, current_time(), rate_period(),
+                                 rate_period_start_.value());
+        tables_.store.advance();
     }
 }
 

@@ -1,20 +1,18 @@
-// What a tenant's settings and moderation allow a write to do. With no moderation, only the settings are
-// read.
+// What a tenant's settings and moderation allow a write to do. Unused moderation reads no rows.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "service/access/reader.h"
-#include "service/policy/rate_limit.h"
 #include "storage/tables/settings.h"
-#include "storage/tenants/tenants.h"
 
 namespace tagging {
 
 class Policy {
   public:
-    Policy(pg::Store& store, const HeldTenant& tenant, Vocabulary& vocabulary)
-        : store_(store), tenant_(tenant), vocabulary_(vocabulary) {}
+    Policy(TenantTables& tables, const HeldTenant& tenant, Vocabulary& vocabulary)
+        : tables_(tables), tenant_(tenant), vocabulary_(vocabulary) {}
 
     const Settings& settings();
     // Makes the checks use these settings. For a writer that only tries edits, and saves none.
@@ -33,7 +31,7 @@ class Policy {
     // For a tag that is new to an item.
     void check_tag_on(std::string_view item, const TagHead& root);
 
-    // For each new tagging. Throws 53400.
+    // Counts a new tagging against the rate limit, unless it is dated before the period. Throws 53400.
     void count(const Tagging& tagging);
 
     // True if a tag that the actor creates must wait for review, since they have too few accepted taggings.
@@ -50,14 +48,21 @@ class Policy {
     Accepted& accepted_of(std::string_view actor);
     bool credit(Accepted& accepted, std::string_view item, const TagHead& root, const Tagging& tagging);
     bool earns_trust(const Accepted& accepted);
-    const std::vector<std::string>& types_with_allowlists();
 
-    pg::Store& store_;
+    // An actor's taggings within the rate limit's period.
+    struct Rate {
+        int64_t stored = 0;
+        int32_t added = 0;
+    };
+    Microseconds rate_period();
+
+    TenantTables& tables_;
     const HeldTenant& tenant_;
     Vocabulary& vocabulary_;
     std::optional<Settings> settings_;
     std::optional<std::vector<std::string>> types_with_allowlists_;
-    std::optional<RateLimit> rate_limit_;
+    std::optional<Microseconds> rate_period_start_;
+    std::map<std::string, Rate> rate_by_actor_;
     std::map<std::string, Accepted> accepted_by_actor_;
 };
 

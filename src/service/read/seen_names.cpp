@@ -1,7 +1,5 @@
 #include "service/read/seen_names.h"
 
-#include "storage/tables/blocklist.h"
-
 namespace tagging {
 namespace {
 
@@ -32,13 +30,21 @@ std::vector<Name> seen_names_of(Visibility& visibility, const TagHead& root) {
                                   !sees_merged_tag(visibility, reader.vocabulary.tag(member)))) {
             continue;
         }
-        for (Name& name : reader.store.all<Name>(pg::Where(Name::kByTag).is(root.tenant, member))) {
+        for (Name& name : reader.tags.names_of(member)) {
             const bool is_own = member == root.id && !name.is_synonym;
-            if (is_own || (!name.is_private &&
-                           !is_blocked(reader.store, reader.tenant, name.identity, name.spelling))) {
+            if (is_own || (!name.is_private && !(reader.tenant.has_rules &&
+                                                 reader.blocklist.blocks(name.identity, name.spelling)))) {
                 names.push_back(std::move(name));
             }
         }
+    }
+    return names;
+}
+
+std::vector<Name> names_of_members(Reader& reader, TagId root) {
+    std::vector<Name> names;
+    for (const TagId member : reader.vocabulary.members_of(root)) {
+        std::ranges::move(reader.tags.names_of(member), std::back_inserter(names));
     }
     return names;
 }

@@ -13,4 +13,7 @@ bool is_seen_by_everyone(pg::Store& store, const Tenant& tenant, const TagHead& 
 // unseen and are not blocked.
 std::vector<Name> seen_names_of(Visibility& visibility, const TagHead& root);
 
+// All the names that lead to a root, seen or not.
+std::vector<Name> names_of_members(Reader& reader, TagId root);
+
 }  // namespace tagging

@@ -21,14 +21,9 @@ ItemSet items_with_keys(Reader& reader, const pg::Texts& keys) {
 
 ItemSet items_with_slugs(Reader& reader, const pg::Texts& slugs) {
     std::vector<TagId> tags;
-    for (const std::optional<std::string_view>& slug : slugs) {
-        if (slug) {
-            reader.store.scan<TagHead>(
-                pg::Where(TagHead::kBySlug).is(reader.tenant.id, *slug), [&](const TagHead& tag) {
-                    std::ranges::copy(reader.vocabulary.members_of(tag.id), std::back_inserter(tags));
-                });
-        }
-    }
+    reader.tags.for_each_root(slugs, [&](const Tag& root) {
+        std::ranges::copy(reader.vocabulary.members_of(root.id), std::back_inserter(tags));
+    });
     return items_applied_with(reader, tags);
 }
 

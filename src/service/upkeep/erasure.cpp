@@ -15,9 +15,9 @@ std::vector<ItemNumber> scrub_events(Writer& writer, std::string_view actor) {
     std::vector<ItemNumber> items;
     std::string last_key;
     scrub_actor_from_events(writer, actor, [&](std::string_view key) {
-        if (key != std::exchange(last_key, key)) {
-            writer.store().scan<ItemHead>(pg::Where(ItemHead::kByKey).is(writer.tenant().id, key),
-                                          [&](const ItemHead& item) { items.push_back(item.number); });
+        if (const auto item =
+                key != std::exchange(last_key, key) ? writer.tables().items.find(key) : std::nullopt) {
+            items.push_back(item->number);
         }
     });
     return items;
@@ -25,7 +25,7 @@ std::vector<ItemNumber> scrub_events(Writer& writer, std::string_view actor) {
 
 bool forget_as_creator(Writer& writer, std::string_view actor) {
     std::vector<Tag> created;
-    writer.store().scan<Tag>(pg::Where().is(writer.tenant().id), [&](Tag& tag) {
+    writer.tables().tags.for_each([&](Tag& tag) {
         if (tag.created_by == actor) {
             created.push_back(std::move(tag));
         }
@@ -68,9 +68,7 @@ int64_t forget(Writer& writer, std::string_view actor, bool delete_taggings) {
 
 void erase_whole_tenant(Writer& writer) {
     drop_events_of_tenant(writer);
-    drop_index(writer.store(), writer.tenant().id);
-    erase_source_rows(writer.store(), writer.tenant().id);
-    writer.store().erase(writer.tenant());
+    erase_tenant(writer.store(), writer.tenant());
 }
 
 }  // namespace

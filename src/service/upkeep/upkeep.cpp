@@ -1,9 +1,11 @@
 #include "service/upkeep/upkeep.h"
 
 #include "service/events/consumers.h"
+#include "service/vocabulary/repointing.h"
 #include "service/write/writer.h"
 #include "storage/index/compaction.h"
 #include "storage/index/verify.h"
+#include "storage/tenants/tenant_rows.h"
 
 namespace tagging {
 namespace {
@@ -13,13 +15,12 @@ void require_owner_who_may_write() {
     require_writable();
 }
 
-std::vector<std::string> tenants_where(bool (*test)(pg::Store&, const IndexState&)) {
+std::vector<std::string> tenants_where(bool (*test)(pg::Store&, TenantId)) {
     require_right_on_all_tenants(Right::Own);
     pg::Store store(pg::Access::Read);
     std::vector<std::string> names;
-    store.scan<Tenant>(pg::Where(), [&](const Tenant& tenant) {
-        if (const std::optional<IndexState> state = index_state_of(store, tenant.id);
-            state && test(store, *state)) {
+    for_each_tenant(store, std::nullopt, [&](const Tenant& tenant) {
+        if (test(store, tenant.id)) {
             names.push_back(tenant.name);
         }
     });
@@ -44,7 +45,9 @@ bool prune_events(Microseconds written_before) {
 }
 
 std::vector<std::string> tenants_with_old_indexes() {
-    return tenants_where([](pg::Store&, const IndexState& state) { return state.format != kIndexFormat; });
+    return tenants_where([](pg::Store& store, TenantId tenant) {
+        return index_state_of(store, tenant).value_or(IndexState()).format != kIndexFormat;
+    });
 }
 
 // It changes no answer, so it may run while the tenant is being moved.
@@ -54,12 +57,37 @@ void rebuild(std::string_view tenant) {
 }
 
 std::vector<std::string> tenants_with_long_logs() {
-    return tenants_where(is_compaction_due);
+    return tenants_where([](pg::Store& store, TenantId tenant) {
+        const std::optional<IndexState> state = index_state_of(store, tenant);
+        return state && is_compaction_due(store, *state);
+    });
+}
+
+std::vector<std::string> tenants_with_old_merges() {
+    return tenants_where(
+        [](pg::Store& store, TenantId tenant) { return merge_due(store, tenant).has_value(); });
 }
 
 void compact_log(std::string_view tenant) {
     write_tenant(tenant, Right::Own, Hold::Write, IfMissing::Skip,
                  [](Writer& writer) { compact(writer.store(), writer.tenant().id); });
+}
+
+void verify(std::optional<std::string_view> only, const ReportProblem& report) {
+    only ? require_right(Right::Inspect, *only) : require_right_on_some_tenant(Right::Inspect);
+    pg::Store store(pg::Access::Read);
+    inspect_tenants(store, only ? std::optional(pg::Texts{only}) : std::nullopt, [&](const Tenant& tenant) {
+        for (const std::string& problem : problems_of(store, tenant)) {
+            report(tenant.name, problem);
+        }
+    });
+    if (!only && has_right_on_all_tenants(Right::Inspect)) {
+        find_orphans(store, [&](std::string_view table, TenantId id) {
+            report(std::nullopt,
+                   concat("table ", in_quotes(table), " has rows of tenant ", id, ", which does not exist"));
+        });
+    }
+    store.close();
 }
 
 }  // namespace tagging

@@ -5,7 +5,6 @@
 #include "service/read/taggings.h"
 #include "service/vocabulary/names.h"
 #include "service/write/sweeps.h"
-#include "storage/tables/merges.h"
 #include "storage/tenants/tenant_rows.h"
 
 namespace tagging {
@@ -84,14 +83,13 @@ int64_t delete_with_members(Writer& writer, const Tag& root, Actor actor) {
     const int64_t count = sweep_items(writer, items, actor, [&](ItemEdit& edit) {
         edit.revise([&](Tagging& /*unused*/, const TagHead& its_root) { return its_root.id != root.id; });
     });
-    for (Merge& merge : writer.store().all<Merge>(pg::Where(Merge::kInForce).is(root.tenant))) {
+    for (Merge& merge : writer.tables().merges.in_force()) {
         if (writer.vocabulary().root_of(merge.from).id == root.id) {
-            merge.state = MergeState::Finished;
-            writer.store().update(merge);
+            writer.tables().merges.set_state(merge, MergeState::Finished);
         }
     }
     for (const TagId member : members) {
-        for (const Name& name : names_of(writer, member)) {
+        for (const Name& name : writer.tables().tags.names_of(member)) {
             writer.drop_name(name);
         }
         retire_tag(writer, member);

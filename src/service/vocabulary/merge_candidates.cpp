@@ -29,7 +29,7 @@ void for_each_item(Reader& reader, size_t tag_count, Visit visit) {
 
 std::vector<std::string> completions_by_root(Reader& reader) {
     std::vector<std::string> completions;
-    reader.store.scan<TagHead>(pg::Where().is(reader.tenant.id), [&](const TagHead& tag) {
+    reader.tags.for_each([&](const TagHead& tag) {
         completions.resize(tag.id + 1);
         if (!tag.merged_into && tag.state != TagState::Deleted) {
             completions[tag.id] = completion_of(search_words_of(tag.name));

@@ -9,14 +9,10 @@ namespace {
 
 constexpr Microseconds kDay = Microseconds{24} * 60 * 60 * 1000 * 1000;
 
-[[noreturn]] void fail_on_missing_merge(int64_t id) {
-    throw Error(sqlstate::kMissing, concat("merge ", id, " does not exist"));
-}
-
 // A call that is sent again gets the answer that it got before.
 int64_t earlier_merge_of(Writer& writer, std::string_view name) {
     const TagId tag = name_serving(writer, TypedName(name)).value().tag;
-    for (const Merge& merge : writer.store().all<Merge>(pg::Where(Merge::kInForce).is(writer.tenant().id))) {
+    for (const Merge& merge : writer.tables().merges.in_force()) {
         if (merge.from == tag) {
             return merge.id;
         }
@@ -36,8 +32,7 @@ void undo(Writer& writer, Merge& merge, Actor actor) {
     claim_own_names(writer, tag, OldNames::Keep);
     tag.merged_into.reset();
     writer.save_tag(tag);
-    merge.state = MergeState::Undone;
-    writer.store().update(merge);
+    writer.tables().merges.set_state(merge, MergeState::Undone);
     emit_about_merge(writer, "merge_undone", merge, actor);
 }
 
@@ -59,10 +54,7 @@ void emit_about_merge(Writer& writer, std::string_view kind, const Merge& merge,
 int64_t merge_roots(Writer& writer, Tag from, const Tag& into, Actor actor) {
     from.merged_into = into.id;
     writer.save_tag(from);
-    // Curators come one at a time, so no other is numbering a merge.
-    const TenantId tenant = writer.tenant().id;
-    Merge merge{{}, tenant, next_number<Merge>(writer.store(), tenant), from.id, into.id, current_time()};
-    writer.store().insert(merge);
+    const Merge merge = writer.tables().merges.add(from.id, into.id, current_time());
     emit_about_merge(writer, "tags_merged", merge, actor);
     return merge.id;
 }
@@ -80,15 +72,13 @@ int64_t merge_tags(std::string_view tenant, std::string_view from, std::string_v
 void undo_merge(std::string_view tenant, int64_t id, Actor actor) {
     std::optional<Merge> merge;
     write_tenant(tenant, Right::Curate, Hold::Curate, IfMissing::Skip, [&](Writer& writer) {
-        if (std::in_range<int32_t>(id)) {
-            merge = writer.store().find<Merge>(pg::Where().is(writer.tenant().id, id));
-        }
+        merge = writer.tables().merges.find(id);
         if (merge && merge->state != MergeState::Undone) {
             undo(writer, *merge, actor);
         }
     });
     if (!merge) {
-        fail_on_missing_merge(id);
+        throw Error(sqlstate::kMissing, concat("merge ", id, " does not exist"));
     }
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "service/write/item_edit.h"
-#include "storage/tables/merges.h"
 
 namespace tagging {
 

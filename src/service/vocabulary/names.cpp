@@ -56,15 +56,9 @@ void claim(Writer& writer, const TagHead& tag, const TypedName& name, Capture ca
 }  // namespace
 
 std::optional<Name> name_serving(Writer& writer, const TypedName& name) {
-    const auto with_pin = [&](std::string_view pin) {
-        return writer.store().find<Name>(pg::Where().is(writer.tenant().id, name.identity, pin));
-    };
-    const std::optional<Name> pinned = with_pin(spelling_key_of(name.spelling));
-    return pinned ? pinned : with_pin("");
-}
-
-std::vector<Name> names_of(Writer& writer, TagId tag) {
-    return writer.store().all<Name>(pg::Where(Name::kByTag).is(writer.tenant().id, tag));
+    TagTable& tags = writer.tables().tags;
+    const std::optional<Name> pinned = tags.find_name(name.identity, spelling_key_of(name.spelling));
+    return pinned ? pinned : tags.find_name(name.identity, "");
 }
 
 void fail_on_taken_name(Writer& writer, std::string_view wanted, const Name& holder) {
@@ -79,7 +73,7 @@ void fail_on_taken_name(Writer& writer, std::string_view wanted, const Name& hol
 void claim_own_names(Writer& writer, const TagHead& tag, OldNames old_names, bool old_are_private) {
     const TypedName name(tag.name);
     const TypedName slug(tag.slug);
-    for (Name& old : names_of(writer, tag.id)) {
+    for (Name& old : writer.tables().tags.names_of(tag.id)) {
         if (!old.is_synonym) {
             writer.drop_name(old);
             old.is_synonym = true;

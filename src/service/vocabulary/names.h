@@ -8,8 +8,6 @@ namespace tagging {
 // The row through which a name resolves: the one pinned to its spelling, or else its identity's.
 std::optional<Name> name_serving(Writer& writer, const TypedName& name);
 
-std::vector<Name> names_of(Writer& writer, TagId tag);
-
 // Throws 42710, with the way out.
 [[noreturn]] void fail_on_taken_name(Writer& writer, std::string_view wanted, const Name& holder);
 

@@ -8,19 +8,13 @@
 #include "service/vocabulary/merges.h"
 #include "service/vocabulary/names.h"
 #include "service/write/sweeps.h"
-#include "storage/tables/moderation.h"
+#include "storage/tenants/tenant_rows.h"
 
 namespace tagging {
 namespace {
 
 // Writers of these items wait for the batch.
 constexpr size_t kItemsPerBatch = 2000;
-
-// Merges are taken in order, so nothing still points to the tag that goes.
-std::optional<Merge> merge_due(pg::Store& store, TenantId tenant) {
-    const std::optional<Merge> oldest = store.find<Merge>(pg::Where(Merge::kInForce).is(tenant));
-    return oldest && !can_be_undone(*oldest, settings_of(store, tenant)) ? oldest : std::nullopt;
-}
 
 // One call can have applied both tags. With one id, events could not tell those two taggings apart, so
 // the one that the view taggings does not show goes.
@@ -68,27 +62,11 @@ size_t repoint_items(Writer& writer, const Merge& merge, size_t limit) {
     return items.size();
 }
 
-void set_state(Writer& writer, Merge& merge, MergeState state) {
-    merge.state = state;
-    writer.store().update(merge);
-}
-
-// Gives the target a copy of each of the merged tag's rows, unless it has one with the same key.
-template <typename Row>
-void hand_over(pg::Store& store, const Merge& merge, std::string Row::*key) {
-    for (Row& row : store.all<Row>(pg::Where().is(merge.tenant, merge.from))) {
-        row.tag = merge.into;
-        if (!store.find<Row>(pg::Where().is(row.tenant, row.tag, row.*key))) {
-            store.insert(row);
-        }
-    }
-}
-
 // Before any tagging is re-pointed, since only those tell who saw the merged tag.
 void hand_over_names(Writer& writer, const Merge& merge) {
     const bool was_private =
         !is_seen_by_everyone(writer.store(), writer.tenant(), writer.load_tag(merge.from));
-    for (Name& name : names_of(writer, merge.from)) {
+    for (Name& name : writer.tables().tags.names_of(merge.from)) {
         writer.drop_name(name);
         name.tag = merge.into;
         name.is_synonym = true;
@@ -100,10 +78,9 @@ void hand_over_names(Writer& writer, const Merge& merge) {
 void finish(Writer& writer, Merge& merge) {
     hand_over_names(writer, merge);  // of a merge that 0.1.0 sealed
     repoint_items(writer, merge, SIZE_MAX);
-    hand_over(writer.store(), merge, &AllowedTag::item_type);
-    hand_over(writer.store(), merge, &Flag::actor);
+    copy_rows_about_tag(writer.store(), merge.tenant, merge.from, merge.into);
     retire_tag(writer, merge.from);
-    set_state(writer, merge, MergeState::Finished);
+    writer.tables().merges.set_state(merge, MergeState::Finished);
 }
 
 bool has_items_left(pg::Store& store, const Tenant& tenant, const Merge& merge) {
@@ -132,19 +109,10 @@ std::optional<Hold> hold_for_next_step(std::string_view name) {
 
 }  // namespace
 
-std::vector<std::string> tenants_with_old_merges() {
-    require_right_on_all_tenants(Right::Own);
-    pg::Store store(pg::Access::Read);
-    std::vector<std::string> names;
-    TenantId tenant = 0;
-    while (const auto next = store.find<Merge>(pg::Where(Merge::kInForce).after(tenant))) {
-        tenant = next->tenant;
-        if (merge_due(store, tenant)) {
-            names.push_back(store.find<Tenant>(pg::Where().is(tenant)).value().name);
-        }
-    }
-    store.close();
-    return names;
+// Merges are taken in order, so nothing still points to the tag that goes.
+std::optional<Merge> merge_due(pg::Store& store, TenantId tenant) {
+    const std::optional<Merge> oldest = MergeTable(store, tenant).oldest_in_force();
+    return oldest && !can_be_undone(*oldest, settings_of(store, tenant)) ? oldest : std::nullopt;
 }
 
 bool repoint_batch(std::string_view tenant) {
@@ -157,7 +125,7 @@ bool repoint_batch(std::string_view tenant) {
                }
                if (merge->state == MergeState::Open) {
                    hand_over_names(writer, *merge);
-                   set_state(writer, *merge, MergeState::Sealed);
+                   writer.tables().merges.set_state(*merge, MergeState::Sealed);
                    emit_about_merge(writer, "merge_sealed", *merge, {});
                } else if (hold == Hold::Sweep) {
                    finish(writer, *merge);

@@ -1,12 +1,12 @@
 // Making old merges final: their taggings and names pass to the target, and the merged tag goes.
 #pragma once
 
-#include <string>
-#include <vector>
+#include "storage/tables/merges.h"
 
 namespace tagging {
 
-std::vector<std::string> tenants_with_old_merges();
+// The tenant's oldest merge, if it can no longer be undone.
+std::optional<Merge> merge_due(pg::Store& store, TenantId tenant);
 
 // Does one bounded step on a tenant's oldest merge, and returns false if none is due. No step changes an
 // answer.

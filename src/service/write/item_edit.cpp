@@ -5,7 +5,6 @@
 #include "core/base/sorting.h"
 #include "service/read/taggings.h"
 #include "storage/index/entries.h"
-#include "storage/tables/item_numbers.h"
 
 namespace tagging {
 namespace {
@@ -302,10 +301,10 @@ void ItemEdit::save() {
         emit_differences(restated_ ? none : old_taggings);
         index_item(writer_.changes(), item_, taggings_, Sign::Add);
         item_.packed_taggings = std::move(packed);
-        writer_.store().update(item_);
+        writer_.tables().items.update(item_);
     } else {
         emit_about_item("item_deleted");
-        erase_item(writer_.store(), item_);
+        writer_.tables().items.erase(item_);
     }
     writer_.store().advance();
 }
@@ -332,11 +331,8 @@ Item blank_item(TenantId tenant, std::string_view key) {
     return item;
 }
 
-namespace {
-
-bool edit_existing(Writer& writer, const pg::Where& where, Actor actor,
-                   const std::function<void(ItemEdit&)>& edit) {
-    std::optional<Item> item = writer.store().find_and_lock<Item>(where);
+bool edit_locked_item(Writer& writer, std::optional<Item> item, Actor actor,
+                      const std::function<void(ItemEdit&)>& edit) {
     if (!item) {
         return false;
     }
@@ -346,28 +342,18 @@ bool edit_existing(Writer& writer, const pg::Where& where, Actor actor,
     return true;
 }
 
-}  // namespace
-
 void edit_item(Writer& writer, std::string_view key, Actor actor, IfMissing if_missing,
                const std::function<void(ItemEdit&)>& edit) {
-    pg::Store& store = writer.store();
-    const TenantId tenant = writer.tenant().id;
-    const pg::Where by_key = pg::Where(Item::kByKey).is(tenant, key);
-    const auto create = [&] {
-        ItemEdit editing(writer, blank_item(tenant, key), actor);
+    ItemTable& items = writer.tables().items;
+    const auto create = [&](ItemNumber number) {
+        ItemEdit editing(writer, blank_item(writer.tenant().id, key), actor);
         editing.set_created_at(current_time());
         edit(editing);
-        if (std::optional<Item> row = editing.take_new_row(next_item_number(store, tenant))) {
-            store.insert(*row);
-        }
+        return editing.take_new_row(number);
     };
-    while (!edit_existing(writer, by_key, actor, edit) && if_missing == IfMissing::Create &&
-           !store.insert_if_absent<Item>(tenant, by_key, create)) {
+    while (!edit_locked_item(writer, items.lock(key), actor, edit) && if_missing == IfMissing::Create &&
+           !items.insert_if_absent(key, std::cref(create))) {
     }
-}
-
-void edit_item(Writer& writer, ItemNumber number, Actor actor, const std::function<void(ItemEdit&)>& edit) {
-    edit_existing(writer, pg::Where().is(writer.tenant().id, number), actor, edit);
 }
 
 }  // namespace tagging

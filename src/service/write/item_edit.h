@@ -74,8 +74,9 @@ class ItemEdit {
 void edit_item(Writer& writer, std::string_view key, Actor actor, IfMissing if_missing,
                const std::function<void(ItemEdit&)>& edit);
 
-// The same for an item that the index names, if it still exists.
-void edit_item(Writer& writer, ItemNumber number, Actor actor, const std::function<void(ItemEdit&)>& edit);
+// The same for an item that the caller has tried to lock. Returns false if there is none.
+bool edit_locked_item(Writer& writer, std::optional<Item> item, Actor actor,
+                      const std::function<void(ItemEdit&)>& edit);
 
 Item blank_item(TenantId tenant, std::string_view key);
 

@@ -26,29 +26,6 @@ void for_each_setting(const Settings& settings, Visit visit) {
     visit("merge_undo_days", settings.merge_undo_days, Range{0, 36500});
 }
 
-// Returns false if nothing changed.
-bool store_settings(pg::Store& store, TenantId tenant, const Settings& given) {
-    const pg::Where own = pg::Where().is(tenant);
-    for (;;) {
-        std::optional<Settings> stored = store.find_and_lock<Settings>(own);
-        Settings before = stored.value_or(Settings{});
-        Settings after = before;
-        after.tenant = tenant;
-        override_settings(after, given);
-        if (after.values() == before.values()) {
-            return false;
-        }
-        if (stored) {
-            store.update(after);
-            store.advance();
-            return true;
-        }
-        if (store.insert_if_absent<Settings>(tenant, own, [&] { store.insert(after); })) {
-            return true;
-        }
-    }
-}
-
 }  // namespace
 
 void check_ranges(const Settings& settings) {

@@ -40,7 +40,7 @@ int64_t sweep_items(Writer& writer, std::span<const ItemNumber> items, Actor act
     size_t work = 0;
     for (const ItemNumber item : items) {
         pg::check_for_interrupts();
-        edit_item(writer, item, actor, [&](ItemEdit& editing) {
+        edit_locked_item(writer, writer.tables().items.lock(item), actor, [&](ItemEdit& editing) {
             work += 1 + editing.taggings().size();
             edit(editing);
         });

@@ -19,10 +19,6 @@ constexpr size_t kOutboxRowRoom = 8104;
 // With the longest identity, this still fits in an index entry.
 constexpr size_t kMaxPinBytes = 1500;
 
-pg::Where key_of(const Name& name) {
-    return pg::Where().is(name.tenant, name.identity, name.pin);
-}
-
 }  // namespace
 
 Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
@@ -32,17 +28,12 @@ Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
         }
         policy_.check_new_tag(name);
         Name own_name{{}, tenant_.id, name.identity, {}, 0, std::string(name.spelling)};
-        const bool created = store_.insert_if_absent<Name>(tenant_.id, key_of(own_name), [&] {
-            draft.tenant = tenant_.id;
-            draft.id = own_name.tag = next_number<Tag>(store_, tenant_.id);
-            draft.slug = name.slug;
-            draft.name = draft.name.empty() ? own_name.spelling : draft.name;
-            draft.created_at = current_time();
-            store_.insert(draft);
+        draft.slug = name.slug;
+        draft.name = draft.name.empty() ? own_name.spelling : draft.name;
+        draft.created_at = current_time();
+        if (tables_.tags.insert_if_absent(own_name, &draft)) {
             index_tag(changes(), draft);
-            insert_name(own_name);
-        });
-        if (created) {
+            index_name(changes(), own_name, Sign::Add);
             if (draft.state == TagState::Pending) {
                 emit_about_tag(*this, "tag_queued", draft, draft.created_by,
                                JsonObject().add("cause", "new"));
@@ -52,22 +43,13 @@ Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
     }
 }
 
-Tag Writer::load_tag(TagId id) {
-    return store_.find<Tag>(pg::Where().is(tenant_.id, id)).value();
-}
-
 void Writer::save_tag(Tag& tag) {
     const Tag stored = load_tag(tag.id);
     index_tag(changes(), stored);
     index_tag(changes(), tag);
     tag.place = stored.place;
-    store_.update(tag);
+    tables_.tags.update(tag);
     forget_vocabulary();
-}
-
-void Writer::insert_name(Name& name) {
-    store_.insert(name);
-    index_name(changes(), name, Sign::Add);
 }
 
 bool Writer::add_name(Name name) {
@@ -78,9 +60,9 @@ bool Writer::add_name(Name name) {
     if (!name.is_synonym) {
         policy_.check_not_blocked(name.identity, name.spelling);
     }
-    name.tenant = tenant_.id;
-    while (!store_.find<Name>(key_of(name))) {
-        if (store_.insert_if_absent<Name>(tenant_.id, key_of(name), [&] { insert_name(name); })) {
+    while (!tables_.tags.find_name(name.identity, name.pin)) {
+        if (tables_.tags.insert_if_absent(name)) {
+            index_name(changes(), name, Sign::Add);
             forget_vocabulary();
             return true;
         }
@@ -89,7 +71,7 @@ bool Writer::add_name(Name name) {
 }
 
 void Writer::drop_name(const Name& name) {
-    store_.erase(name);
+    tables_.tags.erase(name);
     index_name(changes(), name, Sign::Remove);
     forget_vocabulary();
 }

@@ -20,6 +20,8 @@ class Writer {
 
     pg::Store& store() { return store_; }
     HeldTenant& tenant() { return tenant_; }
+    // Changes to items, tags and names must also reach changes(), as ItemEdit and the methods below see to.
+    TenantTables& tables() { return tables_; }
     const Settings& settings() { return policy_.settings(); }
     Policy& policy() { return policy_; }
 
@@ -35,7 +37,7 @@ class Writer {
     Found find_or_create_tag(const TypedName& name, Tag draft);
 
     // These need the tenant held to curate. They emit no event.
-    Tag load_tag(TagId id);
+    Tag load_tag(TagId id) { return tables_.tags.get(id); }
     void save_tag(Tag& tag);
     // Returns false, adding nothing, if the identity has a name with that pin.
     bool add_name(Name name);
@@ -51,15 +53,15 @@ class Writer {
     void flush();
 
   private:
-    void insert_name(Name& name);
     void forget_vocabulary();
     void flush_events();
 
     pg::Store& store_;
     HeldTenant tenant_;
-    VocabularyTables tables_{store_, tenant_.id};
-    Vocabulary vocabulary_{tables_};
-    Policy policy_{store_, tenant_, vocabulary_};
+    TenantTables tables_{store_, tenant_.id};
+    VocabularyTables vocabulary_source_{store_, tenant_.id};
+    Vocabulary vocabulary_{vocabulary_source_};
+    Policy policy_{tables_, tenant_, vocabulary_};
     ChangeSorter changes_;
     EventPacker events_;
     bool silent_ = false;

@@ -1,18 +1,35 @@
-// Looking names up in a tenant's blocklist.
+// The table of a tenant's blocked names and prefixes.
 #pragma once
 
-#include "storage/tables/moderation.h"
+#include "storage/tables/tables.h"
 
 namespace tagging {
 
-// The prefixes `ad` and `ad-` have one identity. Whichever is blocked second has this after it in its key.
-// Only a row's spelling says which of the two it is.
-inline constexpr char kSecondPrefixMark = ' ';
+struct BlockedName : pg::Stored {
+    static inline const pg::TableName kTable{
+        "blocked_names", "tenant_id is_prefix identity spelling", {"blocked_names_pkey"}};
 
-// `identity` is that of `name`.
-bool is_blocked(pg::Store& store, const Tenant& tenant, std::string_view identity, std::string_view name);
+    TenantId tenant = 0;
+    bool is_prefix = false;
+    std::string identity;
+    std::string spelling;
 
-// The row that says the same as an entry, in any spelling.
-std::optional<BlockedName> find_blocked(pg::Store& store, TenantId tenant, const BlockedName& entry);
+    auto fields() { return std::tie(tenant, is_prefix, identity, spelling); }
+};
+
+class Blocklist : TenantTable {
+  public:
+    using TenantTable::TenantTable;
+
+    // `identity` is that of `name`.
+    bool blocks(std::string_view identity, std::string_view name);
+    // The row that says the same as an entry, in any spelling.
+    std::optional<BlockedName> find(const BlockedName& entry);
+    std::vector<BlockedName> all() { return store_.all<BlockedName>(own()); }
+
+    // For an entry that find() does not find.
+    void add(BlockedName entry);
+    void erase(const BlockedName& row) { store_.erase(row); }
+};
 
 }  // namespace tagging

@@ -36,4 +36,34 @@ void ItemTable::walk_keys(std::string_view after, const std::function<pg::Verdic
         [&](ItemHead& item) { return visit(item); });
 }
 
+bool ItemTable::insert_if_absent(std::string_view key,
+                                 const std::function<std::optional<Item>(ItemNumber)>& make) {
+    return store_.insert_if_absent<Item>(tenant_, own(Item::kByKey).is(key), [&] {
+        if (std::optional<Item> row = make(next_item_number(store_, tenant_))) {
+            store_.insert(*row);
+        }
+    });
+}
+
+void ItemTable::erase(const ItemHead& item) {
+    store_.erase(item);
+    // Whoever deletes a later item will keep a higher number.
+    if (store_.find<ItemHead>(own().after(item.number))) {
+        return;
+    }
+    DeletedNumber kept{{}, item.tenant, item.number};
+    store_.insert(kept);
+    store_.scan<DeletedNumber>(own().before(item.number), [&](const DeletedNumber& lower) {
+        if (store_.try_to_lock(lower)) {
+            store_.erase(lower);
+        }
+    });
+}
+
+// In this order, because an item leaves the one table only after its number has come to the other.
+ItemNumber next_item_number(pg::Store& store, TenantId tenant) {
+    const ItemNumber after_items = next_number<ItemHead>(store, tenant);
+    return std::max(after_items, next_number<DeletedNumber>(store, tenant));
+}
+
 }  // namespace tagging

@@ -1,13 +1,13 @@
-// Reading the rows of a tenant's items.
+// The rows of a tenant's items.
 #pragma once
 
 #include "storage/tables/tables.h"
 
 namespace tagging {
 
-class ItemTable {
+class ItemTable : TenantTable {
   public:
-    ItemTable(pg::Store& store, TenantId tenant) : store_(store), tenant_(tenant) {}
+    using TenantTable::TenantTable;
 
     // For a number that the posting index has given.
     Item item(ItemNumber number);
@@ -22,9 +22,18 @@ class ItemTable {
     void walk_keys(std::string_view after, const std::function<pg::Verdict(ItemNumber)>& screen,
                    const std::function<bool(ItemSummary&)>& visit);
 
-  private:
-    pg::Store& store_;
-    TenantId tenant_;
+    std::optional<Item> lock(std::string_view key) {
+        return store_.find_and_lock<Item>(own(Item::kByKey).is(key));
+    }
+    std::optional<Item> lock(ItemNumber number) { return store_.find_and_lock<Item>(own().is(number)); }
+    // `make` is given the next number, and returns the row, if any. The result is Store::insert_if_absent's.
+    bool insert_if_absent(std::string_view key, const std::function<std::optional<Item>(ItemNumber)>& make);
+    // For these two the item must be locked.
+    void update(Item& item) { store_.update(item); }
+    void erase(const ItemHead& item);
 };
+
+// Only for use in a turn to insert items. No number is used twice, since a cursor may name a deleted item.
+ItemNumber next_item_number(pg::Store& store, TenantId tenant);
 
 }  // namespace tagging

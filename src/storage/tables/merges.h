@@ -27,4 +27,27 @@ struct Merge : pg::Stored {
     auto fields() { return std::tie(tenant, id, from, into, merged_at, state); }
 };
 
+class MergeTable : TenantTable {
+  public:
+    using TenantTable::TenantTable;
+
+    std::optional<Merge> find(int64_t id) {
+        return std::in_range<int32_t>(id) ? store_.find<Merge>(own().is(id)) : std::nullopt;
+    }
+    // Those that are open or sealed, oldest first.
+    std::vector<Merge> in_force() { return store_.all<Merge>(own(Merge::kInForce)); }
+    std::optional<Merge> oldest_in_force() { return store_.find<Merge>(own(Merge::kInForce)); }
+
+    // The tenant must be held to curate, so that nobody else is numbering a merge.
+    Merge add(TagId from, TagId into, Microseconds time) {
+        Merge merge{{}, tenant_, next_number<Merge>(store_, tenant_), from, into, time};
+        store_.insert(merge);
+        return merge;
+    }
+    void set_state(Merge& merge, MergeState state) {
+        merge.state = state;
+        store_.update(merge);
+    }
+};
+
 }  // namespace tagging

@@ -8,12 +8,12 @@ void fill_in(Values into, Values from, std::index_sequence<Index...> /*unused*/)
     ((std::get<Index>(into) = std::get<Index>(from) ? std::get<Index>(from) : std::get<Index>(into)), ...);
 }
 
-}  // namespace
-
 void override_settings(Settings& settings, Settings overrides) {
     fill_in(settings.values(), overrides.values(),
             std::make_index_sequence<std::tuple_size_v<decltype(settings.values())>>());
 }
+
+}  // namespace
 
 Settings settings_of(pg::Store& store, TenantId tenant) {
     Settings settings;
@@ -32,6 +32,28 @@ Settings settings_of(pg::Store& store, TenantId tenant) {
         }
     }
     return settings;
+}
+
+bool store_settings(pg::Store& store, TenantId tenant, const Settings& given) {
+    const pg::Where own = pg::Where().is(tenant);
+    for (;;) {
+        std::optional<Settings> stored = store.find_and_lock<Settings>(own);
+        Settings before = stored.value_or(Settings{});
+        Settings after = before;
+        after.tenant = tenant;
+        override_settings(after, given);
+        if (after.values() == before.values()) {
+            return false;
+        }
+        if (stored) {
+            store.update(after);
+            store.advance();
+            return true;
+        }
+        if (store.insert_if_absent<Settings>(tenant, own, [&] { store.insert(after); })) {
+            return true;
+        }
+    }
 }
 
 }  // namespace tagging

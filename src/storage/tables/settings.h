@@ -1,4 +1,4 @@
-// The settings in force for a tenant.
+// The table of tenants' settings.
 #pragma once
 
 #include "storage/tables/tables.h"
@@ -8,7 +8,7 @@ namespace tagging {
 // The tenant's own settings, then the defaults that were configured, then ours. Every field has a value.
 Settings settings_of(pg::Store& store, TenantId tenant);
 
-// Sets the fields for which `overrides` has a value.
-void override_settings(Settings& settings, Settings overrides);
+// Stores the fields for which `given` has a value. Returns false if nothing changed.
+bool store_settings(pg::Store& store, TenantId tenant, const Settings& given);
 
 }  // namespace tagging

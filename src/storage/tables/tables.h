@@ -2,10 +2,7 @@
 // them.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <tuple>
-
+#include "core/base/sorting.h"
 #include "core/index/block.h"
 #include "core/records/tagging.h"
 #include "pg/store.h"
@@ -143,6 +140,16 @@ struct Item : ItemHead {
     auto fields() { return std::tuple_cat(ItemHead::fields(), std::tie(packed_taggings)); }
 };
 
+// The number of an item that was the newest when it was deleted.
+struct DeletedNumber : pg::Stored {
+    static inline const pg::TableName kTable{"deleted_numbers", "tenant_id number", {"deleted_numbers_pkey"}};
+
+    TenantId tenant = 0;
+    ItemNumber number = 0;
+
+    auto fields() { return std::tie(tenant, number); }
+};
+
 // An entry of the index on items' keys.
 struct ItemKey : pg::Stored {
     static constexpr const pg::TableName& kTable = ItemHead::kTable;
@@ -183,6 +190,33 @@ int32_t next_number(pg::Store& store, TenantId tenant) {
                     concat("a tenant cannot have more than ", kMaxNumber, " ", Row::kTable.table.name()));
     }
     return static_cast<int32_t>(highest + 1);
+}
+
+// The base of the classes through which the service reads and writes one tenant's rows.
+class TenantTable {
+  public:
+    TenantTable(pg::Store& store, TenantId tenant) : store_(store), tenant_(tenant) {}
+
+  protected:
+    [[nodiscard]] pg::Where own(int index = 0) const { return pg::Where(index).is(tenant_); }
+
+    pg::Store& store_;
+    TenantId tenant_;
+};
+
+// Scans the rows that `where` leads to: all, or only those with one of some texts in the index's next column.
+template <typename Row, typename Visit>
+void scan_matching(pg::Store& store, const pg::Where& where, std::optional<pg::Texts> texts, Visit visit) {
+    if (!texts) {
+        store.scan<Row>(where, visit);
+        return;
+    }
+    sort_unique(*texts);
+    for (const std::optional<std::string_view>& text : *texts) {
+        if (text) {
+            store.scan<Row>(pg::Where(where).is(*text), visit);
+        }
+    }
 }
 
 }  // namespace tagging

@@ -2,9 +2,7 @@
 
 #include "storage/index/blocks.h"
 #include "storage/index/compaction.h"
-#include "storage/tables/item_numbers.h"
-#include "storage/tables/merges.h"
-#include "storage/tables/moderation.h"
+#include "storage/tables/tenant_tables.h"
 
 namespace tagging {
 namespace {
@@ -35,11 +33,14 @@ std::vector<std::string_view> source_tables() {
     return names;
 }
 
-void erase_source_rows(pg::Store& store, TenantId tenant) {
+void erase_tenant(pg::Store& store, const Tenant& tenant) {
+    drop_index(store, tenant.id);
     store.see_latest();
-    erase_rate_buckets(store, pg::Where().is(tenant));
-    SourceTables::for_each([&]<typename Row>(const Row&) { store.erase_all<Row>(pg::Where().is(tenant)); });
+    erase_rate_buckets(store, pg::Where().is(tenant.id));
+    SourceTables::for_each(
+        [&]<typename Row>(const Row&) { store.erase_all<Row>(pg::Where().is(tenant.id)); });
     store.refresh();
+    store.erase(tenant);
 }
 
 void erase_rows_about_tag(pg::Store& store, TenantId tenant, TagId tag) {
@@ -58,6 +59,19 @@ void erase_rows_about_actor(pg::Store& store, TenantId tenant, std::string_view 
         }
     });
     store.refresh();
+}
+
+void copy_rows_about_tag(pg::Store& store, TenantId tenant, TagId from, TagId into) {
+    const auto copy = [&]<typename Row>(std::string Row::*key) {
+        for (Row& row : store.all<Row>(pg::Where().is(tenant, from))) {
+            row.tag = into;
+            if (!store.find<Row>(pg::Where().is(tenant, into, row.*key))) {
+                store.insert(row);
+            }
+        }
+    };
+    copy(&AllowedTag::item_type);
+    copy(&Flag::actor);
 }
 
 void find_orphans(pg::Store& store, const std::function<void(std::string_view, TenantId)>& visit) {

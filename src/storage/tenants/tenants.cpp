@@ -136,6 +136,12 @@ void note_use_of_scopes(pg::Store& store, Tenant& tenant) {
     }
 }
 
+void note_use_of_rules(pg::Store& store, Tenant& tenant) {
+    if (!std::exchange(tenant.has_rules, true)) {
+        write_new_version(store, tenant);
+    }
+}
+
 Microseconds current_time() {
     last_time = GetCurrentTimestamp();
     return last_time;

@@ -20,6 +20,11 @@ struct HeldTenant : Tenant {
 
 std::optional<Tenant> find_tenant(pg::Store& store, std::string_view name);
 
+// In the order of their names: all, or those with one of some names.
+void for_each_tenant(pg::Store& store, const std::optional<pg::Texts>& names, auto visit) {
+    scan_matching<Tenant>(store, pg::Where(Tenant::kByName), names, visit);
+}
+
 // Throws 55006, on which a caller should try again.
 [[noreturn]] void fail_on_absence(const Tenant& tenant);
 
@@ -29,6 +34,8 @@ std::optional<HeldTenant> hold_tenant(pg::Store& store, std::string_view name, H
 
 // Must come before the caller's other writes: it can wait for a curator, who may be waiting for those.
 void note_use_of_scopes(pg::Store& store, Tenant& tenant);
+// The tenant must be held for a sweep.
+void note_use_of_rules(pg::Store& store, Tenant& tenant);
 
 Microseconds current_time();
 

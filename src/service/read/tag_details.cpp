@@ -1,7 +1,9 @@
-#include "service/read/timeline.h"
+#include "service/read/tag_details.h"
 
 namespace tagging {
+namespace {
 
+// A root's earliest tagging that is seen.
 std::optional<Tagging> first_use_of(Visibility& visibility, const TagHead& root) {
     Reader& reader = visibility.reader();
     std::optional<Tagging> first;
@@ -29,6 +31,31 @@ std::optional<Tagging> first_use_of(Visibility& visibility, const TagHead& root)
         }
     }
     return first;
+}
+
+// An unlisted tag may have been created on an item that the caller does not see, so its first seen use is
+// shown.
+void visit_if_seen(Visibility& visibility, Tag root, const VisitTag& visit) {
+    if (const std::optional<int64_t> items = visibility.items_of(root.id)) {
+        if (const auto first = root.listed ? std::nullopt : first_use_of(visibility, root)) {
+            root.created_by = first->actor;
+            root.created_at = first->added_at;
+        }
+        visit(root, *items);
+    }
+}
+
+}  // namespace
+
+void list_tags(Visibility& visibility, const VisitTag& visit) {
+    visibility.reader().tags.for_each_root(std::nullopt,
+                                           [&](const Tag& root) { visit_if_seen(visibility, root, visit); });
+}
+
+void get_tag(Visibility& visibility, const TypedName& name, const VisitTag& visit) {
+    if (const TagHead* root = visibility.reader().vocabulary.find(name)) {
+        visit_if_seen(visibility, visibility.reader().tags.get(root->id), visit);
+    }
 }
 
 }  // namespace tagging

@@ -1,0 +1,54 @@
+#include "service/moderation/allowlists.h"
+
+namespace tagging {
+
+// As for the blocklist, other writers are shut out, so that none misses the change.
+void set_allowlist(std::string_view tenant, std::string_view item_type, const std::vector<GivenTag>& tags,
+                   Actor actor) {
+    write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Create, [&](Writer& writer) {
+        note_use_of_rules(writer.store(), writer.tenant());
+        Tag draft;
+        draft.created_by = actor;
+        draft.listed = true;
+        std::set<TagId> roots;
+        std::vector<std::string> slugs;
+        for (const GivenTag& tag : tags) {
+            const auto [root, created] = writer.find_or_create_tag(tag.name, draft);
+            if (roots.insert(root.id).second) {
+                slugs.push_back(root.slug);
+            }
+            if (created) {
+                emit_about_tag(writer, "tag_created", writer.load_tag(root.id), actor);
+            }
+        }
+        if (writer.tables().allowlists.set(item_type, std::move(roots))) {
+            writer.emit({.kind = "allowlist_set",
+                         .actor = actor,
+                         .detail = JsonObject().add("item_type", item_type).add("tags", slugs).text()});
+        }
+    });
+}
+
+void drop_allowlist(std::string_view tenant, std::string_view item_type, Actor actor) {
+    write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Skip, [&](Writer& writer) {
+        if (writer.tables().allowlists.drop(item_type)) {
+            writer.emit({.kind = "allowlist_dropped",
+                         .actor = actor,
+                         .detail = JsonObject().add("item_type", item_type).text()});
+        }
+    });
+}
+
+std::map<std::string, std::vector<std::string>> allowlists(Reader& reader) {
+    std::map<std::string, std::vector<std::string>> lists;
+    for (const auto& [type, tags] : reader.allowlists.tags_by_type()) {
+        std::vector<std::string>& slugs = lists[type];
+        for (const TagId tag : tags) {
+            slugs.push_back(reader.vocabulary.root_of(tag).slug);
+        }
+        sort_unique(slugs);
+    }
+    return lists;
+}
+
+}  // namespace tagging
