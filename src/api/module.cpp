@@ -31,6 +31,7 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
         case XACT_EVENT_COMMIT:
             forget_log_writers();
             forget_tenant_locks();
+            pg::return_free_memory();
             break;
         default:
             break;

@@ -1,6 +1,9 @@
 #include "pg/store.h"
 
 #include <algorithm>
+#if __has_include(<malloc.h>)
+#include <malloc.h>
+#endif
 
 #include "core/base/bytes.h"
 #include "pg/lock.h"
@@ -11,10 +14,13 @@ extern "C" {
 
 #include <tcop/utility.h>
 #include <utils/snapmgr.h>
+#include <utils/timestamp.h>
 }
 
 namespace tagging::pg {
 namespace {
+
+bool store_was_used = false;
 
 void push_new_snapshot() {
     CommandCounterIncrement();
@@ -59,6 +65,18 @@ Occupant occupant_of(OpenRelation& table, Where& key) {
 
 }  // namespace
 
+// The allocator would otherwise keep what a large call took, if anything that stays was allocated after it.
+void return_free_memory() {
+    constexpr int kLongMilliseconds = 100;
+    if (std::exchange(store_was_used, false) &&
+        TimestampDifferenceExceeds(GetCurrentTransactionStartTimestamp(), GetCurrentTimestamp(),
+                                   kLongMilliseconds)) {
+#ifdef __GLIBC__
+        malloc_trim(0);
+#endif
+    }
+}
+
 bool snapshot_is_fixed() {
     return IsolationUsesXactSnapshot();
 }
@@ -68,6 +86,7 @@ void fail_on_concurrent_update() {
 }
 
 Store::Store(Access access) : access_(access) {
+    store_was_used = true;
     call([&] {
         if (access == Access::Write) {
             PreventCommandIfParallelMode("tagging writes");

@@ -264,6 +264,9 @@ class Store {
     std::vector<std::unique_ptr<OpenRelation>> relations_;
 };
 
+// For the end of a transaction. After a long one that used a Store, gives freed memory back to the system.
+void return_free_memory();
+
 // True under REPEATABLE READ and SERIALIZABLE.
 bool snapshot_is_fixed();
 

@@ -13,6 +13,19 @@ class Fixed final : public ItemSource {
     std::vector<ItemNumber> items_;
 };
 
+class Bitmaps final : public ItemSource {
+  public:
+    explicit Bitmaps(std::vector<std::unique_ptr<Bitmap>> chunks) : chunks_(std::move(chunks)) {}
+
+    ChunkView view(ChunkIndex chunk) override {
+        const bool has_any = chunk < std::ssize(chunks_) && chunks_[chunk];
+        return has_any ? ChunkView{chunks_[chunk].get(), nullptr, kChunkItems, false} : ChunkView{};
+    }
+
+  private:
+    std::vector<std::unique_ptr<Bitmap>> chunks_;
+};
+
 // Remembers its last answer, so that two users of one set do not overwrite each other's view.
 class Combination : public ItemSource {
   public:
@@ -110,6 +123,19 @@ ItemSet intersection_of(std::vector<ItemSet> required, std::vector<ItemSet> excl
         excluded = {union_of(std::move(excluded))};
     }
     return std::make_shared<Intersection>(std::move(required), std::move(excluded));
+}
+
+void UnionBuilder::add(std::span<const ItemNumber> items) {
+    for (const ItemNumber item : items) {
+        chunks_.resize(std::max<size_t>(chunks_.size(), chunk_of(item) + 1));
+        std::unique_ptr<Bitmap>& chunk = chunks_[chunk_of(item)];
+        chunk = chunk ? std::move(chunk) : std::make_unique<Bitmap>();
+        chunk->set(item);
+    }
+}
+
+ItemSet UnionBuilder::finish() && {
+    return chunks_.empty() ? nullptr : std::make_shared<Bitmaps>(std::move(chunks_));
 }
 
 void Membership::turn_to(ChunkIndex chunk) {

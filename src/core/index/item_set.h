@@ -25,6 +25,16 @@ ItemSet union_of(std::vector<ItemSet> sets);
 // The items in all of `required`, which must not be empty, and in none of `excluded`.
 ItemSet intersection_of(std::vector<ItemSet> required, std::vector<ItemSet> excluded = {});
 
+// Unites very many short lists, for which a set each would take more time and memory than their items do.
+class UnionBuilder {
+  public:
+    void add(std::span<const ItemNumber> items);
+    ItemSet finish() &&;
+
+  private:
+    std::vector<std::unique_ptr<Bitmap>> chunks_;
+};
+
 // Answers for single items, in any order, working out each chunk once.
 class Membership {
   public:

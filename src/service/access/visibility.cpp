@@ -13,12 +13,12 @@ bool Visibility::reaches(const ItemSummary& item) const {
 }
 
 ItemSet Visibility::restricted() {
-    return reader_.index.restricted_items();
+    return restricted_ ? *restricted_ : restricted_.emplace(reader_.index.restricted_items());
 }
 
 ItemSet Visibility::reachable(std::vector<ItemSet> required, std::vector<ItemSet> excluded) {
     if (required.empty() || !scopes_.value.is_everything()) {
-        required.push_back(reader_.index.items_in(scopes_));
+        required.push_back(in_scopes_ ? *in_scopes_ : in_scopes_.emplace(reader_.index.items_in(scopes_)));
     }
     if (!viewpoint_.permit) {
         excluded.push_back(restricted());

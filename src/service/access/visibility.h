@@ -66,6 +66,10 @@ class Visibility {
     Reader& reader_;
     const Viewpoint& viewpoint_;
     IndexReader::Scopes& scopes_;
+
+    // Each is worked out once, when it is first needed.
+    std::optional<ItemSet> in_scopes_;
+    std::optional<ItemSet> restricted_;
     std::optional<Membership> listed_;
     std::optional<std::span<const int32_t>> usage_;
     std::map<TagId, ItemSet> items_by_root_;  // of those that are not plain

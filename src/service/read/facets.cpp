@@ -24,7 +24,7 @@ std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, con
             shortlist.offer(root, merges.sum_over_members(root, counts));
         }
     };
-    return top_tags(reader.vocabulary, limit, offer_all, [&](TagId root) -> std::optional<int64_t> {
+    return top_tags(reader, limit, offer_all, [&](TagId root) -> std::optional<int64_t> {
         int64_t items = std::ranges::binary_search(named, root) ? 0 : merges.sum_over_members(root, counts);
         if (items > 0 && !visibility.is_plain(root)) {
             items = reader.index.count(intersection_of({visibility.items_with(root), matches}));

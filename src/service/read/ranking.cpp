@@ -2,6 +2,37 @@
 
 namespace tagging {
 
+namespace {
+
+// Of very many candidates with one bound, only the first by slug can place. So this goes through the tenant's
+// tags in that order, until that has cost as much as considering them all would.
+void consider_tied(Reader& reader, std::span<const Shortlist::Candidate> tied, size_t limit,
+                   const auto& consider) {
+    constexpr size_t kFewestToWalk = 256;
+    constexpr size_t kCandidatesPerRow = 2;
+    std::vector<bool> considered(tied.size());
+    size_t at_bound = 0;
+    if (tied.size() >= kFewestToWalk && tied.size() / kCandidatesPerRow > limit) {
+        size_t rows_left = tied.size() / kCandidatesPerRow;
+        walk_tags_by_slug(reader.store, reader.tenant.id, [&](TagId tag) {
+            const auto found =
+                std::ranges::lower_bound(tied, tag, std::greater(), &Shortlist::Candidate::root);
+            if (found != tied.end() && found->root == tag) {
+                considered[found - tied.begin()] = true;
+                at_bound += consider(tag) == found->bound ? 1 : 0;
+            }
+            return at_bound < limit && --rows_left > 0;
+        });
+    }
+    for (size_t i = 0; i < tied.size() && at_bound < limit; ++i) {
+        if (!considered[i]) {
+            consider(tied[i].root);
+        }
+    }
+}
+
+}  // namespace
+
 void Shortlist::cut() {
     const auto last_wanted = candidates_.begin() + static_cast<ptrdiff_t>(wanted_) - 1;
     std::ranges::nth_element(candidates_, last_wanted, std::greater());
@@ -29,7 +60,7 @@ std::vector<TagId> Shortlist::roots() const {
     return roots;
 }
 
-std::vector<CountedTag> top_tags(Vocabulary& vocabulary, size_t limit,
+std::vector<CountedTag> top_tags(Reader& reader, size_t limit,
                                  const std::function<void(Shortlist&)>& offer_all,
                                  const std::function<std::optional<int64_t>(TagId root)>& count) {
     constexpr size_t kMoreThanAnyTenantHas = size_t{1} << 32;
@@ -42,25 +73,35 @@ std::vector<CountedTag> top_tags(Vocabulary& vocabulary, size_t limit,
         return best.size() == limit && bound < best.front().items;
     };
 
+    const auto consider = [&](TagId root) {
+        pg::check_for_interrupts();
+        const std::optional<int64_t> items = count(root);
+        if (items) {
+            best.push_back({&reader.vocabulary.tag(root), *items});
+            std::ranges::push_heap(best, better);
+        }
+        if (best.size() > limit) {
+            std::ranges::pop_heap(best, better);
+            best.pop_back();
+        }
+        return items;
+    };
+
     // Each round takes the bounds below those of the round before.
     int64_t done_from = INT64_MAX;
     for (size_t wanted = std::min(limit, kMoreThanAnyTenantHas) + kSpareCandidates;
          limit > 0 && done_from > 0 && !out_of_reach(done_from - 1); wanted *= 4) {
         Shortlist shortlist(wanted);
         offer_all(shortlist);
-        for (const auto [bound, root] : shortlist.sorted()) {
-            pg::check_for_interrupts();
-            if (out_of_reach(bound)) {
-                break;
+        std::span<const Shortlist::Candidate> rest = shortlist.sorted();
+        while (!rest.empty() && !out_of_reach(rest.front().bound)) {
+            const int64_t bound = rest.front().bound;
+            const auto end =
+                std::ranges::upper_bound(rest, bound, std::greater(), &Shortlist::Candidate::bound);
+            if (bound < done_from) {
+                consider_tied(reader, {rest.begin(), end}, limit, consider);
             }
-            if (const std::optional<int64_t> items = bound < done_from ? count(root) : std::nullopt) {
-                best.push_back({&vocabulary.tag(root), *items});
-                std::ranges::push_heap(best, better);
-                if (best.size() > limit) {
-                    std::ranges::pop_heap(best, better);
-                    best.pop_back();
-                }
-            }
+            rest = {end, rest.end()};
         }
         done_from = shortlist.threshold();
     }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "service/read/reader.h"
 #include "storage/tables/vocabulary.h"
 
 namespace tagging {
@@ -53,7 +54,7 @@ class Shortlist {
 
 // `offer_all` offers every candidate, and may be called again. `count` gives a root's exact count, or none to
 // leave it out. Ties go by slug.
-std::vector<CountedTag> top_tags(Vocabulary& vocabulary, size_t limit,
+std::vector<CountedTag> top_tags(Reader& reader, size_t limit,
                                  const std::function<void(Shortlist&)>& offer_all,
                                  const std::function<std::optional<int64_t>(TagId root)>& count);
 

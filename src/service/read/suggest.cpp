@@ -152,7 +152,7 @@ class Suggester {
             return kept ? items : std::nullopt;
         };
         if (sort_ == SuggestSort::Popular) {
-            return top_tags(vocabulary_, limit_ - found_.size(), offer_all, count);
+            return top_tags(visibility_.reader(), limit_ - found_.size(), offer_all, count);
         }
         Shortlist all(std::numeric_limits<TagId>::max());
         offer_all(all);

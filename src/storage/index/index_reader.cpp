@@ -57,22 +57,12 @@ ItemSummary IndexReader::item(ItemNumber number) {
 }
 
 ItemSet IndexReader::union_of_lists(const ScopeSet& set) {
-    std::vector<ItemSet> lists;
-    lists.reserve(set.scopes.size());
-    for (const std::string& scope : set.scopes) {
-        lists.push_back(items_in_scope(scope));
-    }
-    return union_of(std::move(lists));
+    return lists_.items_in_any(set.scopes.size(),
+                               [&](size_t i) { return list_key(ListKind::Scope, set.scopes[i]); });
 }
 
 ItemSet IndexReader::union_of_lists(ListKind kind, std::span<const TagId> tags) {
-    std::vector<ItemSet> lists;
-    lists.reserve(tags.size());
-    for (const TagId tag : tags) {
-        pg::check_for_interrupts();
-        lists.push_back(lists_.items(list_key(kind, tag)));
-    }
-    return union_of(std::move(lists));
+    return lists_.items_in_any(tags.size(), [&tags, kind](size_t i) { return list_key(kind, tags[i]); });
 }
 
 ItemSet IndexReader::items_with_any(std::span<const TagId> tags) {

@@ -55,6 +55,30 @@ std::optional<std::vector<ItemNumber>> ListReader::numbers(std::string_view list
 }
 
 ItemSet ListReader::items(const std::string& list) {
+    std::vector<ItemNumber> short_list;
+    ItemSet set = long_list(list, short_list);
+    return set ? set : set_of(std::move(short_list));
+}
+
+ItemSet ListReader::items_in_any(size_t lists, const std::function<std::string(size_t)>& list_at) {
+    constexpr size_t kMostSeparateLists = 32;
+    std::vector<ItemSet> sets;
+    UnionBuilder short_lists;
+    for (size_t next = 0; next < lists; ++next) {
+        pg::check_for_interrupts();
+        std::vector<ItemNumber> short_list;
+        if (lists <= kMostSeparateLists) {
+            sets.push_back(items(list_at(next)));
+        } else if (ItemSet set = long_list(list_at(next), short_list)) {
+            sets.push_back(std::move(set));
+        }
+        short_lists.add(short_list);
+    }
+    sets.push_back(std::move(short_lists).finish());
+    return union_of(std::move(sets));
+}
+
+ItemSet ListReader::long_list(const std::string& list, std::vector<ItemNumber>& short_list) {
     LruMap<ItemList>& lists = cache_.decoded.lists;
     auto* slot = lists.find(list);
     if (slot == nullptr) {
@@ -62,7 +86,8 @@ ItemSet ListReader::items(const std::string& list) {
         const size_t max_blocks = chunk_of(cache_.highest_item) > 0 ? kMaxBlocksReadWhole : SIZE_MAX;
         auto whole = numbers(list, 0, std::numeric_limits<ItemNumber>::max(), max_blocks, work);
         if (whole && work < kWorkWorthCaching) {
-            return set_of(std::move(*whole));
+            short_list = std::move(*whole);
+            return nullptr;
         }
         ItemList loaded;
         if (whole) {

@@ -18,6 +18,7 @@ class ListReader {
 
     // A list of the shape Numbers.
     ItemSet items(const std::string& list);
+    ItemSet items_in_any(size_t lists, const std::function<std::string(size_t)>& list_at);
 
     // A list of counts by tag.
     std::span<const int32_t> usage(const std::string& list);
@@ -42,6 +43,9 @@ class ListReader {
 
   private:
     class LongList;
+
+    // Null, with the items in `short_list`, for a list that is not worth caching.
+    ItemSet long_list(const std::string& list, std::vector<ItemNumber>& short_list);
 
     // No value if the list is in more than `max_blocks`.
     std::optional<std::vector<ItemNumber>> numbers(std::string_view list, ItemNumber first, ItemNumber last,

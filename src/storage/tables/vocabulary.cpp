@@ -39,6 +39,11 @@ TagPairs VocabularyTables::merge_targets() {
     return targets;
 }
 
+void walk_tags_by_slug(pg::Store& store, TenantId tenant, const std::function<bool(TagId)>& visit) {
+    store.scan<TagHead>(pg::Where(TagHead::kBySlug).is(tenant),
+                        [&](const TagHead& tag) { return visit(tag.id); });
+}
+
 Merges::Merges(TagPairs targets) : root_by_member_(std::move(targets)) {
     // Later merges mostly come later in a chain, and then the first step finds the root.
     for (auto member = root_by_member_.rbegin(); member != root_by_member_.rend(); ++member) {

@@ -48,6 +48,9 @@ class VocabularyTables final : public VocabularySource {
     TenantId tenant_;
 };
 
+// Until `visit` returns false.
+void walk_tags_by_slug(pg::Store& store, TenantId tenant, const std::function<bool(TagId)>& visit);
+
 class Merges {
   public:
     explicit Merges(TagPairs targets);
