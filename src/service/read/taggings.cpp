@@ -72,14 +72,11 @@ void drop_repeats(std::vector<Tagging>& taggings) {
 }
 
 std::vector<Tagging> taggings_by_root(Vocabulary& vocabulary, std::vector<Tagging> taggings) {
-    bool any_merged = false;
     for (Tagging& tagging : taggings) {
-        const TagId root = vocabulary.merges().root_for(tagging.tag);
-        any_merged |= std::exchange(tagging.tag, root) != root;
+        tagging.tag = vocabulary.merges().root_for(tagging.tag);
     }
-    if (any_merged) {
-        drop_repeats(taggings);
-    }
+    // A merge that has become final leaves repeats too.
+    drop_repeats(taggings);
     return taggings;
 }
 
