@@ -25,6 +25,7 @@ FULL_ITEMS = 2_000_000
 QUICK_SCALE = 0.01  # a smaller run only checks the benchmark, with one batch of each kind
 SLOWEST_CALL = 2.0  # seconds; a plan that takes longer is given up
 FAR_BEHIND = 3
+AGEING_SECONDS = 3  # at most, for a kind and an entrant
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,10 @@ class Pace:
     batch: int  # reads of one kind before the next entrant's turn
     most_reads: int  # of each kind
     seconds: float  # for each kind, all entrants together
+    ageing: int = 0  # further untimed reads of each kind: a pool's connections are seldom new
 
 
-POOLED = Pace(connections=4, reads_per_edit=10, warm_up=400, batch=200, most_reads=6000, seconds=2)
+POOLED = Pace(connections=4, reads_per_edit=10, warm_up=400, batch=200, most_reads=6000, seconds=3, ageing=12000)
 LONE = Pace(connections=1, reads_per_edit=1, warm_up=6, batch=6, most_reads=120, seconds=1.5)
 
 
@@ -67,6 +69,11 @@ class _Heat:
                 self.plans[entrant] = best[0]
                 limit = min(limit, max(FAR_BEHIND * best[1], SLOW_CALL * len(queries)))
         self.totals = {entrant: Sample() for entrant in entrants if entrant in self.plans}
+
+    def age(self, reads: int) -> None:
+        queries = list(islice(self.queries, reads))
+        for entrant, plan in self.plans.items():
+            entrant.serve(queries, plan, AGEING_SECONDS)
 
     def run_batch(self, entrants: Sequence[Entrant], edits: Iterator[Edit], pace: Pace) -> bool:
         """Returns whether there are to be more."""
@@ -132,10 +139,11 @@ class Bench:
     def measure(self, entrants: Sequence[Entrant], traffic: Traffic, kinds: Kinds, pace: Pace) -> list[Timing]:
         """The kinds take turns, so that all meet the same machine and share the connections' caches."""
         if self.scale < QUICK_SCALE:
-            pace = replace(pace, warm_up=min(pace.warm_up, 20), batch=min(pace.batch, 50), seconds=0)
+            pace = replace(pace, warm_up=min(pace.warm_up, 20), batch=min(pace.batch, 50), seconds=0, ageing=0)
         heats = [_Heat(label, fresh(draw)) for label, draw in self.chosen(kinds).items()]
         for heat in heats:
             heat.warm_up(entrants, pace.warm_up)
+            heat.age(pace.ageing)
         running = heats
         while running:
             running = [heat for heat in running if heat.run_batch(entrants, traffic.edits, pace)]
