@@ -109,6 +109,7 @@ CREATE TABLE tagging_internal.folds (
     highest_item integer NOT NULL,  -- no block names a higher one
     gaps bytea NOT NULL,
     format smallint NOT NULL DEFAULT 1,  -- of the blocks and the log; a dump of 0.1.0 has no such column
+    kinds integer NOT NULL DEFAULT 0,  -- a bit for each kind of list that the blocks may have
     PRIMARY KEY (tenant_id, generation)
 );
 COMMENT ON TABLE tagging_internal.folds IS 'How much of each tenant''s log its blocks hold.';

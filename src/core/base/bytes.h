@@ -155,6 +155,9 @@ class ByteReader {
     }
 
     uint64_t varint() {
+        if (!done() && static_cast<uint8_t>(*next_) < 0x80) [[likely]] {
+            return static_cast<uint8_t>(*next_++);
+        }
         uint64_t value = 0;
         for (int shift = 0;; shift += 7) {
             const uint8_t part = byte();

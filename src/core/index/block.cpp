@@ -200,6 +200,22 @@ FragmentReader::FragmentReader(std::string_view block) : reader_(block, fail_on_
     decode_numbers(reader, numbers);
 }
 
+[[gnu::flatten]] size_t add_counts(const Fragment& fragment, std::vector<int32_t>& sums) {
+    constexpr size_t kFewestSums = 512;
+    ByteReader reader(fragment.encoded, fail_on_corrupt_index);
+    size_t count = 1;
+    for (auto major = static_cast<uint64_t>(reader.signed_varint());; major += reader.varint(), ++count) {
+        if (major >= sums.size()) [[unlikely]] {
+            reader.require(major <= kMaxNumber);
+            sums.resize(std::max(kFewestSums, major + major / 4));
+        }
+        sums[major] = static_cast<int32_t>(wrapping_add(sums[major], reader.signed_varint()));
+        if (reader.done()) {
+            return count;
+        }
+    }
+}
+
 int64_t first_major_of(const Fragment& fragment) {
     ByteReader reader(fragment.encoded, fail_on_corrupt_index);
     const Shape shape = shape_of(fragment.list);

@@ -23,7 +23,7 @@ class FragmentReader {
   public:
     explicit FragmentReader(std::string_view block);
 
-    bool next(Fragment& fragment) {
+    [[gnu::always_inline, gnu::flatten]] bool next(Fragment& fragment) {
         if (reader_.done()) {
             return false;
         }
@@ -41,6 +41,9 @@ void decode(const Fragment& fragment, std::vector<Entry>& entries);
 
 // The same for a list of the shape Numbers.
 void decode(const Fragment& fragment, std::vector<int32_t>& numbers);
+
+// Adds the counts of a fragment of the shape Counts to sums by major. Returns how many there were.
+size_t add_counts(const Fragment& fragment, std::vector<int32_t>& sums);
 
 // No entry of the fragment has a lower major.
 int64_t first_major_of(const Fragment& fragment);

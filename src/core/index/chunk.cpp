@@ -101,7 +101,22 @@ TAGGING_PER_PROCESSOR int32_t probe(std::span<const ItemNumber> items, const Bit
     return kept;
 }
 
+std::array<void*, 8> spare_bitmaps;
+size_t spare_count = 0;
+
 }  // namespace
+
+void* Bitmap::operator new(size_t size, std::align_val_t alignment) {
+    return spare_count > 0 ? spare_bitmaps[--spare_count] : ::operator new(size, alignment);
+}
+
+void Bitmap::operator delete(void* memory, std::align_val_t alignment) noexcept {
+    if (spare_count < spare_bitmaps.size()) {
+        spare_bitmaps[spare_count++] = memory;
+    } else {
+        ::operator delete(memory, alignment);
+    }
+}
 
 int32_t ChunkView::count() const {
     return counted ? size : count_bits(*bitmap);

@@ -40,6 +40,11 @@ struct alignas(64) Bitmap {
     void set(ItemNumber item) { words[word_of(item)] |= bit_of(item); }
     void flip(ItemNumber item) { words[word_of(item)] ^= bit_of(item); }
 
+    // Each query takes a few. Those that it gives back are kept for the next, since malloc is slow at this
+    // size.
+    static void* operator new(size_t size, std::align_val_t alignment);
+    static void operator delete(void* memory, std::align_val_t alignment) noexcept;
+
     std::array<uint64_t, kWords> words;
 };
 

@@ -126,11 +126,16 @@ ItemSet intersection_of(std::vector<ItemSet> required, std::vector<ItemSet> excl
 }
 
 void UnionBuilder::add(std::span<const ItemNumber> items) {
-    for (const ItemNumber item : items) {
-        chunks_.resize(std::max<size_t>(chunks_.size(), chunk_of(item) + 1));
-        std::unique_ptr<Bitmap>& chunk = chunks_[chunk_of(item)];
+    while (!items.empty()) {
+        const ChunkIndex index = chunk_of(items.front());
+        chunks_.resize(std::max<size_t>(chunks_.size(), index + 1));
+        std::unique_ptr<Bitmap>& chunk = chunks_[index];
         chunk = chunk ? std::move(chunk) : std::make_unique<Bitmap>();
-        chunk->set(item);
+        const std::span<const ItemNumber> in_chunk = view_of(items, index).items();
+        for (const ItemNumber item : in_chunk) {
+            chunk->set(item);
+        }
+        items = items.subspan(in_chunk.size());
     }
 }
 

@@ -25,7 +25,7 @@ ItemSet union_of(std::vector<ItemSet> sets);
 // The items in all of `required`, which must not be empty, and in none of `excluded`.
 ItemSet intersection_of(std::vector<ItemSet> required, std::vector<ItemSet> excluded = {});
 
-// Unites very many short lists, for which a set each would take more time and memory than their items do.
+// Unites short lists, each sorted, for which a set each would take more time and memory than their items do.
 class UnionBuilder {
   public:
     void add(std::span<const ItemNumber> items);

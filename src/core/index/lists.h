@@ -69,6 +69,13 @@ inline ListKind kind_of(std::string_view list) {
     return static_cast<ListKind>(list.front());
 }
 
+// Some kinds of list, a bit for each.
+using ListKinds = uint32_t;
+
+inline ListKinds bit_for(ListKind kind) {
+    return 1U << (static_cast<unsigned>(kind) & 31);
+}
+
 inline Shape shape_of(std::string_view list) {
     switch (kind_of(list)) {
         case ListKind::Merged:

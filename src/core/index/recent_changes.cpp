@@ -27,6 +27,7 @@ ItemNumber RecentChanges::add(std::string_view block) {
     for (Fragment fragment; fragments.next(fragment);) {
         links_.push_back({start, hash_of(fragment.list), 0});
         start = blocks_.size() + (fragment.encoded.end() - block.begin());
+        kinds_ |= bit_for(kind_of(fragment.list));
         if (kind_of(fragment.list) == ListKind::All) {
             decode(fragment, items);
         }

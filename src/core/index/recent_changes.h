@@ -13,8 +13,11 @@ class RecentChanges {
     // Visits, in no order, the fragments of a list. For a kind that is found by prefix, it visits those of
     // all the lists whose keys start so.
     void for_each_fragment(std::string_view list, auto visit) const {
-        const uint32_t hash = heads_.empty() ? 0 : hash_of(list);
-        for (uint32_t next = heads_.empty() ? 0 : heads_[hash & (heads_.size() - 1)]; next != 0;) {
+        if ((kinds_ & bit_for(kind_of(list))) == 0) {
+            return;
+        }
+        const uint32_t hash = hash_of(list);
+        for (uint32_t next = heads_[hash & (heads_.size() - 1)]; next != 0;) {
             const Link& link = links_[next - 1];
             next = link.next;
             if (link.hash == hash) {
@@ -46,6 +49,7 @@ class RecentChanges {
     [[nodiscard]] Fragment fragment_at(size_t start) const;
     void chain(uint32_t link);
 
+    ListKinds kinds_ = 0;
     std::string blocks_;
     std::vector<Link> links_;
     std::vector<uint32_t> heads_;

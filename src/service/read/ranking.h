@@ -3,8 +3,7 @@
 
 #include <algorithm>
 
-#include "service/read/reader.h"
-#include "storage/tables/vocabulary.h"
+#include "service/access/reader.h"
 
 namespace tagging {
 

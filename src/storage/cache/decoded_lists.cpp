@@ -41,7 +41,7 @@ void replay_fragment(const Fragment& fragment, DecodedLists& cache) {
     };
     const auto change_usage = [&](ScopeSet& set) {
         if (set.usage) {
-            set.usage->add(changes());
+            add_counts(fragment, set.usage->by_tag);
         }
     };
 
@@ -68,7 +68,8 @@ void replay_fragment(const Fragment& fragment, DecodedLists& cache) {
             change_scope_sets(text_in(fragment.list), change_usage);
             [[fallthrough]];
         case ListKind::Usage:
-            cache.usages.change_if_present(fragment.list, [&](Usage& usage) { usage.add(changes()); });
+            cache.usages.change_if_present(fragment.list,
+                                           [&](Usage& usage) { add_counts(fragment, usage.by_tag); });
             break;
         default:
             break;
@@ -104,19 +105,6 @@ void DecodedLists::shrink_to(size_t max_bytes) {
 size_t ScopeSet::bytes() const {
     constexpr size_t kUsualBytesPerScope = 80;
     return scopes.size() * kUsualBytesPerScope + items.bytes() + (usage ? usage->bytes() : 0);
-}
-
-void Usage::add(std::span<const Entry> changes) {
-    if (changes.empty()) {
-        return;
-    }
-    if (changes.front().major < 0 || changes.back().major > std::numeric_limits<TagId>::max()) {
-        fail_on_corrupt_index();
-    }
-    by_tag.resize(std::max<size_t>(by_tag.size(), changes.back().major + 1));
-    for (const Entry change : changes) {
-        by_tag[change.major] += static_cast<int32_t>(change.minor);
-    }
 }
 
 }  // namespace tagging

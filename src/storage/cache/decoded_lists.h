@@ -13,7 +13,6 @@ inline constexpr std::string_view kEveryScope = "*";
 struct Usage {
     std::vector<int32_t> by_tag;
 
-    void add(std::span<const Entry> changes);
     [[nodiscard]] size_t bytes() const { return by_tag.capacity() * sizeof(int32_t); }
 };
 

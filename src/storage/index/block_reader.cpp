@@ -98,18 +98,24 @@ BlockReader::Block BlockReader::search(std::string_view position, bool note_late
     return found;
 }
 
+// Copies come from a pool, whose memory the processor mostly has in its cache. That of malloc it has not.
 BlockReader::Block BlockReader::copy_of(const BlockView& block) {
     struct Copy : BlockView {
-        std::unique_ptr<char[]> memory;
+        std::string memory;
     };
+    constexpr size_t kPooled = 24;
+    static std::array<std::shared_ptr<Copy>, kPooled> pool;
     check_block(block.bytes, block.checksum);
-    const auto copy = std::make_shared<Copy>(
-        Copy{block, std::make_unique_for_overwrite<char[]>(block.bound.size() + block.bytes.size() +
-                                                           block.after.size())});
-    char* free = copy->memory.get();
+    const auto spare = std::ranges::find_if(pool, [](const auto& copy) { return copy.use_count() <= 1; });
+    std::shared_ptr<Copy> copy = spare != pool.end() && *spare ? *spare : std::make_shared<Copy>();
+    if (spare != pool.end() && !*spare) {
+        *spare = copy;
+    }
+    static_cast<BlockView&>(*copy) = block;
+    std::string_view rest = copy->memory.assign(block.bound).append(block.after).append(block.bytes);
     for (std::string_view* part : {&copy->bound, &copy->after, &copy->bytes}) {
-        *part = {free, part->copy(free, part->size())};
-        free += part->size();
+        *part = rest.substr(0, part->size());
+        rest.remove_prefix(part->size());
     }
     return copy;
 }

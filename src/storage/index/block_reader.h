@@ -29,8 +29,8 @@ class BlockDirectory {
 
 class BlockReader {
   public:
-    BlockReader(pg::Store& store, TenantId tenant, BlockDirectory& directory)
-        : store_(store), tenant_(tenant), directory_(directory) {}
+    BlockReader(pg::Store& store, TenantId tenant, ListKinds kinds, BlockDirectory& directory)
+        : store_(store), tenant_(tenant), kinds_(kinds), directory_(directory) {}
 
     // A checked copy. Throws XX001 if the block is missing or damaged.
     using Block = std::shared_ptr<const BlockView>;
@@ -45,6 +45,9 @@ class BlockReader {
     // `max_blocks`.
     bool for_each_fragment(std::string_view prefix, std::string_view first, std::string_view last, auto visit,
                            size_t max_blocks = SIZE_MAX) {
+        if ((kinds_ & bit_for(kind_of(prefix))) == 0) {
+            return true;
+        }
         for (Block block = block_at(first); max_blocks-- > 0; block = next(*block)) {
             visit_fragments(*block, prefix, visit);
             if (block->bound >= last) {
@@ -55,8 +58,8 @@ class BlockReader {
     }
 
     // The same for all those lists.
-    bool for_each_fragment(std::string_view prefix, auto visit, size_t max_blocks = SIZE_MAX) {
-        return for_each_fragment(prefix, prefix, end_of(prefix), visit, max_blocks);
+    void for_each_fragment(std::string_view prefix, auto visit) {
+        for_each_fragment(prefix, prefix, end_of(prefix), visit);
     }
 
     static void visit_fragments(const BlockView& block, std::string_view prefix, auto&& visit) {
@@ -82,6 +85,7 @@ class BlockReader {
 
     pg::Store& store_;
     TenantId tenant_;
+    ListKinds kinds_;
     BlockDirectory& directory_;
 
     // One read often comes back to the same few blocks.

@@ -146,11 +146,15 @@ void start_blocks(pg::Store& store, TenantId tenant) {
     store.advance();
 }
 
-void merge_into_blocks(pg::Store& store, TenantId tenant, ChangeSorter& changes) {
+ListKinds merge_into_blocks(pg::Store& store, TenantId tenant, ChangeSorter& changes) {
     BlockMerger merger(store, tenant);
-    changes.take_lists(
-        [&](std::string_view list, std::span<const Entry> entries) { merger.merge(list, entries); });
+    ListKinds kinds = 0;
+    changes.take_lists([&](std::string_view list, std::span<const Entry> entries) {
+        merger.merge(list, entries);
+        kinds |= bit_for(kind_of(list));
+    });
     merger.finish();
+    return kinds;
 }
 
 }  // namespace tagging

@@ -42,7 +42,8 @@ void check_block(std::string_view block, int32_t checksum);
 // Gives a tenant with no blocks one that is empty.
 void start_blocks(pg::Store& store, TenantId tenant);
 
-// Applies changes to the latest blocks. The caller holds the tenant's index state locked.
-void merge_into_blocks(pg::Store& store, TenantId tenant, ChangeSorter& changes);
+// Applies changes to the latest blocks. The caller holds the tenant's index state locked. Returns the
+// kinds of list that they were to.
+ListKinds merge_into_blocks(pg::Store& store, TenantId tenant, ChangeSorter& changes);
 
 }  // namespace tagging

@@ -96,7 +96,7 @@ bool try_to_merge_directly(pg::Store& store, TenantId tenant, ChangeSorter& chan
         return false;
     }
     store.advance();
-    merge_into_blocks(store, tenant, changes);
+    state->kinds |= merge_into_blocks(store, tenant, changes);
     store.erase(*state);
     state->epoch = random_epoch();
     insert_next_generation(store, *state);
@@ -166,8 +166,8 @@ void drop_index(pg::Store& store, TenantId tenant) {
 
 void start_index(pg::Store& store, TenantId tenant, ChangeSorter& entries) {
     start_blocks(store, tenant);
-    merge_into_blocks(store, tenant, entries);
     IndexState state;
+    state.kinds = merge_into_blocks(store, tenant, entries);
     state.tenant = tenant;
     state.epoch = random_epoch();
     state.generation = store.highest_number<IndexState>(tenant);
@@ -199,7 +199,7 @@ bool compact(pg::Store& store, TenantId tenant, Snapshot snapshot, LockWaitPolic
     ChangeSorter changes;
     read_log(store, tenant, cursor, snapshot,
              [&](const LogEntry& entry) { changes.add(std::string(entry.bytes)); });
-    merge_into_blocks(store, tenant, changes);
+    state->kinds |= merge_into_blocks(store, tenant, changes);
     close_dead_gaps(store, tenant, cursor);
 
     store.erase(*state);

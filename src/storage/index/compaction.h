@@ -14,7 +14,7 @@ inline constexpr int16_t kIndexFormat = 2;
 struct IndexState : pg::Stored {
     static inline const pg::TableName kTable{
         "folds",
-        "tenant_id fold_after generation epoch folded_through pruned_through highest_item gaps format",
+        "tenant_id fold_after generation epoch folded_through pruned_through highest_item gaps format kinds",
         {"folds_pkey"}};
 
     TenantId tenant = 0;
@@ -26,12 +26,13 @@ struct IndexState : pg::Stored {
     ItemNumber highest_item = 0;  // no block names a higher one
     std::string packed_gaps;
     int16_t format = kIndexFormat;
+    ListKinds kinds = 0;  // no block has a list of another kind, so that readers need not look
 
     [[nodiscard]] LogCursor compacted() const;
 
     auto fields() {
         return std::tie(tenant, compact_after, generation, epoch, compacted_through, pruned_through,
-                        highest_item, packed_gaps, format);
+                        highest_item, packed_gaps, format, kinds);
     }
 };
 

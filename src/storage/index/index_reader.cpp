@@ -129,19 +129,14 @@ std::span<const int32_t> IndexReader::usage_in(Scopes& scopes) {
         return lists_.usage(set.is_everything() ? list_key(ListKind::Usage)
                                                 : list_key(ListKind::ScopeUsage, set.scopes[0]));
     }
-    if (!set.usage && set.scopes.size() >= kFewestInCachedUnion) {
+    if (!set.usage) {
         Usage sum;
         for (const std::string& scope : set.scopes) {
             lists_.add_usage(list_key(ListKind::ScopeUsage, scope), sum);
         }
-        cache_.decoded.scope_sets.change(scopes, [&](ScopeSet& cached) { cached.usage = std::move(sum); });
-    } else if (!set.usage) {
-        std::vector<int32_t>& sum = set.usage.emplace().by_tag;
-        for (const std::string& scope : set.scopes) {
-            const std::span<const int32_t> part = lists_.usage(list_key(ListKind::ScopeUsage, scope));
-            sum.resize(std::max(sum.size(), part.size()));
-            add_counts(part, sum);
-        }
+        const auto keep = [&](ScopeSet& kept) { kept.usage = std::move(sum); };
+        set.scopes.size() >= kFewestInCachedUnion ? cache_.decoded.scope_sets.change(scopes, keep)
+                                                  : keep(set);
     }
     return set.usage->by_tag;
 }

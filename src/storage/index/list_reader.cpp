@@ -12,6 +12,9 @@ constexpr size_t kMaxBlocksReadWhole = 6;
 constexpr size_t kWorkWorthCaching = 1024;
 constexpr size_t kWorkPerChange = 16;
 
+// Adding this many cached counts costs as much as reading one entry.
+constexpr size_t kSumsPerEntry = 16;
+
 }  // namespace
 
 class ListReader::LongList final : public ItemSource {
@@ -23,9 +26,8 @@ class ListReader::LongList final : public ItemSource {
         if (const std::optional<ChunkView> cached = slot_.value.view(chunk)) {
             return *cached;
         }
-        size_t work = 0;
-        const std::vector<ItemNumber> items =
-            reader_.numbers(list_, first_item_of(chunk), last_item_of(chunk), SIZE_MAX, work).value();
+        std::vector<ItemNumber> items;
+        reader_.read_numbers(list_, first_item_of(chunk), last_item_of(chunk), SIZE_MAX, items);
         reader_.cache_.decoded.lists.change(
             slot_, [&](ItemList& list) { list.set_chunk(chunk, view_of(items, chunk)); });
         return *slot_.value.view(chunk);
@@ -38,20 +40,19 @@ class ListReader::LongList final : public ItemSource {
 };
 
 // It may give numbers outside the range too, and those may be wrong.
-std::optional<std::vector<ItemNumber>> ListReader::numbers(std::string_view list, ItemNumber first,
-                                                           ItemNumber last, size_t max_blocks, size_t& work) {
-    std::vector<ItemNumber> stored;
+std::optional<size_t> ListReader::read_numbers(std::string_view list, ItemNumber first, ItemNumber last,
+                                               size_t max_blocks, std::vector<ItemNumber>& numbers) {
     if (!blocks_.for_each_fragment(
             list, position_of(list, {first}), position_of(list, {last}),
-            [&](const Fragment& fragment) { decode(fragment, stored); }, max_blocks)) {
+            [&](const Fragment& fragment) { decode(fragment, numbers); }, max_blocks)) {
         return std::nullopt;
     }
     std::vector<ItemNumber> flips;
     cache_.recent.for_each_fragment(list, [&](const Fragment& fragment) { decode(fragment, flips); });
-    work = stored.size() + flips.size() * kWorkPerChange;
+    const size_t work = numbers.size() + flips.size() * kWorkPerChange;
     std::erase_if(flips, [&](ItemNumber item) { return item < first || item > last; });
-    flip_numbers(stored, flips);
-    return stored;
+    flip_numbers(numbers, flips);
+    return work;
 }
 
 ItemSet ListReader::items(const std::string& list) {
@@ -61,15 +62,14 @@ ItemSet ListReader::items(const std::string& list) {
 }
 
 ItemSet ListReader::items_in_any(size_t lists, const std::function<std::string(size_t)>& list_at) {
-    constexpr size_t kMostSeparateLists = 32;
+    // The builder takes a bitmap for each chunk.
+    const bool builds = lists > 1 + static_cast<size_t>(chunk_of(cache_.highest_item));
     std::vector<ItemSet> sets;
     UnionBuilder short_lists;
-    for (size_t next = 0; next < lists; ++next) {
+    std::vector<ItemNumber> short_list;
+    for (size_t next = 0; next < lists; ++next, short_list.clear()) {
         pg::check_for_interrupts();
-        std::vector<ItemNumber> short_list;
-        if (lists <= kMostSeparateLists) {
-            sets.push_back(items(list_at(next)));
-        } else if (ItemSet set = long_list(list_at(next), short_list)) {
+        if (ItemSet set = builds ? long_list(list_at(next), short_list) : items(list_at(next))) {
             sets.push_back(std::move(set));
         }
         short_lists.add(short_list);
@@ -82,33 +82,40 @@ ItemSet ListReader::long_list(const std::string& list, std::vector<ItemNumber>& 
     LruMap<ItemList>& lists = cache_.decoded.lists;
     auto* slot = lists.find(list);
     if (slot == nullptr) {
-        size_t work = 0;
         const size_t max_blocks = chunk_of(cache_.highest_item) > 0 ? kMaxBlocksReadWhole : SIZE_MAX;
-        auto whole = numbers(list, 0, std::numeric_limits<ItemNumber>::max(), max_blocks, work);
-        if (whole && work < kWorkWorthCaching) {
-            short_list = std::move(*whole);
+        const std::optional<size_t> work =
+            read_numbers(list, 0, std::numeric_limits<ItemNumber>::max(), max_blocks, short_list);
+        if (work && *work < kWorkWorthCaching) {
             return nullptr;
         }
         ItemList loaded;
-        if (whole) {
-            loaded.set_whole(std::move(*whole));
+        if (work) {
+            loaded.set_whole(short_list);
         }
+        short_list.clear();
         slot = &lists.put(list, std::move(loaded));
     }
     return slot->value.known_to_be_empty() ? nullptr : std::make_shared<LongList>(*this, list, *slot);
 }
 
-size_t ListReader::add_usage(const std::string& list, Usage& sum) {
+size_t ListReader::read_usage(const std::string& list, Usage& sum) {
     size_t work = 0;
     const auto add = [&](const Fragment& fragment) {
-        decoded_.clear();
-        decode(fragment, decoded_);
-        sum.add(decoded_);
-        work += decoded_.size() + kWorkPerChange;
+        work += add_counts(fragment, sum.by_tag) + kWorkPerChange;
     };
     blocks_.for_each_fragment(list, add);
     cache_.recent.for_each_fragment(list, add);
     return work;
+}
+
+void ListReader::add_usage(const std::string& list, Usage& sum) {
+    if (const auto* cached = cache_.decoded.usages.find(list)) {
+        sum.by_tag.resize(std::max(sum.by_tag.size(), cached->value.by_tag.size()));
+        add_counts(cached->value.by_tag, sum.by_tag);
+    } else if (const size_t work = read_usage(list, sum);
+               work >= std::max(kWorkWorthCaching, sum.by_tag.size() / kSumsPerEntry)) {
+        usage(list);
+    }
 }
 
 std::span<const int32_t> ListReader::usage(const std::string& list) {
@@ -116,7 +123,7 @@ std::span<const int32_t> ListReader::usage(const std::string& list) {
         return cached->value.by_tag;
     }
     Usage usage;
-    if (add_usage(list, usage) < kWorkWorthCaching) {
+    if (read_usage(list, usage) < kWorkWorthCaching) {
         return short_usages_.emplace_back(std::move(usage)).by_tag;
     }
     usage.by_tag.shrink_to_fit();

@@ -14,7 +14,7 @@ namespace tagging {
 class ListReader {
   public:
     ListReader(pg::Store& store, TenantCache& cache)
-        : cache_(cache), blocks_(store, cache.tenant.id, cache.directory) {}
+        : cache_(cache), blocks_(store, cache.tenant.id, cache.state.kinds, cache.directory) {}
 
     // A list of the shape Numbers.
     ItemSet items(const std::string& list);
@@ -22,8 +22,7 @@ class ListReader {
 
     // A list of counts by tag.
     std::span<const int32_t> usage(const std::string& list);
-    // Adds it to a sum without caching it, and returns the work that this took.
-    size_t add_usage(const std::string& list, Usage& sum);
+    void add_usage(const std::string& list, Usage& sum);
 
     // From a list of the shape Texts; empty if there is none.
     std::string text(ListKind kind, int32_t number);
@@ -44,17 +43,19 @@ class ListReader {
   private:
     class LongList;
 
+    // Returns the work that it took.
+    size_t read_usage(const std::string& list, Usage& sum);
+
     // Null, with the items in `short_list`, for a list that is not worth caching.
     ItemSet long_list(const std::string& list, std::vector<ItemNumber>& short_list);
 
-    // No value if the list is in more than `max_blocks`.
-    std::optional<std::vector<ItemNumber>> numbers(std::string_view list, ItemNumber first, ItemNumber last,
-                                                   size_t max_blocks, size_t& work);
+    // Returns the work that it took, or no value if the list is in more than `max_blocks`.
+    std::optional<size_t> read_numbers(std::string_view list, ItemNumber first, ItemNumber last,
+                                       size_t max_blocks, std::vector<ItemNumber>& numbers);
     const ForwardChunk* forward_copy(const std::string& list, ChunkIndex chunk, size_t items_wanted);
 
     TenantCache& cache_;
     BlockReader blocks_;
-    std::vector<Entry> decoded_;
     std::list<Usage> short_usages_;
 
     // Texts that are asked for in a row are mostly in one list.

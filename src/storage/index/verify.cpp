@@ -54,7 +54,7 @@ class Verifier {
     }
 
     // Reads find a block by its bound, so its entries must lie between that and the bound before.
-    static void check_layout(const StoredBlock& block, std::string reached, ItemNumber highest_item) {
+    static void check_layout(const StoredBlock& block, std::string reached, const IndexState& state) {
         check_block(block.bytes, block.checksum);
         if (block.after != reached) {
             fail_on_corrupt_index();
@@ -64,7 +64,8 @@ class Verifier {
         for (Fragment fragment; fragments.next(fragment); entries.clear()) {
             decode(fragment, entries);
             if (position_of(fragment.list, entries.front()) <= reached ||
-                (kind_of(fragment.list) == ListKind::All && entries.back().major > highest_item)) {
+                (kind_of(fragment.list) == ListKind::All && entries.back().major > state.highest_item) ||
+                (state.kinds & bit_for(kind_of(fragment.list))) == 0) {
                 fail_on_corrupt_index();
             }
             reached = position_of(fragment.list, entries.back());
@@ -96,9 +97,7 @@ class Verifier {
         ChangeSorter difference;
         std::string previous_bound;
         store_.scan<StoredBlock>(pg::Where().is(tenant_.id), [&](StoredBlock& block) {
-            if (!is_sound([&] {
-                    check_layout(block, std::exchange(previous_bound, block.bound), state->highest_item);
-                })) {
+            if (!is_sound([&] { check_layout(block, std::exchange(previous_bound, block.bound), *state); })) {
                 return report("a block of the posting index is corrupt, or the one before it is missing");
             }
             difference.add(std::move(block.bytes));

@@ -1,5 +1,7 @@
 -- The index is derived, so maintain rebuilds each one that still has format 1.
-ALTER TABLE tagging_internal.folds ADD COLUMN format smallint NOT NULL DEFAULT 1;
+ALTER TABLE tagging_internal.folds
+    ADD COLUMN format smallint NOT NULL DEFAULT 1,
+    ADD COLUMN kinds integer NOT NULL DEFAULT 0;
 ALTER TABLE tagging_internal.postings ADD COLUMN after bytea NOT NULL DEFAULT '';
 ALTER TABLE tagging_internal.log
     ADD COLUMN follows boolean NOT NULL DEFAULT false,
