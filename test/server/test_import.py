@@ -89,6 +89,23 @@ def test_a_trigger_on_the_outbox_finds_the_items_imported_so_far(db):
     assert db.column("SELECT tags FROM looks ORDER BY number DESC LIMIT 3") == [1, 1, 1]
 
 
+@pytest.mark.parametrize("table", ["items", "outbox"])
+@pytest.mark.parametrize("write", ["import('incoming')", "add_tags('t', 'post:1', '{new}')"])
+def test_a_trigger_may_read_a_tag_that_the_write_has_just_created(db, table, write):
+    db.execute(f"""
+        SELECT tagging.add_tags('t', 'post:1', '{{old}}');
+        CREATE TABLE looks (tag text);
+        CREATE FUNCTION look() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            INSERT INTO public.looks SELECT tag FROM tagging.tags_of('t', '{{post:1}}');
+            RETURN NULL;
+        END $$;
+        CREATE TRIGGER look AFTER INSERT OR UPDATE ON tagging_internal.{table} FOR EACH ROW EXECUTE FUNCTION look();
+        CREATE VIEW incoming AS SELECT 't' AS tenant, 'post:1' AS item, 'new' AS tag;
+        SELECT tagging.{write}""")
+    assert db.column("TABLE looks") == ["old", "new"]
+    assert db.call("verify") == []
+
+
 @pytest.mark.parametrize("tenant", ["t", "t" * 255])
 def test_imported_events_fill_their_pages_uncompressed(db, tenant):
     db.execute(f"""CREATE VIEW incoming AS SELECT '{tenant}' AS tenant, n AS item, 'tag' || n % 50 AS tag

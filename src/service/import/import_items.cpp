@@ -1,6 +1,7 @@
 #include "service/import/import_items.h"
 
 #include "service/import/import_tags.h"
+#include "storage/outbox/outbox.h"
 
 namespace tagging {
 namespace {
@@ -44,7 +45,7 @@ class ItemImporter {
     bool nobody_looks_for_keys() {
         pg::Store& store = writer_.store();
         return writer_.tenant().is_new && store.highest_number<Item>(writer_.tenant().id) == 0 &&
-               !store.relation<OutboxRow>().has_triggers();
+               !outbox_has_triggers(store);
     }
 
     void index_keys() {
