@@ -6,6 +6,8 @@
 #include "pg/bridge.h"
 
 extern "C" {
+#include <access/transam.h>
+#include <storage/itemptr.h>
 #include <storage/lockdefs.h>
 #include <utils/relcache.h>
 }
@@ -54,6 +56,8 @@ struct TableName {
     std::string_view columns;  // with a space between them
     std::array<NamedRelation, 3> indexes;
     mutable ColumnMap map = {};
+    mutable ItemPointerData last_update = {};
+    mutable TransactionId last_updater = InvalidTransactionId;
 
     // Throws 55000 if the open table lacks one of the columns.
     const ColumnMap& columns_in(Relation relation) const;

@@ -183,6 +183,26 @@ void OpenRelation::fetch(ItemPointerData row, int columns, Callback<bool, const 
     }
 }
 
+void OpenRelation::fetch_last_update(int columns, Callback<bool, const TupleTableSlot&> visit) {
+    if (!TransactionIdIsValid(name_.last_updater) || name_.last_updater != GetTopTransactionIdIfAny()) {
+        return;
+    }
+    prepare_to_write();
+    const bool found = call([&] {
+        if (!has_page(ItemPointerGetBlockNumber(&name_.last_update)) ||
+            !table_tuple_fetch_row_version(relation_, &name_.last_update, GetActiveSnapshot(), old_row_) ||
+            !TransactionIdIsCurrentTransactionId(writer_of(*old_row_))) {
+            return false;
+        }
+        slot_getsomeattrs(old_row_, columns_.needed[columns - 1]);
+        return true;
+    });
+    if (found) {
+        visit(*old_row_);
+    }
+    call([&] { ExecClearTuple(old_row_); });
+}
+
 // The slot must be empty.
 OpenRelation::RowValues OpenRelation::fill_slot(TupleTableSlot* slot, Fill fill) {
     if (!columns_.covers_table) {
@@ -347,10 +367,12 @@ void OpenRelation::resume_index() {
 }
 
 ItemPointerData OpenRelation::update(ItemPointerData row, Fill fill) {
-    return write_new_row(fill, [&](EPQState* recheck) {
+    name_.last_update = write_new_row(fill, [&](EPQState* recheck) {
         old_row_->tts_tid = row;
         ExecSimpleRelationUpdate(target_, executor_, recheck, old_row_, new_row_);
     });
+    name_.last_updater = GetTopTransactionIdIfAny();
+    return name_.last_update;
 }
 
 void OpenRelation::erase(ItemPointerData row) {

@@ -144,6 +144,9 @@ class OpenRelation {
     // another row. `visit` must not fetch.
     void fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit);
 
+    // Visits the row that this transaction updated last, if it has not changed since.
+    void fetch_last_update(int columns, Callback<bool, const TupleTableSlot&> visit);
+
     // These do an executor's duties: constraints, indexes and triggers. They take a callback that fills
     // the values, which live no longer than the write, and return where the row went.
     using Fill = Callback<void, std::span<NullableDatum>>;

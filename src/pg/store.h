@@ -68,6 +68,16 @@ class Store {
         relation<Row>().fetch(place, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
     }
 
+    // A search for a row that this transaction has updated many times would pass all its earlier versions.
+    template <typename Row>
+    std::optional<Row> last_updated() {
+        std::optional<Row> found;
+        auto take = [&](Row& row) { found = std::move(row); };
+        auto read = reader_for<Row>(take);
+        relation<Row>().fetch_last_update(kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
+        return found;
+    }
+
     // As find(), but first tries where the row was last time. `is_wanted` tells whether it is still there.
     template <typename Row, typename Test>
     std::optional<Row> find_again(ItemPointerData& last_place, Test is_wanted, const auto& make_where) {

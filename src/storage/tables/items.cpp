@@ -36,6 +36,13 @@ void ItemTable::walk_keys(std::string_view after, const std::function<pg::Verdic
         [&](ItemHead& item) { return visit(item); });
 }
 
+std::optional<Item> ItemTable::lock(std::string_view key) {
+    std::optional<Item> held = store_.last_updated<Item>();
+    return held && held->tenant == tenant_ && held->key == key
+               ? held
+               : store_.find_and_lock<Item>(own(Item::kByKey).is(key));
+}
+
 bool ItemTable::insert_if_absent(std::string_view key,
                                  const std::function<std::optional<Item>(ItemNumber)>& make) {
     return store_.insert_if_absent<Item>(tenant_, own(Item::kByKey).is(key), [&] {
@@ -47,17 +54,18 @@ bool ItemTable::insert_if_absent(std::string_view key,
 
 void ItemTable::erase(const ItemHead& item) {
     store_.erase(item);
-    // Whoever deletes a later item will keep a higher number.
-    if (store_.find<ItemHead>(own().after(item.number))) {
+    // Whoever deletes a later item keeps a higher number. The search is short, since it passes deleted rows.
+    constexpr ItemNumber kLookAhead = 64;
+    if (store_.find<DeletedNumber>(own().after(item.number)) ||
+        store_.find<ItemHead>(own().after(item.number).through(item.number + kLookAhead))) {
         return;
+    }
+    const auto lower = store_.find<DeletedNumber>(own().before(item.number).backward());
+    if (lower && store_.try_to_lock(*lower)) {
+        store_.erase(*lower);
     }
     DeletedNumber kept{{}, item.tenant, item.number};
     store_.insert(kept);
-    store_.scan<DeletedNumber>(own().before(item.number), [&](const DeletedNumber& lower) {
-        if (store_.try_to_lock(lower)) {
-            store_.erase(lower);
-        }
-    });
 }
 
 // In this order, because an item leaves the one table only after its number has come to the other.

@@ -22,9 +22,7 @@ class ItemTable : TenantTable {
     void walk_keys(std::string_view after, const std::function<pg::Verdict(ItemNumber)>& screen,
                    const std::function<bool(ItemSummary&)>& visit);
 
-    std::optional<Item> lock(std::string_view key) {
-        return store_.find_and_lock<Item>(own(Item::kByKey).is(key));
-    }
+    std::optional<Item> lock(std::string_view key);
     std::optional<Item> lock(ItemNumber number) { return store_.find_and_lock<Item>(own().is(number)); }
     // `make` is given the next number, and returns the row, if any. The result is Store::insert_if_absent's.
     bool insert_if_absent(std::string_view key, const std::function<std::optional<Item>(ItemNumber)>& make);

@@ -25,30 +25,14 @@ class RateBuckets : TenantTable {
   public:
     using TenantTable::TenantTable;
 
-    int64_t count_after(std::string_view actor, Microseconds time) {
-        int64_t count = 0;
-        store_.scan<RateBucket>(own().is(actor).after(time),
-                                [&](const RateBucket& bucket) { count += bucket.taggings; });
-        return count;
-    }
+    int64_t count_after(std::string_view actor, Microseconds time);
 
     // Also deletes the actor's buckets that have expired.
     void add(const std::string& actor, int32_t taggings, Microseconds now, Microseconds period,
-             Microseconds expired_through) {
-        // A bucket expires as a whole, so a tagging may stop counting this part of a period early.
-        constexpr int kBucketsPerPeriod = 16;
-        for (RateBucket& bucket : store_.all<RateBucket>(own().is(actor))) {
-            if (bucket.opened_at <= expired_through && store_.try_to_lock(bucket)) {
-                store_.erase(bucket);
-            } else if (bucket.opened_at > now - period / kBucketsPerPeriod && store_.try_to_lock(bucket)) {
-                bucket.taggings += taggings;
-                store_.update(bucket);
-                return;
-            }
-        }
-        RateBucket bucket{{}, tenant_, actor, now, MyProcPid, taggings};
-        store_.insert(bucket);
-    }
+             Microseconds expired_through);
+
+  private:
+    std::optional<RateBucket> held_bucket(std::string_view actor);
 };
 
 }  // namespace tagging

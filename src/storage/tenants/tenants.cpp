@@ -49,6 +49,14 @@ void write_new_version(pg::Store& store, Tenant& tenant) {
 }
 
 std::optional<Tenant> hold_to_sweep(pg::Store& store, std::string_view name) {
+    // The version that an earlier sweep of this transaction wrote serves this one too.
+    static ItemPointerData swept = {};
+    static TransactionId swept_by = InvalidTransactionId;
+    if (std::optional<Tenant> held = store.last_updated<Tenant>(); held && held->name == name &&
+                                                                   held->written_by == swept_by &&
+                                                                   ItemPointerEquals(&held->place, &swept)) {
+        return held;
+    }
     const pg::Lock lock = lock_of(store, name);
     lock_in_table(store, lock, ExclusiveLock);
     std::optional<Tenant> tenant = lock_row(store, name, LockTupleExclusive);
@@ -57,6 +65,8 @@ std::optional<Tenant> hold_to_sweep(pg::Store& store, std::string_view name) {
             pg::fail_on_concurrent_update();
         }
         write_new_version(store, *tenant);
+        swept = tenant->place;
+        swept_by = GetCurrentTransactionIdIfAny();
     }
     if (locks_in_table > kMaxLocksInTable) {
         lock.release(ExclusiveLock);
