@@ -1,7 +1,6 @@
 #include "service/import/import_items.h"
 
 #include "service/import/import_tags.h"
-#include "storage/outbox/outbox.h"
 
 namespace tagging {
 namespace {
@@ -45,7 +44,7 @@ class ItemImporter {
     bool nobody_looks_for_keys() {
         pg::Store& store = writer_.store();
         return writer_.tenant().is_new && store.highest_number<Item>(writer_.tenant().id) == 0 &&
-               !outbox_has_triggers(store);
+               !store.relation<OutboxRow>().has_triggers();
     }
 
     void index_keys() {

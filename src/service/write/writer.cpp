@@ -34,11 +34,6 @@ Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
         if (tables_.tags.insert_if_absent(own_name, &draft)) {
             index_tag(changes(), draft);
             index_name(changes(), own_name, Sign::Add);
-            // A user's trigger may read an item with this tag before the write ends, and reads find tags in
-            // the index.
-            if (tables_.items.has_triggers() || outbox_has_triggers(tables_.store)) {
-                record_changes(tables_.store, tenant_.id, changes_);
-            }
             if (draft.state == TagState::Pending) {
                 emit_about_tag(*this, "tag_queued", draft, draft.created_by,
                                JsonObject().add("cause", "new"));

@@ -239,7 +239,12 @@ const TagPairs& IndexReader::known_merge_targets() {
 }
 
 TagHead IndexReader::tag(TagId id) {
-    TagHead tag = tag_in_record(id, lists_.text(ListKind::TagRecord, id));
+    const std::string record = lists_.text(ListKind::TagRecord, id);
+    // A user's trigger can read an item in the middle of the write that creates its tag.
+    if (record.empty()) {
+        return tables_.tag(id);
+    }
+    TagHead tag = tag_in_record(id, record);
     tag.tenant = cache_.tenant.id;
     const TagPairs& targets = known_merge_targets();
     if (const auto merge = std::ranges::lower_bound(targets, std::pair(id, 0));

@@ -32,7 +32,8 @@ enum class FromWord : uint8_t { First, Later };
 // merges and hiding are the caller's to apply.
 class IndexReader final : public VocabularySource {
   public:
-    IndexReader(pg::Store& store, TenantCache& cache) : cache_(cache), lists_(store, cache) {}
+    IndexReader(pg::Store& store, TenantCache& cache)
+        : cache_(cache), lists_(store, cache), tables_(store, cache.tenant.id) {}
 
     [[nodiscard]] ItemNumber highest_item() const { return cache_.highest_item; }
     ItemSummary item(ItemNumber number);
@@ -122,6 +123,7 @@ class IndexReader final : public VocabularySource {
 
     TenantCache& cache_;
     ListReader lists_;
+    VocabularyTables tables_;
     uint64_t started_at_ = next_use_time();
     std::list<Scopes> few_scopes_;
     std::optional<Membership> concealed_;

@@ -35,10 +35,6 @@ void require_own_events();
 
 void append_to_outbox(pg::Store& store, std::string_view tenant, Microseconds at, const EventPacker& events);
 
-inline bool outbox_has_triggers(pg::Store& store) {
-    return store.relation<OutboxRow>().has_triggers();
-}
-
 // The id of the newest row that the store shows, or 0.
 int64_t last_outbox_id(pg::Store& store);
 

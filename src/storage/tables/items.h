@@ -29,8 +29,6 @@ class ItemTable : TenantTable {
     // For these two the item must be locked.
     void update(Item& item) { store_.update(item); }
     void erase(const ItemHead& item);
-
-    bool has_triggers() { return store_.relation<Item>().has_triggers(); }
 };
 
 // Only for use in a turn to insert items. No number is used twice, since a cursor may name a deleted item.
