@@ -132,12 +132,12 @@ def test_constraints_and_indexes_hold(db):
     assert db.call("verify") == []
 
 
-def test_a_deferred_constraint_covers_the_fold_at_commit(db):
+def test_a_deferred_constraint_covers_the_compaction_at_commit(db):
     db.call("add_tags", "acme", "post:0", ["a"])
     db.execute("""CREATE TABLE allowed (tenant_id integer PRIMARY KEY);
                   ALTER TABLE tagging_internal.postings ADD FOREIGN KEY (tenant_id) REFERENCES allowed
-                  DEFERRABLE INITIALLY DEFERRED""")
-    db.execute("BEGIN; SELECT tagging.add_tags('acme', 'post:' || n, '{a}') FROM generate_series(1, 50) n")
+                  DEFERRABLE INITIALLY DEFERRED NOT VALID""")
+    db.execute("BEGIN; SELECT tagging.add_tags('acme', 'post:' || n, '{a}') FROM generate_series(1, 500) n")
     with pytest.raises(psycopg.errors.ForeignKeyViolation):
         db.execute("COMMIT")
     assert db.call("count_items", "acme", "a") == [(1,)]
