@@ -41,7 +41,7 @@ struct NotDue {
     LogPosition end = 0;
 
     [[nodiscard]] bool covers(TenantId other, const LogWriter& log) const {
-        return other == tenant && log.last() >= first && log.last() < end && log.count() < kMinCompactAfter;
+        return other == tenant && log.last() >= first && log.last() < end && log.weight() < kMinCompactAfter;
     }
 };
 
@@ -117,7 +117,7 @@ void for_each_long_log(int64_t times,
         if (!state || state->format != kIndexFormat) {
             continue;
         }
-        if (std::max(log.last() - state->compacted_through, log.count()) >= times * state->compact_after) {
+        if (std::max(log.last() - state->compacted_through, log.weight()) >= times * state->compact_after) {
             act(store, tenant, log);
         } else {
             not_due = {tenant, log.last(), state->compacted_through + state->compact_after};
@@ -248,7 +248,7 @@ bool sees_whole_index(pg::Store& store, TenantId tenant) {
 void compact_before_commit() {
     for_each_long_log(1, [](pg::Store& store, TenantId tenant, const LogWriter& log) {
         // A bulk write must not leave its log to the readers. Whoever it waits for is committing too.
-        const LockWaitPolicy wait = log.count() >= kMaxCompactAfter ? LockWaitBlock : LockWaitSkip;
+        const LockWaitPolicy wait = log.weight() >= kMaxCompactAfter ? LockWaitBlock : LockWaitSkip;
         while (!compact(store, tenant, SnapshotSelf, wait) && wait == LockWaitBlock) {
         }
     });

@@ -102,6 +102,7 @@ void close_dead_gaps(pg::Store& store, TenantId tenant, LogCursor& cursor) {
 
 LogPosition LogWriter::append(pg::Store& store, std::string_view block) {
     constexpr int64_t kEntriesBeforeReserving = 16;
+    constexpr int64_t kUsualEntryBytes = 256;
     constexpr int64_t kGrowth = 8;
     constexpr int64_t kMaxReserved = 1 << 30;
     LogEntry entry{{}, tenant_, checksum_of(block), next_, block, true};
@@ -131,6 +132,7 @@ LogPosition LogWriter::append(pg::Store& store, std::string_view block) {
         });
     }
     ++count_;
+    weight_ += 1 + std::ssize(block) / kUsualEntryBytes;
     return last_ = entry.position;
 }
 

@@ -58,12 +58,14 @@ class LogWriter {
     // For when the entries that mark the reserved positions may be gone.
     void give_up_reserved_positions() { next_ = end_; }
 
-    [[nodiscard]] int64_t count() const { return count_; }
+    // What it has written, in entries of the usual size.
+    [[nodiscard]] int64_t weight() const { return weight_; }
     [[nodiscard]] LogPosition last() const { return last_; }
 
   private:
     TenantId tenant_;
     int64_t count_ = 0;
+    int64_t weight_ = 0;
     LogPosition last_ = 0;
     LogPosition next_ = 0;  // reserved from here
     LogPosition end_ = 0;
