@@ -43,6 +43,7 @@ def test_a_dump_taken_under_load_restores(database, db, make_database, make_role
     db.call("grant_access", reader, "read", ["bulk"])
     with traffic.running():
         traffic.wait_for_commits(40)
+        wait_until(lambda: events_in(db))
         acknowledged, events = list(traffic.acknowledged), events_in(db)
         db.call("ack_events", "indexer", events[0][0])
         database.run("pg_dump", "--format", form, "--file", dump, *(["--username", owner] if by_owner else []))
@@ -119,6 +120,7 @@ def test_a_standby_reads_during_writes_and_writes_after_promotion(make_cluster):
     readers = [traffic.session(cache, standby) for cache in ({}, {"tagging.cache_size": "64kB"})]
     with traffic.running(readers=readers):
         traffic.wait_for_commits(100 * ROUNDS)
+        wait_until(lambda: events_in(db))
         db.execute("VACUUM")
         # More subtransactions than a snapshot lists, which a standby keeps track of in another way.
         with db.transaction():
@@ -156,6 +158,7 @@ def test_logical_replication_by_the_manual(make_cluster):
     db.call("grant_access", "reader", "read", ["bulk"])
     with traffic.running():
         traffic.wait_for_commits(30)
+        wait_until(lambda: events_in(db))
         source.psql(publish)
         target.psql(subscribe.replace("host=old dbname=app", source.cluster.dsn(source.name)))
         wait_until(lambda: copy.value(is_synchronized))
