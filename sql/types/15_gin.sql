@@ -23,8 +23,8 @@ CREATE FUNCTION tagging_internal.gin_triconsistent(internal, smallint, tagging.t
 COMMENT ON FUNCTION tagging_internal.gin_triconsistent IS 'Whether a row with some of those keys passes the test.';
 
 CREATE FUNCTION tagging_internal.gin_options(internal) RETURNS void
-    AS 'MODULE_PATHNAME', 'tagging_gin_options' LANGUAGE c IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION tagging_internal.gin_options IS 'Declares the option pairs.';
+    AS 'MODULE_PATHNAME', 'tagging_gin_options_with_common' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION tagging_internal.gin_options IS 'Declares the options pairs and common.';
 
 CREATE OPERATOR CLASS tagging.tagset_ops DEFAULT FOR TYPE tagging.tagset USING gin AS
     OPERATOR 1 &&,
@@ -40,4 +40,4 @@ CREATE OPERATOR CLASS tagging.tagset_ops DEFAULT FOR TYPE tagging.tagset USING g
     FUNCTION 7 tagging_internal.gin_options,
     STORAGE bytea;
 COMMENT ON OPERATOR CLASS tagging.tagset_ops USING gin IS
-    'Serves @>, <@, &&, = and @@. With (pairs = true) it also indexes pairs of tags.';
+    'Serves @>, <@, &&, = and @@. With (pairs = true) it also indexes pairs of tags, and with (common = ''a, b'') pairs of those listed.';

@@ -4,12 +4,12 @@
 #include "core/tagset/pair_keys.h"
 #include "core/tagset/wide_lists.h"
 #include "types/gin_decision.h"
+#include "types/gin_options.h"
 #include "types/io.h"
 #include "types/tagset.h"
 
 extern "C" {
 #include <access/gin.h>
-#include <access/reloptions.h>
 #include <access/stratnum.h>
 }
 
@@ -38,17 +38,6 @@ Datum plain_operand(Datum operand, StrategyNumber strategy) {
         return tagset_datum({&text, 1});
     }
     return plain_strategy(strategy) == kMatches ? tagquery_from_text(text) : tagset_from_text(text);
-}
-
-struct Options {
-    int32 varlena_header;
-    bool pairs;
-};
-
-bool has_pairs(FunctionCallInfo fcinfo) {
-    return pg::call([&] {
-        return PG_HAS_OPCLASS_OPTIONS() && reinterpret_cast<Options*>(PG_GET_OPCLASS_OPTIONS())->pairs;
-    });
 }
 
 template <typename Element>
@@ -132,7 +121,9 @@ std::span<const std::string_view> identities_of(std::string_view stored_set) {
 Datum extract_terms(FunctionCallInfo fcinfo, tagging::Query tree) {
     std::vector<std::string> wide_lists;
     tree = with_wide_lists(std::move(tree), wide_lists);
-    const std::string stored = pack_query(has_pairs(fcinfo) ? with_pair_keys(std::move(tree)) : tree);
+    const GinOptions options = gin_options_of(fcinfo);
+    const std::string stored =
+        pack_query(options.pairs ? with_pair_keys(std::move(tree), options.common) : tree);
     const TagQuery query = tagquery_of(pg::varlena_datum(stored));
 
     // Even with no keys, the consistent function needs the decision.
@@ -190,16 +181,6 @@ GinTernaryValue fold_keys(std::span<const GinTernaryValue> keys, GinTernaryValue
 
 }  // namespace
 
-TAGGING_FUNCTION(gin_options) {
-    auto* options = reinterpret_cast<local_relopts*>(PG_GETARG_POINTER(0));
-    pg::call([&] {
-        init_local_reloptions(options, sizeof(Options));
-        add_local_bool_reloption(options, "pairs", "also index each pair of tags", false,
-                                 offsetof(Options, pairs));
-    });
-    PG_RETURN_VOID();
-}
-
 TAGGING_FUNCTION(gin_compare) {
     PG_RETURN_INT32(compare_arguments<std::string_view>(
         fcinfo, [](auto key, auto other) { return packed::compare_bytes(key, other); }));
@@ -213,7 +194,8 @@ TAGGING_FUNCTION(gin_compare_partial) {
 
 TAGGING_FUNCTION(gin_extract_value) {
     const std::string_view stored = pg::bytes_of(PG_GETARG_DATUM(0));
-    return (has_pairs(fcinfo) ? keys_of(stored, pair_keys_of(TagSet(stored))) : keys_of(stored))
+    const GinOptions options = gin_options_of(fcinfo);
+    return (options.pairs ? keys_of(stored, pair_keys_of(TagSet(stored), options.common)) : keys_of(stored))
         .hand_over(fcinfo);
 }
 
@@ -225,7 +207,8 @@ TAGGING_FUNCTION(gin_extract_query) {
     }
     const TagSet set(stored);
     const bool needs_all = strategy == kContains || strategy == kEquals;
-    const bool as_query = needs_all ? set.size() >= 2 && has_pairs(fcinfo) : set.size() > kMaxSeparateNames;
+    const bool as_query =
+        needs_all ? set.size() >= 2 && gin_options_of(fcinfo).pairs : set.size() > kMaxSeparateNames;
     const Datum keys =
         as_query
             ? extract_terms(

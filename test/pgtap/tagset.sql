@@ -73,6 +73,63 @@ SELECT gives($$SELECT id, (SELECT count(*) FROM unnest(tags)) FROM posts WHERE t
 SELECT ok(most_common_elems::text::text[] @> '{all,even-number}', 'pg_stats shows the common tags')
 FROM pg_stats WHERE tablename = 'posts' AND attname = 'tags';
 
+-- Pairs of common tags
+CREATE FUNCTION index_with(options text, relation text = 'posts') RETURNS text
+RETURN format('CREATE INDEX ON %s USING gin (tags tagging.tagset_ops (%s))', relation, options);
+CREATE FUNCTION noise(n int) RETURNS text RETURN translate(encode(sha256(n::text::bytea), 'base64'), '+/=', '');
+
+SELECT lives_ok(index_with(options), options)
+FROM unnest(ARRAY[$$common = ''$$, $$common = '{All,"even number",NULL}'$$, $$pairs, common = 'all'$$]) options;
+SELECT refuses(index_with($$common = '{a,b'$$), '22P02', 'option "common".*closing brace');
+SELECT refuses(index_with(format('common = %L', repeat('x', 300))), '22001', 'option "common"');
+SELECT refuses(index_with($$common = 'a, b', pairs = false$$), '22023', 'common.*pairs');
+
+-- The server mishandles an option that is long enough to be compressed, as these lists would be.
+CREATE FUNCTION list_of(bytes int) RETURNS text RETURN format('common = %L', rpad('', bytes, 'a,'));
+SELECT lives_ok(index_with('pairs = true, ' || list_of(1800)), 'a list at the limit is stored');
+SELECT refuses(index_with(list_of(bytes)), '54000', bytes || ' bytes.*1800', 'a list of ' || bytes)
+FROM unnest('{1801,3000,1000000}'::int[]) bytes;
+SELECT refuses(index_with('un' || list_of(3000)), '54000', '1800', 'and under a misspelled name');
+SELECT refuses('CREATE SCHEMA s CREATE TABLE posts (tags tagging.tagset) ' || index_with(list_of(3000)), '54000', '1800',
+               'and within CREATE SCHEMA');
+
+CREATE DOMAIN topics AS tagging.tagset;
+CREATE TABLE parted (id int, "Tags" topics, tags tagging.tagset, blank tagging.tagset) PARTITION BY RANGE (id);
+CREATE TABLE early PARTITION OF parted FOR VALUES FROM (0) TO (100);
+CREATE TABLE late PARTITION OF parted DEFAULT;
+INSERT INTO parted
+SELECT n, CASE WHEN n < 100 THEN 'Old One, null' WHEN n % 2 = 0 THEN 'zebra, "' ELSE 'zebra' END, noise(n) || ', "'
+FROM generate_series(1, 400) n;
+SELECT refuses($$SELECT tagging.common_tags('parted', 'tags')$$, '55000', 'no statistics.*ANALYZE public.parted');
+ANALYZE parted;
+SELECT is(tagging.common_tags(relation, 'Tags', max_tags)::text, expected, format('%s tags of %s', max_tags, relation))
+FROM (VALUES ('parted'::regclass, 0, '{}'), ('parted', 1, '{zebra}'), ('parted', 2, '{"\"",zebra}'),
+             ('parted', 9, '{"\"","null",old-one,zebra}'), ('early', 9, '{"null",old-one}')) AS c (relation, max_tags, expected);
+SELECT is(tagging.common_tags('parted', 'blank')::text, '{}', 'a column with no tags has no common ones');
+SELECT ok(octet_length(tagging.common_tags('parted', 'tags', 1000)::text) BETWEEN 1750 AND 1800,
+          'common_tags stops at the limit of the option');
+SELECT lives_ok(index_with(format('common = %L', tagging.common_tags('parted', 'tags', 1000)), 'parted'),
+                'and a partitioned index takes its list');
+SELECT gives(format('SELECT id FROM parted WHERE tags @> %L', noise(7) || ', "'), '7', 'which finds a row');
+
+CREATE VIEW shown AS TABLE posts;
+SELECT refuses(format('SELECT tagging.common_tags(%s)', arguments), state, pattern)
+FROM (VALUES ($$'posts', 'nosuch'$$, '22023', '"nosuch"'), ($$'posts', 'tenant'$$, '22023', 'type is text'),
+             ($$'shown', 'tags'$$, '22023', 'not a table'), ($$'posts', 'tags', -1$$, '22023', 'max_tags'))
+     AS c (arguments, state, pattern);
+
+RESET ROLE;
+CREATE ROLE tagset_reader;
+GRANT SELECT ("Tags") ON parted TO tagset_reader;
+GRANT SELECT ON posts TO tagset_reader;
+ALTER TABLE posts ENABLE ROW LEVEL SECURITY;
+SET LOCAL ROLE tagset_reader;
+SELECT is(tagging.common_tags('parted', 'Tags', 1)::text, '{zebra}', 'the right to one column is enough');
+SELECT refuses($$SELECT tagging.common_tags('parted', 'tags')$$, '42501', 'column "tags"');
+SELECT refuses($$SELECT tagging.common_tags('posts', 'tags')$$, '42501', 'row security');
+SET LOCAL ROLE tagset_user;
+SELECT is(tagging.common_tags('posts', 'tags', 2)::text, '{all,even-number}', 'row security does not bind the owner');
+
 RESET ROLE;
 CREATE OPERATOR public.@>@ (LEFTARG = text, RIGHTARG = text, FUNCTION = texteq, RESTRICT = tagging_internal.tagset_selectivity);
 SELECT gives($$SELECT id FROM posts WHERE tenant @>@ 'large'$$, '61', 'the estimator is safe on other types');

@@ -31,6 +31,7 @@ DEFINITIONS = {
     "pg_constraint": "pg_get_constraintdef(x.oid)",
     "pg_attrdef": "pg_get_expr(adbin, adrelid)",
     "pg_trigger": "pg_get_triggerdef(x.oid)",
+    "pg_event_trigger": "evtevent, evtfoid::regprocedure, evtenabled, evttags",
 }
 
 # By catalog: a row's ACL, and the one that NULL stands for.

@@ -42,7 +42,7 @@ ON_A_TENANT = {
 }
 # These need inspect on any tenant.
 ON_NO_TENANT = {"latest_seq": "", "ack_events": "'mine', 0", "drop_consumer": "'mine'"}
-OPEN_TO_ALL = {"version": ""}
+OPEN_TO_ALL = {"version": "", "common_tags": "'posts', 'tags'"}
 PROCEDURES = {"maintain"}
 VIEWS_BY_TENANT = {"tenants", "tags", "synonyms", "items", "taggings", "merges", "machine_feedback"}
 VIEWS = VIEWS_BY_TENANT | {"consumers"}
@@ -57,7 +57,8 @@ def filled(db):
         db.call("merge_tags", tenant, "old", "b")
     db.execute("CREATE VIEW incoming AS SELECT 't' AS tenant, 'i:1' AS item, 'c' AS tag")
     db.execute("CREATE TABLE exported AS SELECT * FROM tagging.export_tenant('t')")
-    db.execute("GRANT SELECT ON incoming, exported TO PUBLIC")
+    db.execute("CREATE TABLE posts AS SELECT 'a'::tagging.tagset AS tags; ANALYZE posts")
+    db.execute("GRANT SELECT ON incoming, exported, posts TO PUBLIC")
 
 
 @pytest.fixture

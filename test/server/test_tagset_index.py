@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from psycopg import sql
+from psycopg import errors, sql
 
 from database import Database
 
@@ -23,6 +23,9 @@ TESTS = {
     "&&": lambda tags, given: not tags.isdisjoint(given),
     "=": lambda tags, given: tags == given,
 }
+# The list leaves out some tags in use, and names one that no row has. Some rows have more than 16 of its tags.
+COMMON = [SPELLINGS[tag][-1] for tag in IDENTITIES[:28] if tag not in {"c", "art", "t1", "𠀁" * 255}] + ["unused"]
+OPTIONS = {"plain": "pairs = false", "pairs": "pairs = true", "common": f"common = '{', '.join(COMMON)}'"}
 
 
 def random_set(rng, sizes):
@@ -83,15 +86,15 @@ def insert(db, rng, rows, first):
 
 
 @pytest.mark.parametrize("pending", [False, True], ids=["merged", "pending"])
-@pytest.mark.parametrize("pairs", [False, True], ids=["plain", "pairs"])
-def test_index_scan_sequential_scan_and_oracle_agree(database, db, pairs, pending):
-    rng = random.Random(2 * pairs + pending)
+@pytest.mark.parametrize("form", OPTIONS)
+def test_index_scan_sequential_scan_and_oracle_agree(database, db, form, pending):
+    rng = random.Random(2 * list(OPTIONS).index(form) + pending)
     rows = [random_set(rng, [0, 1, 2, 3, 3, 5, 8, 15, 16, 17, 20]) for _ in range(600)]
     rows += [None] * 10 + [random_set(rng, [size]) for size in (400, 10000)]
     rng.shuffle(rows)
     db.execute("CREATE TABLE posts (id int, tags tagging.tagset) WITH (autovacuum_enabled = off)")
     insert(db, rng, rows[:300], 0)
-    db.execute(f"""CREATE INDEX by_tags ON posts USING gin (tags tagging.tagset_ops (pairs = {pairs}))
+    db.execute(f"""CREATE INDEX by_tags ON posts USING gin (tags tagging.tagset_ops ({OPTIONS[form]}))
                    WITH (fastupdate = {pending}, gin_pending_list_limit = 100000)""")
     insert(db, rng, rows[300:], 300)
 
@@ -165,6 +168,59 @@ def test_answers_hold_when_bitmaps_turn_lossy(many_posts, work_mem):
     for condition, oracle in CONDITIONS.items():
         assert (many_posts.rows(f"SELECT count(*), sum(id) FROM posts WHERE {condition}")
                 == many_posts.rows(f"SELECT count(*), sum(id) FROM posts WHERE id % 11 > 0 AND ({oracle})"))
+
+
+def index_pages_read(db, condition):
+    [plan] = db.value(f"EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) SELECT * FROM posts WHERE {condition}")
+    [scan] = plan["Plan"]["Plans"]
+    return scan["Shared Hit Blocks"] + scan["Shared Read Blocks"]
+
+
+def test_a_list_of_common_tags_spares_their_long_lists_after_a_reindex_and_a_restore(database, db, make_database):
+    db.execute("""
+        CREATE TABLE posts AS
+        SELECT id, ARRAY[CASE WHEN id % 2 = 0 OR id % 9999 = 0 THEN 'Node.js' END,
+                         CASE WHEN id % 2 = 1 THEN 'R & B' END]::tagging.tagset AS tags
+        FROM generate_series(1, 100000) id;
+        CREATE INDEX plain ON posts USING gin (tags)""")
+    conditions = ["tags @> 'nodejs, r&b'", """tags @@ 'nodejs & "r&b" & !other'"""]
+    db = database.connect(settings={"enable_seqscan": "off"})
+    usual = min(index_pages_read(db, condition) for condition in conditions)
+
+    def assert_pairs_are_used(db):
+        for condition in conditions:
+            assert db.column(f"SELECT id FROM posts WHERE {condition} ORDER BY id") == [*range(9999, 100000, 19998)]
+            assert index_pages_read(db, condition) < usual / 2
+
+    db.execute(r"""DROP INDEX plain; CREATE INDEX paired ON posts
+                   USING gin (tags tagging.tagset_ops (common = ' NODE JS，R&B, "it''s, = \ 猫",'))""")
+    assert_pairs_are_used(db)
+    for command in "REINDEX INDEX paired", "REINDEX INDEX CONCURRENTLY paired":
+        db.execute(command)
+        assert_pairs_are_used(db)
+    restored = make_database(extension=False)
+    restored.psql(database.run("pg_dump"))
+    copy = restored.connect(settings={"enable_seqscan": "off"})
+    assert_pairs_are_used(copy)
+    definition = "SELECT pg_get_indexdef('paired'::regclass)"
+    assert copy.value(definition) == db.value(definition)
+
+
+def test_a_connection_with_the_released_library_writes_no_row_without_its_pairs(make_released_cluster):
+    server = make_released_cluster()
+    database = Database(server)
+    old = database.connect()
+    old.execute("CREATE TABLE posts AS SELECT 'a, b'::tagging.tagset AS tags")
+    server.installation.install_checkout()
+    new = database.connect(settings={"enable_seqscan": "off"})
+    create = "CREATE INDEX ON posts USING gin (tags tagging.tagset_ops (common = 'a, b'))"
+    with pytest.raises(errors.InvalidParameterValue, match="common"):
+        new.execute(create)
+    new.execute("ALTER EXTENSION tagging UPDATE")
+    new.execute(create)
+    with pytest.raises(errors.UndefinedFunction):
+        old.execute("INSERT INTO posts VALUES ('a, b')")
+    assert new.value("SELECT count(*) FROM posts WHERE tags @> 'a, b'") == 1
 
 
 def test_a_parallel_aggregate_gathers_every_tag(many_posts):

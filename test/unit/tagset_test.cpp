@@ -123,14 +123,31 @@ TEST(PairKeys, DecideContainmentForSetsOfAnySize) {
         if (wanted.empty()) {
             continue;
         }
+        const std::string list = stored(random_tags(random, 80));
+        const std::optional<TagSet> common = round % 3 == 0 ? std::nullopt : std::optional(TagSet(list));
         Strings keys = tags;
-        for (const std::string& key : pair_keys_of(TagSet(stored(tags)))) {
+        for (const std::string& key : pair_keys_of(TagSet(stored(tags)), common)) {
             keys.insert(key);
         }
         const std::string query =
-            pack_query(with_pair_keys(query_of_set(Query::Kind::And, TagSet(stored(wanted)))));
+            pack_query(with_pair_keys(query_of_set(Query::Kind::And, TagSet(stored(wanted))), common));
         ASSERT_EQ(TagQuery(query).matches(TagSet(stored(keys))), std::ranges::includes(tags, wanted));
     }
+}
+
+// Indexes on disk hold these keys.
+TEST(PairKeys, AreThoseOfTheListedTags) {
+    using testing::ElementsAre;
+    const std::string list = stored("x, z, other, " + numbered(1, 17));
+    const TagSet common(list);
+    EXPECT_THAT(pair_keys_of(TagSet(stored("z, y, x")), std::nullopt),
+                ElementsAre("\1x\1y", "\1x\1z", "\1y\1z"));
+    EXPECT_THAT(pair_keys_of(TagSet(stored("z, y, x")), common), ElementsAre("\1x\1z"));
+    EXPECT_THAT(pair_keys_of(TagSet(stored("x, z, " + numbered(20, 50))), common), ElementsAre("\1x\1z"));
+    EXPECT_EQ(pair_keys_of(TagSet(stored(numbered(2, 50))), common).size(), 16 * 15 / 2);
+    const std::vector<std::string> marked = pair_keys_of(TagSet(stored(numbered(1, 50))), common);
+    ASSERT_EQ(marked.size(), 17);
+    EXPECT_EQ(marked.front(), "\2t1");
 }
 
 TEST(CommonTags, FindsCommonTagsAmongMoreThanItCanTrack) {

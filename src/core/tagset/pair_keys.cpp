@@ -28,6 +28,21 @@ Query term_for(const std::string& key) {
     return {Kind::Name, {}, key, key, {}};
 }
 
+// The identities are in order, and so is the result.
+std::vector<std::string> paired_among(std::vector<std::string> identities, std::optional<TagSet> common) {
+    if (!common || identities.size() < 2) {
+        return identities;
+    }
+    std::vector<std::string> listed;
+    TagSet::Cursor cursor = common->begin();
+    for (std::string& identity : identities) {
+        if (cursor.seek(identity)) {
+            listed.push_back(std::move(identity));
+        }
+    }
+    return listed;
+}
+
 // Of two or more distinct identities, in order.
 Query all_of(const std::vector<std::string>& identities) {
     std::vector<Query> marked;
@@ -53,34 +68,43 @@ Query all_of(const std::vector<std::string>& identities) {
 
 }  // namespace
 
-std::vector<std::string> pair_keys_of(TagSet set) {
+std::vector<std::string> pair_keys_of(TagSet set, std::optional<TagSet> common) {
+    std::vector<std::string> identities;
+    identities.reserve(set.size());
+    for (const packed::Tag& tag : set) {
+        identities.emplace_back(tag.identity);
+    }
+    identities = paired_among(std::move(identities), common);
     std::vector<std::string> keys;
-    for (TagSet::Cursor lower = set.begin(); !lower.done(); ++lower) {
-        if (set.size() > kMaxTagsInPairedSet) {
-            keys.push_back(marked_key(lower->identity));
+    for (size_t lower = 0; lower < identities.size(); ++lower) {
+        if (identities.size() > kMaxTagsInPairedSet) {
+            keys.push_back(marked_key(identities[lower]));
             continue;
         }
-        for (TagSet::Cursor higher = lower; !(++higher).done();) {
-            keys.push_back(pair_key(lower->identity, higher->identity));
+        for (size_t higher = lower + 1; higher < identities.size(); ++higher) {
+            keys.push_back(pair_key(identities[lower], identities[higher]));
         }
     }
     return keys;
 }
 
-Query with_pair_keys(Query query) {
+Query with_pair_keys(Query query, std::optional<TagSet> common) {
     std::vector<std::string> identities;
     for (Query& child : query.children) {
         if (is_tag(child)) {
             identities.push_back(child.identity);
         } else {
-            child = with_pair_keys(std::move(child));
+            child = with_pair_keys(std::move(child), common);
         }
     }
     sort_unique(identities);
+    identities = paired_among(std::move(identities), common);
     if (query.kind != Kind::And || identities.size() < 2) {
         return query;
     }
-    std::erase_if(query.children, is_tag);
+    std::erase_if(query.children, [&identities](const Query& child) {
+        return is_tag(child) && std::ranges::binary_search(identities, child.identity);
+    });
     query.children.push_back(all_of(identities));
     return list_of(Kind::And, std::move(query.children));
 }
