@@ -33,7 +33,8 @@ RETURN rtrim(regexp_replace(line || ', ', '(.{1,100}), ', E'\\1,\n    ', 'g'), E
 -- Those behind an operator, a cast or an index are described there.
 CREATE TEMPORARY VIEW routines AS
 SELECT p.oid, proname, comment,
-       CASE WHEN provolatile = 'i' AND proargnames[1] IS DISTINCT FROM 'tenant' THEN 'types' ELSE 'service' END AS part,
+       CASE WHEN provolatile = 'i' AND proargnames[1] IS DISTINCT FROM 'tenant' OR proname = 'common_tags'
+            THEN 'types' ELSE 'service' END AS part,
        pg_temp.wrapped(pg_temp.brief(format('%s%s(%s)', CASE prokind WHEN 'p' THEN 'CALL ' WHEN 'a' THEN 'AGGREGATE ' END,
                                             proname, pg_get_function_arguments(p.oid))))
        || coalesce(E'\n  RETURNS ' || pg_temp.wrapped(pg_temp.brief(pg_get_function_result(p.oid))), '') AS signature

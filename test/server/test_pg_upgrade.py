@@ -20,6 +20,7 @@ POSTS = """
            format('Café %s', n)::tagging.tag AS tag, '"r&b" & !topic 1*'::tagging.tagquery AS query
     FROM generate_series(1, 2000) n;
     CREATE INDEX ON posts USING gin (tags tagging.tagset_ops (pairs = true));
+    CREATE INDEX ON posts USING gin (tags tagging.tagset_ops (common = 'Node.js, Straße'));
     CREATE INDEX ON posts (tag)"""
 
 UNCHANGED = [
