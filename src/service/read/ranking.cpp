@@ -6,17 +6,18 @@ namespace {
 
 // Of very many candidates with one bound, only the first by slug can place. So this goes through the tenant's
 // tags in that order, until that has cost as much as considering them all would.
-void consider_tied(Reader& reader, std::span<const Shortlist::Candidate> tied, size_t limit,
-                   const auto& consider) {
+void consider_tied(Reader& reader, std::span<Shortlist::Candidate> tied, size_t limit, const auto& consider) {
     constexpr size_t kFewestToWalk = 256;
     constexpr size_t kCandidatesPerRow = 2;
+    // A root can be offered under several names.
+    std::ranges::sort(tied);
+    tied = {tied.begin(), std::unique(tied.begin(), tied.end())};
     std::vector<bool> considered(tied.size());
     size_t at_bound = 0;
     if (tied.size() >= kFewestToWalk && tied.size() / kCandidatesPerRow > limit) {
         size_t rows_left = tied.size() / kCandidatesPerRow;
         walk_tags_by_slug(reader.store, reader.tenant.id, [&](TagId tag) {
-            const auto found =
-                std::ranges::lower_bound(tied, tag, std::greater(), &Shortlist::Candidate::root);
+            const auto found = std::ranges::lower_bound(tied, tag, {}, &Shortlist::Candidate::root);
             if (found != tied.end() && found->root == tag) {
                 considered[found - tied.begin()] = true;
                 at_bound += consider(tag) == found->bound ? 1 : 0;
@@ -41,12 +42,14 @@ void Shortlist::cut() {
     next_cut_ = std::max(next_cut_, candidates_.size() * 2);
 }
 
-const std::vector<Shortlist::Candidate>& Shortlist::sorted() {
+// Those at the threshold may be very many, and are mostly out of reach.
+std::span<Shortlist::Candidate> Shortlist::by_bound() {
     if (candidates_.size() > wanted_) {
         cut();
     }
-    std::ranges::sort(candidates_, std::greater());
-    candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
+    const auto lowest =
+        std::ranges::partition(candidates_, [&](Candidate one) { return one.bound > threshold_; });
+    std::ranges::sort(candidates_.begin(), lowest.begin(), std::greater(), &Candidate::bound);
     return candidates_;
 }
 
@@ -93,7 +96,7 @@ std::vector<CountedTag> top_tags(Reader& reader, size_t limit,
          limit > 0 && done_from > 0 && !out_of_reach(done_from - 1); wanted *= 4) {
         Shortlist shortlist(wanted);
         offer_all(shortlist);
-        std::span<const Shortlist::Candidate> rest = shortlist.sorted();
+        std::span<Shortlist::Candidate> rest = shortlist.by_bound();
         while (!rest.empty() && !out_of_reach(rest.front().bound)) {
             const int64_t bound = rest.front().bound;
             const auto end =

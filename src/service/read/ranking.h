@@ -36,8 +36,8 @@ class Shortlist {
         }
     }
 
-    // Highest first, each once.
-    const std::vector<Candidate>& sorted();
+    // Highest first.
+    std::span<Candidate> by_bound();
 
     // By id, each once.
     [[nodiscard]] std::vector<TagId> roots() const;

@@ -17,27 +17,24 @@ namespace {
 constexpr size_t kMinCharactersForTypo = 3;
 constexpr size_t kMinCharactersForTypoInPrefix = 4;
 
+using TextTest = std::function<bool(std::string_view)>;
+
 std::vector<Completion> completions_one_typo_from(IndexReader& index, const std::string& typed,
-                                                  Extent extent) {
-    std::vector<Completion> near;
-    const auto keep_near = [&](std::span<const Completion> completions) {
-        std::ranges::copy_if(completions, std::back_inserter(near), [&](const Completion& completion) {
-            return within_one_typo(typed, completion.text, extent);
-        });
-    };
+                                                  const TextTest& is_near) {
     constexpr int kFirstNonAscii = 0x80;
     constexpr int kFirstLeadByte = 0xC2;
     constexpr int kLastLeadByte = 0xF4;
+    std::vector<Completion> near;
     const std::string rest = typed.substr(first_character(typed).size());
     for (int byte = '!'; byte <= kLastLeadByte;
          byte = byte + 1 == kFirstNonAscii ? kFirstLeadByte : byte + 1) {
         const auto first = static_cast<char>(byte);
         if (byte >= kFirstNonAscii || first == typed.front() || first == rest.front()) {
-            keep_near(index.completions(FromWord::First, {&first, 1}));
+            index.find_completions(FromWord::First, {&first, 1}, near, is_near);
         } else {
             // The typo can only be that this character was left out or mistyped.
-            keep_near(index.completions(FromWord::First, first + typed));
-            keep_near(index.completions(FromWord::First, first + rest));
+            index.find_completions(FromWord::First, first + typed, near, is_near);
+            index.find_completions(FromWord::First, first + rest, near, is_near);
         }
     }
     return near;
@@ -45,7 +42,8 @@ std::vector<Completion> completions_one_typo_from(IndexReader& index, const std:
 
 // The completions that a typed text matches.
 struct Wanted {
-    std::vector<Completion> completions;  // sorted
+    std::vector<Completion> completions;
+    TextTest matches;
     FromWord word = FromWord::First;
     size_t word_end = 0;  // unless zero, a word must end after this many bytes
 
@@ -58,8 +56,7 @@ struct Wanted {
                 bytes += words[next].size();
             }
             if ((first > 0) == (word == FromWord::Later) && bytes == word_end) {
-                if (std::string text = completion_of(words, first);
-                    std::ranges::binary_search(completions, text, {}, &Completion::text)) {
+                if (std::string text = completion_of(words, first); matches(text)) {
                     return text;
                 }
             }
@@ -193,16 +190,21 @@ std::vector<Suggestion> suggest(Visibility& visibility, std::string_view typed, 
         const bool whole_words = prefix.size() < kMaxCompletionBytes && asks_for_whole_words(typed);
         for (const FromWord word : {FromWord::First, FromWord::Later}) {
             if (suggester.found().size() < limit) {
-                suggester.add_matches(
-                    {index.completions(word, prefix), word, whole_words ? prefix.size() : 0});
+                Wanted wanted{{},
+                              [&](std::string_view text) { return text.starts_with(prefix); },
+                              word,
+                              whole_words ? prefix.size() : 0};
+                index.find_completions(word, prefix, wanted.completions);
+                suggester.add_matches(wanted);
             }
         }
         if (const size_t length = character_count(prefix);
             suggester.found().empty() && limit > 0 && length >= kMinCharactersForTypo) {
-            std::vector<Completion> near = completions_one_typo_from(
-                index, prefix, length >= kMinCharactersForTypoInPrefix ? Extent::Start : Extent::Whole);
-            std::ranges::stable_sort(near, {}, &Completion::text);
-            suggester.add_matches({std::move(near)});
+            const Extent extent = length >= kMinCharactersForTypoInPrefix ? Extent::Start : Extent::Whole;
+            const TextTest is_near = [&](std::string_view text) {
+                return within_one_typo(prefix, text, extent);
+            };
+            suggester.add_matches({completions_one_typo_from(index, prefix, is_near), is_near});
         }
     }
     return std::move(suggester.found());

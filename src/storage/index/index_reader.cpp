@@ -215,17 +215,17 @@ std::vector<TagId> IndexReader::all_listed_tags() {
     return tags;
 }
 
-std::vector<Completion> IndexReader::completions(FromWord word, std::string_view prefix) {
-    std::vector<Completion> found;
-    lists_.for_each_list(
-        list_key(word == FromWord::First ? ListKind::Completion : ListKind::LaterCompletion).append(prefix),
-        [&found](std::string_view list, std::span<const Entry> tags) {
-            for (const Entry tag : tags) {
-                found.push_back(
-                    {std::string(text_in(list)), static_cast<TagId>(tag.major), is_of_synonym(list)});
-            }
-        });
-    return found;
+void IndexReader::find_completions(FromWord word, std::string_view prefix, std::vector<Completion>& found,
+                                   const std::function<bool(std::string_view)>& test) {
+    const ListKind kind = word == FromWord::First ? ListKind::Completion : ListKind::LaterCompletion;
+    lists_.for_each_list(list_key(kind).append(prefix),
+                         [&](std::string_view list, std::span<const Entry> tags) {
+                             if (!test || test(text_in(list))) {
+                                 for (const Entry tag : tags) {
+                                     found.push_back({static_cast<TagId>(tag.major), is_of_synonym(list)});
+                                 }
+                             }
+                         });
 }
 
 const TagPairs& IndexReader::known_merge_targets() {

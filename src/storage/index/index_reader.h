@@ -19,9 +19,8 @@ struct TimeAndItem {
 inline constexpr TimeAndItem kBeforeAllTaggings{kFirstEntry.major, kFirstEntry.minor};
 inline constexpr TimeAndItem kAfterAllTaggings{kLastEntry.major, kLastEntry.minor};
 
-// A text under which autocomplete finds a tag.
+// A tag that autocomplete finds under some text.
 struct Completion {
-    std::string text;
     TagId tag = 0;
     bool is_synonym = false;
 };
@@ -79,8 +78,9 @@ class IndexReader final : public VocabularySource {
     ItemSet listed_tags() { return lists_.items(list_key(ListKind::Listed)); }
     std::vector<TagId> all_listed_tags();
 
-    // Sorted by text.
-    std::vector<Completion> completions(FromWord word, std::string_view prefix);
+    // Appends those whose texts start with a prefix, and pass a test if there is one.
+    void find_completions(FromWord word, std::string_view prefix, std::vector<Completion>& found,
+                          const std::function<bool(std::string_view text)>& test = {});
 
     TagHead tag(TagId id) override;
     bool is_visible(TagId id) override;
