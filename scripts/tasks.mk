@@ -12,7 +12,7 @@ WITH_CLUSTER = scripts/with-cluster -c fsync=off -c autovacuum=off
 # Longest first, so that the cores finish together.
 SUITES = test-server test-cluster test-unit test-pgtap test-regress test-isolation
 INSTALL_SUITES = test-newest test-packages
-LINTERS = lint-tidy lint-format lint-shell lint-python lint-plpgsql
+LINTERS = lint-tidy lint-format lint-layers lint-shell lint-python lint-plpgsql
 
 .PHONY: demo test run-suites everything run-everything lint $(SUITES) $(INSTALL_SUITES) test-pg-upgrade $(LINTERS) format reference
 
@@ -130,6 +130,9 @@ tidy/%.cpp: %.cpp
 build/units/tests.cpp:
 	@mkdir -p $(@D)
 	@printf '#include "%s"\n' $(TEST_SOURCES) > $@
+
+lint-layers:
+	$(PYTHON) scripts/check-layers
 
 lint-shell:
 	shellcheck $(call scripts_run_by,sh$$)
