@@ -48,18 +48,16 @@ void SeenScopes::check() const {
 }
 
 IndexReader::Scopes& SeenScopes::in(Reader& reader) const {
-    // Where no item has a scope, there is nothing to filter, and all callers can share one set.
-    if (!reader.tenant.uses_scopes) {
-        const std::vector<std::string_view> seen = names();
-        if (std::ranges::count(seen, "") + std::ranges::count(seen, kEveryScope) > 0) {
-            return reader.index.scopes({}, [] { return std::vector{kEveryScope}; });
-        }
-    }
     std::string key;
     for (const std::optional<pg::Raw>& array : {reachable_, within_}) {
         put_text(key, array ? pg::bytes_of(array->datum) : std::string_view());
     }
-    return reader.index.scopes(key, [&] { return names(); });
+    IndexReader::Scopes& seen = reader.index.scopes(key, [&] { return names(); });
+    // If no item has a scope, there is nothing to filter, and all callers can share one set.
+    if (!reader.tenant.uses_scopes && seen.value.contains("")) {
+        return reader.index.scopes({}, [] { return std::vector{kEveryScope}; });
+    }
+    return seen;
 }
 
 }  // namespace tagging

@@ -57,8 +57,7 @@ void flag_tag(std::string_view tenant, std::string_view tag, std::string_view ac
               std::optional<std::string_view> reason) {
     const std::optional<std::string> stored_reason =
         text_to_store(reason.value_or(""), "reason", kMaxReasonCharacters);
-    const bool found = write_tenant(tenant, Right::Write, Hold::Curate, IfMissing::Skip, [&](Writer& writer) {
-        Tag root = existing_tag(writer, tag);
+    const auto add_flag = [&](Writer& writer, Tag& root) {
         std::vector<Flag> flags = writer.tables().flags.on(writer.vocabulary().members_of(root.id));
         if (root.state == TagState::Hidden || std::ranges::count(flags, actor, &Flag::actor) > 0) {
             return;
@@ -71,10 +70,8 @@ void flag_tag(std::string_view tenant, std::string_view tag, std::string_view ac
             enough > 0 && flaggers >= enough) {
             hide_and_queue(writer, root);
         }
-    });
-    if (!found) {
-        fail_on_missing_tag(tag);
-    }
+    };
+    curate_tag(tenant, tag, Hold::Curate, add_flag, Right::Write);
 }
 
 std::vector<QueuedTag> review_queue(Reader& reader, size_t limit) {

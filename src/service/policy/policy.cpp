@@ -118,22 +118,20 @@ void Policy::count(const Tagging& tagging) {
     ++rate.added;
 }
 
-// Returns false if the tagging does nothing for its actor's trust.
-bool Policy::credit(Accepted& accepted, std::string_view item, const TagHead& root, const Tagging& tagging) {
-    const bool counts = tagging.active() && root.state == TagState::Visible;
-    if (counts && !earns_trust(accepted)) {
-        accepted.emplace(item, root.id);
+bool Policy::credit(std::string_view item, const TagHead& root, const Tagging& tagging) {
+    const bool counts = tagging.actor && tagging.active() && root.state == TagState::Visible;
+    if (counts && !is_trusted(*tagging.actor)) {
+        accepted_of(*tagging.actor).emplace(item, root.id);
     }
     return counts;
 }
 
-bool Policy::earns_trust(const Accepted& accepted) {
-    return std::ssize(accepted) >= settings().trust_after.value();
+bool Policy::is_trusted(std::string_view actor) {
+    return std::ssize(accepted_of(actor)) >= settings().trust_after.value();
 }
 
 Policy::Accepted& Policy::accepted_of(std::string_view actor) {
     const auto [place, is_new] = accepted_by_actor_.try_emplace(std::string(actor));
-    Accepted& accepted = place->second;
     if (is_new && !tenant_.is_new) {
         read_tenant(tables_.store, tenant_.name, [&](Reader& reader) {
             int64_t fruitless = 0;
@@ -142,27 +140,19 @@ Policy::Accepted& Policy::accepted_of(std::string_view actor) {
                 const auto item = reader.items.item(number);
                 bool credited = false;
                 for (const Tagging& tagging : item.taggings()) {
-                    if (tagging.actor == actor) {
-                        credited |=
-                            credit(accepted, item.key, reader.vocabulary.root_of(tagging.tag), tagging);
-                    }
+                    credited |= tagging.actor == actor &&
+                                credit(item.key, reader.vocabulary.root_of(tagging.tag), tagging);
                 }
                 fruitless += credited ? 0 : 1;
-                return !earns_trust(accepted) && fruitless < kMaxItemsWithNothingAccepted;
+                return !is_trusted(actor) && fruitless < kMaxItemsWithNothingAccepted;
             });
         });
     }
-    return accepted;
+    return place->second;
 }
 
 bool Policy::reviews_new_tags(Source source, std::optional<std::string_view> actor) {
-    return source == Source::User && actor && settings().trust_after > 0 && !earns_trust(accepted_of(*actor));
-}
-
-void Policy::credit(std::string_view item, const TagHead& root, const Tagging& tagging) {
-    if (tagging.actor) {
-        credit(accepted_of(*tagging.actor), item, root, tagging);
-    }
+    return source == Source::User && actor && settings().trust_after > 0 && !is_trusted(*actor);
 }
 
 void Policy::flush() {

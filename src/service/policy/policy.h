@@ -36,8 +36,8 @@ class Policy {
 
     // True if a tag that the actor creates must wait for review, since they have too few accepted taggings.
     bool reviews_new_tags(Source source, std::optional<std::string_view> actor);
-    // Counts a tagging that is yet to be written towards its actor's trust.
-    void credit(std::string_view item, const TagHead& root, const Tagging& tagging);
+    // Counts a tagging towards its actor's trust. Returns false if it is not one that counts.
+    bool credit(std::string_view item, const TagHead& root, const Tagging& tagging);
 
     void flush();
 
@@ -46,8 +46,7 @@ class Policy {
     using Accepted = std::set<std::pair<std::string, TagId>>;
 
     Accepted& accepted_of(std::string_view actor);
-    bool credit(Accepted& accepted, std::string_view item, const TagHead& root, const Tagging& tagging);
-    bool earns_trust(const Accepted& accepted);
+    bool is_trusted(std::string_view actor);
 
     // An actor's taggings within the rate limit's period.
     struct Rate {

@@ -1,7 +1,6 @@
 #include "service/read/taggings.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/base/sorting.h"
 
@@ -24,7 +23,7 @@ ItemSet items_with_slugs(Reader& reader, const pg::Texts& slugs) {
     reader.tags.for_each_root(slugs, [&](const Tag& root) {
         std::ranges::copy(reader.vocabulary.members_of(root.id), std::back_inserter(tags));
     });
-    return items_applied_with(reader, tags);
+    return items_with_taggings_of(reader, tags);
 }
 
 }  // namespace
@@ -33,7 +32,7 @@ ItemSet carriers_of(Reader& reader, TagId root) {
     return reader.index.items_with_any(reader.vocabulary.members_of(root));
 }
 
-ItemSet items_applied_with(Reader& reader, std::span<const TagId> tags) {
+ItemSet items_with_taggings_of(Reader& reader, std::span<const TagId> tags) {
     return union_of({reader.index.items_with_any(tags), reader.index.items_with_suggested_or_rejected(tags)});
 }
 
@@ -49,35 +48,24 @@ ItemSet items_matching(Reader& reader, const std::optional<pg::Texts>& keys,
     return required.empty() ? reader.index.all_items() : intersection_of(std::move(required));
 }
 
-void drop_repeats(std::vector<Tagging>& taggings) {
-    std::vector<size_t> places(taggings.size());
-    std::iota(places.begin(), places.end(), 0);
-    std::ranges::sort(places, {}, [&](size_t place) {
-        const Tagging& one = taggings[place];
-        return std::tuple(one.key(), one.precedence(), place);
-    });
-    const auto repeats = [&](size_t one, size_t other) {
-        return taggings[one].key() == taggings[other].key();
-    };
-    places.erase(std::unique(places.begin(), places.end(), repeats), places.end());
-    if (places.size() < taggings.size()) {
-        std::ranges::sort(places);
-        std::vector<Tagging> kept;
-        kept.reserve(places.size());
-        for (const size_t place : places) {
-            kept.push_back(std::move(taggings[place]));
-        }
-        taggings = std::move(kept);
-    }
-}
-
 std::vector<Tagging> taggings_by_root(Vocabulary& vocabulary, std::vector<Tagging> taggings) {
+    std::vector<Tagging*> chosen;
+    chosen.reserve(taggings.size());
     for (Tagging& tagging : taggings) {
         tagging.tag = vocabulary.merges().root_for(tagging.tag);
+        chosen.push_back(&tagging);
     }
     // A merge that has become final leaves repeats too.
-    drop_repeats(taggings);
-    return taggings;
+    std::ranges::sort(chosen, {},
+                      [](Tagging* one) { return std::tuple(one->key(), one->precedence(), one); });
+    chosen.erase(std::ranges::unique(chosen, {}, &Tagging::key).begin(), chosen.end());
+    if (chosen.size() == taggings.size()) {
+        return taggings;
+    }
+    std::ranges::sort(chosen);
+    std::vector<Tagging> kept;
+    std::ranges::transform(chosen, std::back_inserter(kept), [](Tagging* one) { return std::move(*one); });
+    return kept;
 }
 
 std::string_view state_name(const TagHead& tag) {

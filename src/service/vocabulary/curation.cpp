@@ -79,7 +79,7 @@ Upserted find_or_create_with_slug(Writer& writer, const TypedName& name, const s
 int64_t delete_with_members(Writer& writer, const Tag& root, Actor actor) {
     const std::vector<TagId> members = writer.vocabulary().members_of(root.id);
     const std::vector<ItemNumber> items =
-        find_items(writer, [&](Reader& reader) { return items_applied_with(reader, members); });
+        find_items(writer, [&](Reader& reader) { return items_with_taggings_of(reader, members); });
     const int64_t count = sweep_items(writer, items, actor, [&](ItemEdit& edit) {
         edit.revise([&](Tagging& /*unused*/, const TagHead& its_root) { return its_root.id != root.id; });
     });
@@ -98,11 +98,11 @@ int64_t delete_with_members(Writer& writer, const Tag& root, Actor actor) {
     return count;
 }
 
-}  // namespace
-
-void fail_on_missing_tag(std::string_view name) {
+[[noreturn]] void fail_on_missing_tag(std::string_view name) {
     throw Error(sqlstate::kMissing, concat("tag ", in_quotes(name), " does not exist"));
 }
+
+}  // namespace
 
 std::optional<std::string> text_to_store(std::string_view given, std::string_view what, size_t limit) {
     if (const size_t length = character_count(given); length > limit) {
@@ -121,8 +121,8 @@ Tag existing_tag(Writer& writer, std::string_view name) {
 }
 
 void curate_tag(std::string_view tenant, std::string_view name, Hold hold,
-                const std::function<void(Writer&, Tag&)>& change) {
-    const bool found = write_tenant(tenant, Right::Curate, hold, IfMissing::Skip, [&](Writer& writer) {
+                const std::function<void(Writer&, Tag&)>& change, Right right) {
+    const bool found = write_tenant(tenant, right, hold, IfMissing::Skip, [&](Writer& writer) {
         Tag tag = existing_tag(writer, name);
         change(writer, tag);
     });

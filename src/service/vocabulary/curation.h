@@ -5,8 +5,6 @@
 
 namespace tagging {
 
-[[noreturn]] void fail_on_missing_tag(std::string_view name);
-
 // Free text, trimmed; none if it is blank. Throws 22001 past a limit of characters.
 std::optional<std::string> text_to_store(std::string_view given, std::string_view what, size_t limit);
 
@@ -15,7 +13,7 @@ Tag existing_tag(Writer& writer, std::string_view name);
 
 // Holds the tenant for a curator and runs `change` on a tag's root. Throws 42704 if either is missing.
 void curate_tag(std::string_view tenant, std::string_view name, Hold hold,
-                const std::function<void(Writer&, Tag&)>& change);
+                const std::function<void(Writer&, Tag&)>& change, Right right = Right::Curate);
 
 // No value leaves a field as it is, and a blank text clears it.
 struct TagFields {

@@ -21,19 +21,14 @@ constexpr size_t kItemsPerBatch = 2000;
 void drop_twins(ItemEdit& edit, const Merge& merge) {
     std::vector<Tagging> pair_members;
     const auto is_member = [&](const Tagging& one) { return one.tag == merge.from || one.tag == merge.into; };
-    edit.revise([&](const Tagging& one, const TagHead& /*unused*/) {
-        if (is_member(one)) {
-            pair_members.push_back(one);
-        }
-        return true;
-    });
-    const auto giving = [](const Tagging& one) { return std::tuple(one.added_at, one.giver()); };
+    std::ranges::copy_if(edit.taggings(), std::back_inserter(pair_members), is_member);
+    const auto call_of = [](const Tagging& one) { return std::tuple(one.added_at, one.giver()); };
     std::ranges::stable_sort(pair_members, {},
-                             [&](const Tagging& one) { return std::tuple(giving(one), one.precedence()); });
+                             [&](const Tagging& one) { return std::tuple(call_of(one), one.precedence()); });
     bool dropped = false;
     edit.revise([&](const Tagging& one, const TagHead& /*unused*/) {
         const bool stays = !is_member(one) ||
-                           std::ranges::lower_bound(pair_members, giving(one), {}, giving)->tag == one.tag;
+                           std::ranges::lower_bound(pair_members, call_of(one), {}, call_of)->tag == one.tag;
         dropped = dropped || !stays;
         return stays;
     });
@@ -45,12 +40,10 @@ void drop_twins(ItemEdit& edit, const Merge& merge) {
 
 // Other taggings that come to repeat one another stay, since their dates still order searches.
 size_t repoint_items(Writer& writer, const Merge& merge, size_t limit) {
-    const std::vector<ItemNumber> items = find_items(
-        writer,
-        [&](Reader& reader) {
-            return items_applied_with(reader, {&merge.from, 1});
-        },
-        limit);
+    const auto select = [&](Reader& reader) {
+        return items_with_taggings_of(reader, std::array{merge.from});
+    };
+    const std::vector<ItemNumber> items = find_items(writer, select, limit);
     sweep_items(writer, items, {}, [&](ItemEdit& edit) { drop_twins(edit, merge); });
     writer.emit_no_events();
     sweep_items(writer, items, {}, [&](ItemEdit& edit) {
@@ -86,7 +79,7 @@ void finish(Writer& writer, Merge& merge) {
 bool has_items_left(pg::Store& store, const Tenant& tenant, const Merge& merge) {
     bool found = false;
     read_tenant(store, tenant.name, [&](Reader& reader) {
-        reader.index.ascend(items_applied_with(reader, {&merge.from, 1}), 0, [&](ItemNumber /*unused*/) {
+        reader.index.ascend(items_with_taggings_of(reader, {&merge.from, 1}), 0, [&](ItemNumber /*unused*/) {
             found = true;
             return false;
         });

@@ -3,14 +3,11 @@
 namespace tagging {
 namespace {
 
-template <typename Values, size_t... Index>
-void fill_in(Values into, Values from, std::index_sequence<Index...> /*unused*/) {
-    ((std::get<Index>(into) = std::get<Index>(from) ? std::get<Index>(from) : std::get<Index>(into)), ...);
-}
-
 void override_settings(Settings& settings, Settings overrides) {
-    fill_in(settings.values(), overrides.values(),
-            std::make_index_sequence<std::tuple_size_v<decltype(settings.values())>>());
+    const auto fill_in = [&](auto&... into) {
+        std::apply([&](const auto&... from) { ((into = from ? from : into), ...); }, overrides.values());
+    };
+    std::apply(fill_in, settings.values());
 }
 
 }  // namespace
