@@ -17,7 +17,7 @@ BEGIN
         $sql$, operands);
     END LOOP;
 
-    -- A btree sorts the array first, so its family needs an order of texts too. That lies out of users' way.
+    -- A btree sorts the array first, so its family needs an order of texts too. Users never see it.
     FOR comparison IN
         SELECT * FROM (VALUES (1, 'lt', '<', 'scalarlt'), (2, 'le', '<=', 'scalarle'), (3, 'eq', '=', 'eq'),
                               (4, 'ge', '>=', 'scalarge'), (5, 'gt', '>', 'scalargt')) AS c (strategy, name, symbol, estimator)

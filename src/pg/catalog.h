@@ -17,8 +17,7 @@ namespace tagging::pg {
 inline constexpr std::string_view kLibraryVersion = "0.2.0";
 inline constexpr const char* kInternalSchema = "tagging_internal";
 
-// Throws 55000, naming the way out, unless the database has the version of the extension that this library
-// is.
+// Throws 55000, with a hint, unless the database has this library's version of the extension.
 void require_matching_version();
 
 // InvalidOid if the extension has no such table, index or sequence in this database.

@@ -129,7 +129,7 @@ enum class Version : uint8_t {
 
 class OpenRelation {
   public:
-    // What it allocates lies in `context`, which must outlive it.
+    // What it allocates is in `context`, which must outlive it.
     OpenRelation(const TableName& name, LOCKMODE lock, MemoryContext context);
 
     [[nodiscard]] const TableName& name() const { return name_; }

@@ -176,8 +176,7 @@ class Store {
         }
     }
 
-    // Locks a row against everyone. Returns false if another has changed it, or holds it and is not waited
-    // for.
+    // Locks a row exclusively. Returns false if another has changed it, or holds it and `wait` says to skip.
     template <typename Row>
     bool try_to_lock(const Row& row, LockWaitPolicy wait = LockWaitSkip) {
         return try_to_lock(relation<Row>(), row.place, wait);

@@ -10,7 +10,7 @@ namespace tagging::types {
 
 namespace {
 
-// The state: slugs, each ended by a zero byte. It lies in server memory, which hash aggregation measures.
+// The state: slugs, each ended by a zero byte. It is in server memory, which hash aggregation measures.
 class Gathered {
   public:
     // The state in the first argument, or a new one.

@@ -127,7 +127,7 @@ bool is_settled(Shape shape, std::span<const Entry> entries) {
            }) == entries.end();
 }
 
-// Adds up counts without sorting them, if their majors lie close enough together for that to be quicker.
+// Adds up counts without sorting them, if their majors are close enough together for that to be quicker.
 std::optional<size_t> try_to_add_up(std::span<Entry> entries) {
     constexpr uint64_t kMaxMajorsPerEntry = 32;
     uint64_t highest = 0;

@@ -60,7 +60,7 @@ void apply_changes(Shape shape, std::vector<Entry>& entries, std::span<const Ent
 // The same for a sorted list of numbers, and flips in any order.
 void flip_numbers(std::vector<int32_t>& numbers, std::vector<int32_t>& flips);
 
-// Where an entry lies among all of a tenant's entries, as bytes that sort in that order.
+// An entry's position among all of a tenant's entries, as bytes that sort in that order.
 std::string position_of(std::string_view list, Entry entry);
 
 // The item of a position in a list of the shape Carried.

@@ -71,7 +71,7 @@ struct ChunkView {
     bool descend(ChunkIndex chunk, ItemNumber from, Visit visit) const;
 };
 
-// The part of a sorted array that lies in a chunk.
+// The part of a sorted array that is in a chunk.
 ChunkView view_of(std::span<const ItemNumber> items, ChunkIndex chunk);
 
 // Adds each count to the one at the same place of a span that is no shorter.

@@ -1,4 +1,4 @@
-// The tags on a stretch of consecutive items, which facets read where they lie, without decoding them.
+// The tags on a stretch of consecutive items, which facets read in place, without decoding them.
 //
 // The bytes are: the first item and the number of items, as varints; the width of a tag, 2 or 4; for each
 // item, and once more, how many tags come before it, in 2 bytes; and the tags. All are little-endian.
@@ -36,7 +36,7 @@ class ForwardFragment {
     static constexpr size_t kOverrun = 8;
     static constexpr size_t kMaxTags = 8192;
 
-    // Writes the tags of an item that lies in this fragment, and returns the end of them. Copying a fixed
+    // Writes the tags of an item in this fragment, and returns the end of them. Copying a fixed
     // number, and keeping only the item's, spares a mispredicted branch.
     [[gnu::always_inline]] TagId* gather(ItemNumber item, TagId* out) const {
         const auto [first, end] = range_of(item);
@@ -80,7 +80,7 @@ class ForwardFragment {
         return std::bit_cast<Word>(bytes);
     }
 
-    // Where an item's tags lie among all.
+    // Where an item's tags are among all.
     [[nodiscard]] std::pair<size_t, size_t> range_of(ItemNumber item) const {
         const auto slot = static_cast<size_t>(item - first_item_);
         const size_t first = word_at<Start>(starts_, slot);

@@ -16,7 +16,7 @@ class ItemSource {
     virtual ChunkView view(ChunkIndex chunk) = 0;
 };
 
-// A null pointer is the empty set. One set may stand in several places of an expression.
+// A null pointer is the empty set. One set may appear in several places of an expression.
 using ItemSet = std::shared_ptr<ItemSource>;
 
 ItemSet set_of(std::vector<ItemNumber> sorted_items);

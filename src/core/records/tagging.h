@@ -1,4 +1,4 @@
-// A tagging is one giving of a tag to an item. An item's row holds all of them, in the order given.
+// A tagging records that someone added a tag to an item. An item's row holds them all, in the order added.
 #pragma once
 
 #include <array>
@@ -30,7 +30,7 @@ struct Tagging {
     [[nodiscard]] bool active() const { return standing == Standing::Active; }
     [[nodiscard]] bool by_model() const { return source == Source::Model; }
 
-    // Who gave it. Two with the same key are the same tagging, and the lower precedence stands for both.
+    // Who gave it. Two with the same key are the same tagging, and the one of lower precedence is kept.
     [[nodiscard]] auto giver() const { return std::tie(source, actor); }
     [[nodiscard]] auto key() const { return std::tuple_cat(std::tie(tag), giver()); }
     [[nodiscard]] auto precedence() const { return std::tuple(standing, -confidence.value_or(0)); }
@@ -44,7 +44,7 @@ std::vector<Tagging> unpack_taggings(std::string_view packed);
 // The server widens the real 0.9 to 0.899999976. This gives 0.9 back, and keeps a value that no real has.
 double as_written(double confidence);
 
-// Confidences lie from 0 to 1, where their bits sort as they do.
+// Confidences range from 0 to 1, where their bits sort as they do.
 int64_t confidence_bits(double confidence);
 
 }  // namespace tagging

@@ -1,4 +1,4 @@
-// The texts that callers name things by, and their limits. Each check returns its argument.
+// The keys of tenants, items, scopes and actors, and their limits. Each check returns its argument.
 #pragma once
 
 #include <optional>

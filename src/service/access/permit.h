@@ -1,4 +1,4 @@
-// The product's own function that says which restricted items a viewer may see.
+// The application's own function that says which restricted items a viewer may see.
 #pragma once
 
 #include <optional>

@@ -42,8 +42,7 @@ class Visibility {
     ItemSet items_with(TagId root);
     ItemSet items_with_any(std::span<const TagId> roots);
 
-    // For each tag that an item shows, the tagging that stands for it: people's first, in the order
-    // given.
+    // For each tag that an item shows, the tagging to show. People's come first, in the order added.
     struct Shown {
         const TagHead* root;
         const Tagging* tagging;

@@ -2,7 +2,7 @@
 
 namespace tagging {
 
-// As for the blocklist, other writers are shut out, so that none misses the change.
+// Other writers wait, so that none adds a tag without having seen the new list.
 void set_allowlist(std::string_view tenant, std::string_view item_type, const std::vector<GivenTag>& tags,
                    Actor actor) {
     write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Create, [&](Writer& writer) {

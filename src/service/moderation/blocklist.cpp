@@ -15,7 +15,7 @@ void emit_about_entry(Writer& writer, std::string_view kind, const BlockedName& 
     writer.emit({.kind = kind, .actor = actor, .detail = detail.text()});
 }
 
-// A synonym or a merged tag's name can no longer be used, but does not taint the tag that it leads to.
+// Blocking a synonym, or a merged tag's name, does not hide the tag that it leads to.
 void collect_named_roots(Writer& writer, const BlockedName& entry, std::set<TagId>& roots) {
     const Prefix prefix = entry.is_prefix ? Prefix::of_typed(entry.spelling) : Prefix();
     writer.tables().tags.for_each_name_from(entry.identity, [&](const Name& name) {
@@ -55,7 +55,7 @@ std::vector<BlockedName> blocklist_entries(const pg::Texts& names, bool prefixes
     return entries;
 }
 
-// Other writers are shut out, so that none adds a tag without having seen the new entries.
+// Other writers wait, so that none adds a tag without having seen the new entries.
 std::vector<Tag> block_names(std::string_view tenant, const std::vector<BlockedName>& entries, Actor actor) {
     std::vector<Tag> hidden;
     write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Create, [&](Writer& writer) {

@@ -52,7 +52,7 @@ bool decide(Writer& writer, Tag& root, Decision decision, Actor actor) {
     return changed;
 }
 
-// Flaggers hold the tenant as curators do, one at a time, so the one who makes up the number knows it.
+// Flaggers hold the tenant as curators do, one at a time, so exactly one of them reaches flags_to_hide.
 void flag_tag(std::string_view tenant, std::string_view tag, std::string_view actor,
               std::optional<std::string_view> reason) {
     const std::optional<std::string> stored_reason =

@@ -9,7 +9,7 @@ namespace {
 
 constexpr Microseconds kSecond = 1'000'000;
 
-// Someone whose tags are all held back must not make each of their writes slower than the last.
+// Bounds the search for accepted taggings of an actor whose tags are all pending or hidden.
 constexpr int64_t kMaxItemsWithNothingAccepted = 1000;
 
 [[noreturn]] void fail_on_blocked(std::string_view name) {

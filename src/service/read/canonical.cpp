@@ -15,8 +15,8 @@ std::vector<Name> names_to_ask_for(Visibility& visibility, const TagHead& root) 
     return visibility.items_of(root.id) ? seen_names_of(visibility, root) : std::vector<Name>();
 }
 
-// A column keeps the name that a tag had when the row was written, so a name stands for all of its tag's.
-// A pinned spelling is left out: in a column, its identity is another tag's.
+// A column keeps the name that a tag had when the row was written, so a name must match all of its tag's
+// names. A pinned spelling is left out: in a column, its identity is another tag's.
 Query any_name_of(Visibility& visibility, const Query& typed) {
     Vocabulary& vocabulary = visibility.reader().vocabulary;
     std::map<std::string, std::string> slugs;  // by identity
@@ -43,7 +43,7 @@ Query any_name_of(Visibility& visibility, const Query& typed) {
 
 }  // namespace
 
-// A name that leads to a tag of its own identity stays as it is, which tells nobody that the tag exists.
+// A name that leads to a tag of its own identity stays as it is, so as not to reveal that the tag exists.
 void make_canonical(Vocabulary& vocabulary, std::string_view spelling, std::string& slug) {
     const TagHead* root = vocabulary.find(identity_of(slug), spelling);
     if (root != nullptr && compare_identities(root->slug, slug) != 0) {

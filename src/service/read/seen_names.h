@@ -9,8 +9,8 @@ namespace tagging {
 // become private when it gives them up. Ask before the writer changes anything.
 bool is_seen_by_everyone(pg::Store& store, const Tenant& tenant, const TagHead& tag);
 
-// For a root that the caller sees: its own names, and those synonyms and former names that tell of nothing
-// unseen and are not blocked.
+// For a root that the caller sees: its own names, and those synonyms and former names that are not private or
+// blocked, and belong to a member that the caller sees.
 std::vector<Name> seen_names_of(Visibility& visibility, const TagHead& root);
 
 // All the names that lead to a root, seen or not.

@@ -33,8 +33,7 @@ std::optional<Tagging> first_use_of(Visibility& visibility, const TagHead& root)
     return first;
 }
 
-// An unlisted tag may have been created on an item that the caller does not see, so its first seen use is
-// shown.
+// An unlisted tag may have been created on an unseen item, so its first seen use counts as its creation.
 void visit_if_seen(Visibility& visibility, Tag root, const VisitTag& visit) {
     if (const std::optional<int64_t> items = visibility.items_of(root.id)) {
         if (const auto first = root.listed ? std::nullopt : first_use_of(visibility, root)) {

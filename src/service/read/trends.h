@@ -1,4 +1,4 @@
-// What was tagged in a period. Only taggings that still stand are counted.
+// What was tagged in a period. Taggings that were removed are not counted.
 #pragma once
 
 #include "service/access/visibility.h"
@@ -9,7 +9,7 @@ namespace tagging {
 struct Period {
     Microseconds start = 0;
     Microseconds end = 0;
-    Microseconds overrun = 0;  // taggings this long after the end count too, though the period is no longer
+    Microseconds overrun = 0;  // taggings this long after the end count too, but add nothing to its length
 };
 
 struct Trend {

@@ -6,7 +6,7 @@
 
 namespace tagging {
 
-// The actor's taggings become nobody's, or are deleted. Returns the number of items that had any.
+// The actor's taggings lose their actor, or are deleted. Returns the number of items that had any.
 int64_t forget_actor(std::string_view tenant, std::string_view actor, bool delete_taggings);
 
 // Returns false if there is no such tenant.

@@ -5,7 +5,7 @@
 
 namespace tagging {
 
-// Shuts out everyone else who writes, wherever the tenant is. Creates it if it is missing.
+// Blocks the tenant's other writers, even during a move. Creates it if it is missing.
 TenantId hold_alone(std::string_view tenant);
 
 // Throws 22023 unless the rows that an import has loaded are safe to use.

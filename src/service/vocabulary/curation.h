@@ -38,7 +38,7 @@ void set_archived(std::string_view tenant, std::string_view tag, bool archived, 
 // Returns the number of items that it changed.
 int64_t delete_tag(std::string_view tenant, std::string_view tag, Actor actor);
 
-// Leaves of a tag that no item or name refers to only a blank row, which keeps its id from being used again.
+// Replaces a tag that no item or name refers to with a blank row, so that its id is not used again.
 void retire_tag(Writer& writer, TagId id);
 
 }  // namespace tagging

@@ -9,7 +9,7 @@ namespace {
 
 constexpr Microseconds kDay = Microseconds{24} * 60 * 60 * 1000 * 1000;
 
-// A call that is sent again gets the answer that it got before.
+// A repeated call returns the id of the merge that it made before.
 int64_t earlier_merge_of(Writer& writer, std::string_view name) {
     const TagId tag = name_serving(writer, TypedName(name)).value().tag;
     for (const Merge& merge : writer.tables().merges.in_force()) {

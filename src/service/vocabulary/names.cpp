@@ -46,7 +46,7 @@ void make_way(Writer& writer, const TagHead& tag, const TypedName& name, Capture
     }
 }
 
-// It takes another try if a writer creates a tag of that name meanwhile.
+// Tries again if a writer creates a tag of that name meanwhile.
 void claim(Writer& writer, const TagHead& tag, const TypedName& name, Capture capture) {
     do {
         make_way(writer, tag, name, capture);

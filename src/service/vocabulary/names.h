@@ -8,10 +8,10 @@ namespace tagging {
 // The row through which a name resolves: the one pinned to its spelling, or else its identity's.
 std::optional<Name> name_serving(Writer& writer, const TypedName& name);
 
-// Throws 42710, with the way out.
+// Throws 42710, with a hint.
 [[noreturn]] void fail_on_taken_name(Writer& writer, std::string_view wanted, const Name& holder);
 
-// What becomes of the names that a tag had.
+// What happens to the names that a tag had.
 enum class OldNames : uint8_t {
     Keep,          // as synonyms
     FreeIdentity,  // the same, except that the identity of its name is left for another tag to take

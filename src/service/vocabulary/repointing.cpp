@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kItemsPerBatch = 2000;
 
 // One call can have applied both tags. With one id, events could not tell those two taggings apart, so
-// the one that the view taggings does not show goes.
+// the one that the view taggings does not show is dropped.
 void drop_twins(ItemEdit& edit, const Merge& merge) {
     std::vector<Tagging> pair_members;
     const auto is_member = [&](const Tagging& one) { return one.tag == merge.from || one.tag == merge.into; };
@@ -38,7 +38,7 @@ void drop_twins(ItemEdit& edit, const Merge& merge) {
     }
 }
 
-// Other taggings that come to repeat one another stay, since their dates still order searches.
+// Other taggings that become duplicates are kept, since their dates still order searches.
 size_t repoint_items(Writer& writer, const Merge& merge, size_t limit) {
     const auto select = [&](Reader& reader) {
         return items_with_taggings_of(reader, std::array{merge.from});
@@ -87,7 +87,7 @@ bool has_items_left(pg::Store& store, const Tenant& tenant, const Merge& merge) 
     return found;
 }
 
-// Only the last step shuts writers out: one that began before the merge may still apply the merged tag.
+// Only the last step blocks writers: one that began before the merge may still apply the merged tag.
 std::optional<Hold> hold_for_next_step(std::string_view name) {
     pg::Store store(pg::Access::Read);
     const std::optional<Tenant> tenant = find_tenant(store, name);
@@ -102,7 +102,7 @@ std::optional<Hold> hold_for_next_step(std::string_view name) {
 
 }  // namespace
 
-// Merges are taken in order, so nothing still points to the tag that goes.
+// Merges are taken in order, so nothing still points to the merged tag.
 std::optional<Merge> merge_due(pg::Store& store, TenantId tenant) {
     const std::optional<Merge> oldest = MergeTable(store, tenant).oldest_in_force();
     return oldest && !can_be_undone(*oldest, settings_of(store, tenant)) ? oldest : std::nullopt;

@@ -1,4 +1,4 @@
-// Making old merges final: their taggings and names pass to the target, and the merged tag goes.
+// Making old merges final: their taggings and names move to the target, and the merged tag is deleted.
 #pragma once
 
 #include "storage/tables/merges.h"
@@ -8,8 +8,7 @@ namespace tagging {
 // The tenant's oldest merge, if it can no longer be undone.
 std::optional<Merge> merge_due(pg::Store& store, TenantId tenant);
 
-// Does one bounded step on a tenant's oldest merge, and returns false if none is due. No step changes an
-// answer.
+// Does one short step of a tenant's oldest merge, changing no answer. Returns false if none is due.
 bool repoint_batch(std::string_view tenant);
 
 }  // namespace tagging

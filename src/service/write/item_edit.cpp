@@ -87,8 +87,8 @@ void ItemEdit::set_restricted(bool restricted) {
     item_.restricted = restricted;
 }
 
-// Suggestions have as much room again as tags do. Only what the giver sees takes up room, so that hidden spam
-// cannot fill an item. Hidden tags with no actor are seen by nobody, and count only against one another.
+// The limit applies to tags and to suggestions separately. Only what the actor sees counts, so that hidden
+// spam cannot fill an item. Hidden tags with no actor are seen by nobody, and count only against one another.
 void ItemEdit::check_room_for(const TagHead& root, const Tagging& tagging) const {
     const Standing standing = tagging.standing;
     const auto limit = static_cast<size_t>(writer_.settings().max_tags_per_item.value());
@@ -198,7 +198,7 @@ Outcome ItemEdit::remove(const TagHead& root, bool only_own) {
             return true;
         }
         outcome = Outcome::Removed;
-        // What a person takes from a model is remembered, so that its next run does not bring it back.
+        // A model's tag that a person removes is kept as rejected, so that the model cannot add it again.
         tagging.standing = Standing::Rejected;
         return tagging.by_model() && !own;
     });
@@ -316,7 +316,7 @@ std::optional<Item> ItemEdit::take_new_row(ItemNumber number) {
     item_.number = number;
     item_.packed_taggings = pack_taggings(taggings_);
     index_item(writer_.changes(), item_, taggings_, Sign::Add);
-    // An event about a tag says where the item lies, and so stands for its creation too.
+    // An event about a tagging has the item's scope, so it also announces the item.
     if (taggings_.empty()) {
         emit_about_item("item_created");
     }

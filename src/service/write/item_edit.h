@@ -10,13 +10,13 @@ enum class Outcome : uint8_t { Added, Present, Removed, Absent, Suggested, Pendi
 inline constexpr std::array<std::string_view, 6> kOutcomeNames = {"added",  "present",   "removed",
                                                                   "absent", "suggested", "pending"};
 
-// Where a write says that its item lies. An empty scope is none; no value says nothing.
+// The scope and restriction that a write states for its item, if any. An empty scope is no scope.
 struct Placement {
     std::optional<std::string_view> scope = {};
     std::optional<bool> restricted = {};
 };
 
-// Whose tagging of a tag makes a new one from the same source needless.
+// Whose earlier tagging, of the same tag and source, a new one counts as a repeat of.
 enum class Repeat : uint8_t { SameActor, AnyActor };
 
 // A method that throws has changed nothing. No tag may be saved, nor a name added or dropped, during an edit.
@@ -29,7 +29,7 @@ class ItemEdit {
     [[nodiscard]] bool is_new() const { return !before_; }
     [[nodiscard]] const std::vector<Tagging>& taggings() const { return taggings_; }
 
-    // Throws 23514 if it contradicts an item's place, or leaves a new item's scope open where that is unsafe.
+    // Throws 23514 if it contradicts the item, or states no scope for a new item in a tenant that uses them.
     void check(const Placement& placement) const;
     // Checks, and places a new item. One that is never placed is not created.
     void place(const Placement& placement);
@@ -46,7 +46,7 @@ class ItemEdit {
     // `change` takes a tagging and its root, may alter the first, and returns false to drop it.
     void revise(const std::function<bool(Tagging&, const TagHead&)>& change);
 
-    // Has its events tell all that the item then holds, and nothing of what it held before.
+    // Makes its events list all the item's taggings, in place of the changes to them.
     void restate() { restated_ = true; }
 
     // For an item that exists, and is locked.

@@ -3,8 +3,7 @@
 namespace tagging {
 namespace {
 
-// Counts items and their taggings. Each flush rewrites blocks all over the index, so they are not
-// frequent.
+// In items and taggings. It is large because each flush rewrites blocks all over the index.
 constexpr size_t kWorkPerFlush = 200'000;
 
 std::vector<ItemNumber> items_in_scope(Writer& writer, std::string_view scope) {

@@ -1,11 +1,11 @@
-// Changes that must reach every item of a kind, and so shut the tenant's other writers out.
+// Sweeps: changes to every item of a kind. The tenant's other writers wait for them.
 #pragma once
 
 #include "service/write/item_edit.h"
 
 namespace tagging {
 
-// The first items of a set that the index gives, with what this writer has done so far.
+// The first items of a set from the index, which includes this writer's changes so far.
 std::vector<ItemNumber> find_items(Writer& writer, const std::function<ItemSet(Reader&)>& select,
                                    size_t limit = SIZE_MAX);
 

@@ -11,7 +11,7 @@ constexpr size_t kMaxNamesInCall = 10000;
 
 struct Resolved {
     const GivenTag* given;
-    const TagHead* root;  // null if the name leads nowhere
+    const TagHead* root;  // null if no tag has the name
 };
 
 // With no writer the tenant is missing, and so is every tag.

@@ -36,7 +36,7 @@ struct Replacing {
 };
 
 struct TagOutcome {
-    std::optional<TagId> id;  // none for a name that leads nowhere
+    std::optional<TagId> id;  // none if no tag has the name
     std::string slug;
     std::string name;
     Outcome outcome;

@@ -20,12 +20,12 @@ class Writer {
 
     pg::Store& store() { return store_; }
     HeldTenant& tenant() { return tenant_; }
-    // Changes to items, tags and names must also reach changes(), as ItemEdit and the methods below see to.
+    // Changes to items, tags and names go through ItemEdit or the methods below, which update the index.
     TenantTables& tables() { return tables_; }
     const Settings& settings() { return policy_.settings(); }
     Policy& policy() { return policy_; }
 
-    // What it hands out is valid until a tag is saved, or a name added or dropped.
+    // What it returns is valid until a tag is saved, or a name added or dropped.
     Vocabulary& vocabulary() { return vocabulary_; }
 
     // The root that a name leads to. If there is none, creates the tag from `draft`, whose tenant, id, slug

@@ -57,7 +57,7 @@ void replay_fragment(const Fragment& fragment, DecodedLists& cache) {
             });
             break;
         case ListKind::Scope:
-            // An item lies in one scope, so a flip in a part is a flip in the union.
+            // An item is in one scope, so a flip in a part is a flip in the union.
             change_scope_sets(text_in(fragment.list), [&](ScopeSet& set) { flip_all(set.items, changes()); });
             break;
         case ListKind::Forward:

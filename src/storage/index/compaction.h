@@ -1,4 +1,4 @@
-// Compaction: moving a tenant's log into its blocks, so that readers have little to lay over them.
+// Compaction: moving a tenant's log into its blocks, so that readers have few changes to apply to them.
 #pragma once
 
 #include "storage/index/change_sorter.h"
@@ -39,7 +39,7 @@ struct IndexState : pg::Stored {
 // A null snapshot is the active one.
 std::optional<IndexState> index_state_of(pg::Store& store, TenantId tenant, Snapshot snapshot = nullptr);
 
-// Throws 55000, naming the way out, for an index in another format.
+// Throws 55000, with a hint, for an index in another format.
 void check_format(const IndexState& state, std::string_view tenant);
 
 bool is_compaction_due(pg::Store& store, const IndexState& state);
@@ -58,8 +58,7 @@ void record_changes(pg::Store& store, TenantId tenant, ChangeSorter& changes);
 bool compact(pg::Store& store, TenantId tenant, Snapshot snapshot = nullptr,
              LockWaitPolicy wait = LockWaitSkip);
 
-// Compacts, and keeps none of the compacted entries, which tell of what was removed. No other writer may be
-// running.
+// Compacts, and deletes the compacted entries, which show what was removed. No other writer may be running.
 void empty_log(pg::Store& store, TenantId tenant);
 
 // False if others have committed changes to the tenant's index that the active snapshot does not show.

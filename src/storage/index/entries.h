@@ -1,4 +1,4 @@
-// Which lists a row stands in. Writes, verify and rebuild all derive the posting index from this.
+// Which lists a row is in. Writes, verify and rebuild all derive the posting index from this.
 #pragma once
 
 #include "core/index/changes.h"

@@ -53,7 +53,7 @@ class Verifier {
         }
     }
 
-    // Reads find a block by its bound, so its entries must lie between that and the bound before.
+    // Reads find a block by its bound, so its entries must be between that and the bound before.
     static void check_layout(const StoredBlock& block, std::string reached, const IndexState& state) {
         check_block(block.bytes, block.checksum);
         if (block.after != reached) {

@@ -14,7 +14,7 @@ bool Blocklist::blocks(std::string_view identity, std::string_view name) {
     if (store_.find<BlockedName>(own().is(false, identity))) {
         return true;
     }
-    // A blocked prefix of the identity is also a prefix of the nearest entry before it. No key lies between
+    // A blocked prefix of the identity is also a prefix of the nearest entry before it. No key sorts between
     // a text with the mark and that text with the byte after the mark.
     constexpr char kAfterMark = kSecondPrefixMark + 1;
     std::string end = std::string(identity) + kAfterMark;

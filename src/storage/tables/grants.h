@@ -17,7 +17,7 @@ struct Grant {
     std::optional<std::vector<std::string>> tenants;  // none for every tenant
 };
 
-// As last committed, whatever the transaction's snapshot: so the server reads its own privileges.
+// As last committed, whatever the transaction's snapshot. The server reads its own privileges that way.
 std::vector<Grant> read_grants();
 
 // Replaces the role's grant of that level. Neither checks the caller's rights.

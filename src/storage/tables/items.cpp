@@ -68,7 +68,7 @@ void ItemTable::erase(const ItemHead& item) {
     store_.insert(kept);
 }
 
-// In this order, because an item leaves the one table only after its number has come to the other.
+// In this order, because a deleted item's number is in deleted_numbers before its row disappears.
 ItemNumber next_item_number(pg::Store& store, TenantId tenant) {
     const ItemNumber after_items = next_number<ItemHead>(store, tenant);
     return std::max(after_items, next_number<DeletedNumber>(store, tenant));

@@ -31,7 +31,7 @@ class ItemTable : TenantTable {
     void erase(const ItemHead& item);
 };
 
-// Only for use in a turn to insert items. No number is used twice, since a cursor may name a deleted item.
+// Only for use within Store::in_turn. No number is used twice, since a cursor may name a deleted item.
 ItemNumber next_item_number(pg::Store& store, TenantId tenant);
 
 }  // namespace tagging

@@ -1,4 +1,4 @@
-// Whether a tenant's rows hold only what its writers could have stored. All other code takes that on trust.
+// Whether a tenant's rows hold only what its writers could have stored. All other code assumes so.
 #pragma once
 
 #include "storage/tables/tables.h"

@@ -1,5 +1,4 @@
-// The rows of the tables in sql/tables/20_tables.sql that hold the truth. The posting index derives from
-// them.
+// The rows of the tables in sql/tables/20_tables.sql. The posting index is derived from them.
 #pragma once
 
 #include "core/base/sorting.h"
@@ -15,7 +14,7 @@ constexpr int64_t kMaxNumber = 2'000'000'000;  // of an item or a tag
 constexpr size_t kMaxKeyBytes = 255;           // of a tenant, a scope or an actor
 constexpr size_t kMaxItemKeyBytes = 2000;
 
-// Where a tenant stands in a move between shards. One that is away keeps its row, so that a call that comes
+// A tenant's state in a move between shards. One that is away keeps its row, so that a call that comes
 // to the wrong shard fails and does not find an empty tenant.
 enum class Presence : int16_t { Here, Leaving, Away, Arriving };
 

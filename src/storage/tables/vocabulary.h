@@ -1,7 +1,6 @@
 // From names to tags, and from tags to those they were merged into.
 //
-// A tag that has not been merged is a root. It stands for its members: itself and all that were merged into
-// it.
+// A tag that has not been merged is a root. Its members are itself and all that were merged into it.
 #pragma once
 
 #include <unordered_map>

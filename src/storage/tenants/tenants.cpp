@@ -11,7 +11,7 @@ extern "C" {
 
 // Writers share a lock in the lock table, which costs nothing to share, where a row lock would make a
 // multixact for each. But that table is small. So past a few tenants a transaction locks rows, and a sweep
-// shuts out both kinds: it takes the first lock, then locks the row for update and writes a new version.
+// blocks both kinds: it takes the first lock, then locks the row for update and writes a new version.
 
 namespace tagging {
 namespace {
@@ -42,7 +42,7 @@ std::optional<Tenant> lock_row(pg::Store& store, std::string_view name, LockTupl
     return tenant;
 }
 
-// The new version makes a holder with an older snapshot fail, who would otherwise miss what we do.
+// A writer with an older snapshot would miss our changes. The new row version makes it fail instead.
 void write_new_version(pg::Store& store, Tenant& tenant) {
     store.update(tenant);
     store.advance();
@@ -94,7 +94,7 @@ std::optional<Tenant> hold_shared(pg::Store& store, std::string_view name, Hold 
     return tenant;
 }
 
-// Returns false if another has meanwhile.
+// Returns false if another session has created it meanwhile.
 bool create_tenant(pg::Store& store, std::string_view name) {
     Tenant tenant{{}, 0, std::string(name), current_time()};
     const bool created = store.insert_if_absent<Tenant>(0, by_name(name), [&] {

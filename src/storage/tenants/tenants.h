@@ -39,7 +39,7 @@ void note_use_of_rules(pg::Store& store, Tenant& tenant);
 
 Microseconds current_time();
 
-// What current_time last gave, and so the latest date that this connection has put on anything.
+// The last result of current_time, and so the latest time that this connection has stored.
 Microseconds last_time_given();
 
 void forget_tenant_locks();
