@@ -392,10 +392,7 @@ Version OpenRelation::version_of(ItemPointerData row) {
         Version version = Version::Changed;
         if (table_tuple_fetch_row_version(relation_, &row, &dirty, slot) &&
             !TransactionIdIsValid(dirty.xmax)) {
-            bool null = false;
-            const Datum writer = slot_getsysattr(slot, MinTransactionIdAttributeNumber, &null);
-            version = TransactionIdIsCurrentTransactionId(DatumGetTransactionId(writer)) ? Version::Own
-                                                                                         : Version::Settled;
+            version = TransactionIdIsCurrentTransactionId(writer_of(*slot)) ? Version::Own : Version::Settled;
         }
         ExecDropSingleTupleTableSlot(slot);
         return version;

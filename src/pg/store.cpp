@@ -187,8 +187,8 @@ bool Store::lock_unless_changed(OpenRelation& table, ItemPointerData row, LockTu
     return false;
 }
 
-bool Store::try_to_lock(OpenRelation& table, ItemPointerData row, LockWaitPolicy wait) {
-    return table.lock(row, GetActiveSnapshot(), LockTupleExclusive, wait, false) == Locked::Yes;
+bool Store::try_to_lock(OpenRelation& table, ItemPointerData row) {
+    return table.lock(row, GetActiveSnapshot(), LockTupleExclusive, LockWaitSkip, false) == Locked::Yes;
 }
 
 void Store::in_turn(OpenRelation& table, int32_t tenant, const std::function<void()>& insert) {

@@ -178,8 +178,8 @@ class Store {
 
     // Locks a row exclusively. Returns false if another has changed it, or holds it and `wait` says to skip.
     template <typename Row>
-    bool try_to_lock(const Row& row, LockWaitPolicy wait = LockWaitSkip) {
-        return try_to_lock(relation<Row>(), row.place, wait);
+    bool try_to_lock(const Row& row) {
+        return try_to_lock(relation<Row>(), row.place);
     }
 
     // Runs `insert` if no row has a unique key, and returns true. Otherwise waits for whoever is writing
@@ -264,7 +264,7 @@ class Store {
     bool lock_unless_changed(OpenRelation& table, ItemPointerData row, LockTupleMode mode);
     bool insert_if_absent(OpenRelation& table, int32_t tenant, Where key,
                           const std::function<void()>& insert);
-    static bool try_to_lock(OpenRelation& table, ItemPointerData row, LockWaitPolicy wait);
+    static bool try_to_lock(OpenRelation& table, ItemPointerData row);
     static bool is_taken(OpenRelation& table, Where key);
     static void in_turn(OpenRelation& table, int32_t tenant, const std::function<void()>& insert);
 

@@ -94,3 +94,12 @@ def test_sorts_of_changes_may_spill(database, db):
     small.call("rebuild", "t")
     assert db.call("verify") == small.call("verify") == []
     assert db.call("count_items", "t", "tag 7") == [(300,)]
+
+
+def test_a_tenant_does_not_inherit_reserved_positions(db):
+    with db.transaction():
+        db.execute(WRITE, [20, "bulk:", "bulk"])
+        db.execute("DROP EXTENSION tagging; CREATE EXTENSION tagging")
+        write_singly(db, 1)
+    assert counts(db) == [0, 1]
+    assert db.call("verify") == []

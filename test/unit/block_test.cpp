@@ -136,6 +136,25 @@ TEST(TextFragment, GivesEachTextThroughItsChanges) {
     }
 }
 
+TEST(BlockWriter, SplitsNoText) {
+    const std::string list = list_key(ListKind::ItemRecord, 0);
+    std::vector<Entry> words;
+    for (int32_t number = 0; number < 256; ++number) {
+        TextFragment::for_each_entry(number, std::string(263, 's'),
+                                     [&](Entry word) { words.push_back(word); });
+    }
+    BlockWriter writer;
+    writer.add(list, words);
+    for (const Block& block : writer.finish()) {
+        std::vector<Entry> entries;
+        FragmentReader fragments(block.bytes);
+        for (Fragment fragment; fragments.next(fragment);) {
+            decode(fragment, entries);
+        }
+        EXPECT_EQ(entries.size() % (words.size() / 256), 0U);
+    }
+}
+
 TEST(BlockWriter, CutsSmallBlocksWhoseBoundsSeparateThem) {
     std::mt19937 random(2);
     Oracle oracle;

@@ -295,7 +295,9 @@ void BlockWriter::add(std::string_view list, std::span<const Entry> entries) {
     const Shape shape = shape_of(list);
     const size_t target = shape == Shape::Carried ? kTargetCarriedBytes : kTargetBytes;
     while (!entries.empty()) {
-        const auto most = entries.first(std::min(entries.size(), kMaxFragmentEntries));
+        // A text must stay in one block.
+        const auto most =
+            shape == Shape::Texts ? entries : entries.first(std::min(entries.size(), kMaxFragmentEntries));
         encoded_.clear();
         const size_t count = encode(shape, most, target - std::min(open_.size(), target), encoded_);
         append({list, encoded_});

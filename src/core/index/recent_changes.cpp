@@ -5,8 +5,7 @@
 namespace tagging {
 
 uint32_t RecentChanges::hash_of(std::string_view list) {
-    const std::string_view hashed = is_found_by_prefix(kind_of(list)) ? list.substr(0, 1) : list;
-    return static_cast<uint32_t>(mixed(stable_hash(hashed), 32));
+    return static_cast<uint32_t>(mixed(stable_hash(list), 32));
 }
 
 Fragment RecentChanges::fragment_at(size_t start) const {
@@ -25,7 +24,11 @@ ItemNumber RecentChanges::add(std::string_view block) {
     size_t start = blocks_.size() + 1;
     FragmentReader fragments(block);
     for (Fragment fragment; fragments.next(fragment);) {
-        links_.push_back({start, hash_of(fragment.list), 0});
+        if (is_found_by_prefix(kind_of(fragment.list))) {
+            in_order_.emplace(fragment.list, start);
+        } else {
+            links_.push_back({start, hash_of(fragment.list), 0});
+        }
         start = blocks_.size() + (fragment.encoded.end() - block.begin());
         kinds_ |= bit_for(kind_of(fragment.list));
         if (kind_of(fragment.list) == ListKind::All) {

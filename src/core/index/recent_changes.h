@@ -1,6 +1,8 @@
 // The changes that a tenant's blocks still lack, kept as they were logged and found by list.
 #pragma once
 
+#include <map>
+
 #include "core/index/block.h"
 
 namespace tagging {
@@ -16,16 +18,18 @@ class RecentChanges {
         if ((kinds_ & bit_for(kind_of(list))) == 0) {
             return;
         }
+        if (is_found_by_prefix(kind_of(list))) {
+            for (auto next = in_order_.lower_bound(list);
+                 next != in_order_.end() && next->first.starts_with(list); ++next) {
+                visit(fragment_at(next->second));
+            }
+            return;
+        }
         const uint32_t hash = hash_of(list);
-        for (uint32_t next = heads_[hash & (heads_.size() - 1)]; next != 0;) {
-            const Link& link = links_[next - 1];
-            next = link.next;
-            if (link.hash == hash) {
-                if (const Fragment fragment = fragment_at(link.start); is_found_by_prefix(kind_of(list))
-                                                                           ? fragment.list.starts_with(list)
-                                                                           : fragment.list == list) {
-                    visit(fragment);
-                }
+        for (uint32_t next = heads_[hash & (heads_.size() - 1)]; next != 0; next = links_[next - 1].next) {
+            if (const Link& link = links_[next - 1];
+                link.hash == hash && fragment_at(link.start).list == list) {
+                visit(fragment_at(link.start));
             }
         }
     }
@@ -34,7 +38,9 @@ class RecentChanges {
     [[nodiscard]] std::vector<Entry> changes_to(std::string_view list) const;
 
     [[nodiscard]] size_t bytes() const {
-        return blocks_.capacity() + links_.capacity() * sizeof(Link) + heads_.capacity() * sizeof(uint32_t);
+        constexpr size_t kUsualNodeBytes = 112;
+        return blocks_.capacity() + in_order_.size() * kUsualNodeBytes + links_.capacity() * sizeof(Link) +
+               heads_.capacity() * sizeof(uint32_t);
     }
 
   private:
@@ -53,6 +59,7 @@ class RecentChanges {
     std::string blocks_;
     std::vector<Link> links_;
     std::vector<uint32_t> heads_;
+    std::multimap<std::string, size_t, std::less<>> in_order_;  // for the kinds that are found by prefix
 };
 
 }  // namespace tagging

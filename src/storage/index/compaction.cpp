@@ -7,6 +7,7 @@
 #include "storage/index/blocks.h"
 
 extern "C" {
+#include <access/xact.h>
 #include <commands/trigger.h>
 #include <storage/procarray.h>
 #include <utils/snapmgr.h>
@@ -86,13 +87,17 @@ int64_t least_interval_after(const IndexState& state) {
                                                             : state.compact_after + state.compact_after / 8;
 }
 
+bool is_own(const IndexState& state) {
+    return TransactionIdIsCurrentTransactionId(state.written_by);
+}
+
 // Many changes skip the log if this transaction holds the state already, as it does for a tenant that it
 // made.
 bool try_to_merge_directly(pg::Store& store, TenantId tenant, ChangeSorter& changes) {
     constexpr size_t kFewestBlocks = 3;
     std::optional<IndexState> state =
         changes.count_blocks() >= kFewestBlocks ? index_state_of(store, tenant, SnapshotSelf) : std::nullopt;
-    if (!state || store.relation<IndexState>().version_of(state->place) != pg::Version::Own) {
+    if (!state || !is_own(*state)) {
         return false;
     }
     store.advance();
@@ -106,7 +111,7 @@ bool try_to_merge_directly(pg::Store& store, TenantId tenant, ChangeSorter& chan
 // Runs `act` on each tenant that this transaction has written to and whose log is `times` as long as it
 // should be.
 void for_each_long_log(int64_t times,
-                       const std::function<void(pg::Store&, TenantId, const LogWriter&)>& act) {
+                       const std::function<void(pg::Store&, const IndexState&, const LogWriter&)>& act) {
     std::erase_if(log_writers, [](const auto& entry) { return not_due.covers(entry.first, entry.second); });
     if (log_writers.empty() || !OidIsValid(pg::internal_relation(IndexState::kTable.table.name()))) {
         return;
@@ -118,7 +123,7 @@ void for_each_long_log(int64_t times,
             continue;
         }
         if (std::max(log.last() - state->compacted_through, log.weight()) >= times * state->compact_after) {
-            act(store, tenant, log);
+            act(store, *state, log);
         } else {
             not_due = {tenant, log.last(), state->compacted_through + state->compact_after};
         }
@@ -134,8 +139,11 @@ LogCursor IndexState::compacted() const {
     return {compacted_through, unpack_ranges(packed_gaps, fail_on_corrupt_index)};
 }
 
+// Without an MVCC snapshot, a scan misses both generations if a compaction commits while it is between them.
 std::optional<IndexState> index_state_of(pg::Store& store, TenantId tenant, Snapshot snapshot) {
-    return store.find<IndexState>(pg::Where().is(tenant).backward().under(snapshot));
+    const pg::Where latest = pg::Where().is(tenant).backward().under(snapshot);
+    const std::optional<IndexState> state = store.find<IndexState>(latest);
+    return state || snapshot != SnapshotSelf ? state : store.find<IndexState>(latest);
 }
 
 void check_format(const IndexState& state, std::string_view tenant) {
@@ -158,13 +166,13 @@ void drop_index(pg::Store& store, TenantId tenant) {
         store.erase(*state);
         store.advance();
     }
-    log_writers.erase(tenant);
     store.erase_all<BlockView>(pg::Where().is(tenant));
     store.erase_all<LogEntry>(pg::Where().is(tenant));
     store.advance();
 }
 
 void start_index(pg::Store& store, TenantId tenant, ChangeSorter& entries) {
+    log_writers.erase(tenant);
     start_blocks(store, tenant);
     IndexState state;
     state.kinds = merge_into_blocks(store, tenant, entries);
@@ -186,12 +194,12 @@ void record_changes(pg::Store& store, TenantId tenant, ChangeSorter& changes) {
     }
 }
 
-bool compact(pg::Store& store, TenantId tenant, Snapshot snapshot, LockWaitPolicy wait) {
+bool compact(pg::Store& store, TenantId tenant, Snapshot snapshot) {
     std::optional<IndexState> state = index_state_of(store, tenant, snapshot);
     if (!state || state->format != kIndexFormat) {
         return true;
     }
-    if (!store.try_to_lock(*state, wait)) {
+    if (!store.try_to_lock(*state)) {
         return false;
     }
     log_writers.erase(tenant);
@@ -246,10 +254,15 @@ bool sees_whole_index(pg::Store& store, TenantId tenant) {
 // No statement follows, so the compaction may take in all that is committed, whatever the isolation level:
 // whoever sees the compaction sees those commits too.
 void compact_before_commit() {
-    for_each_long_log(1, [](pg::Store& store, TenantId tenant, const LogWriter& log) {
-        // A bulk write must not leave its log to the readers. Whoever it waits for is committing too.
-        const LockWaitPolicy wait = log.weight() >= kMaxCompactAfter ? LockWaitBlock : LockWaitSkip;
-        while (!compact(store, tenant, SnapshotSelf, wait) && wait == LockWaitBlock) {
+    for_each_long_log(1, [](pg::Store& store, const IndexState& state, const LogWriter& log) {
+        // A bulk write should not leave its log to the readers, and whoever is in its way is mostly
+        // committing.
+        constexpr int kTriesAfterBulkWrite = 200;
+        constexpr long kPauseMicroseconds = 10'000;
+        int tries = log.weight() >= kMaxCompactAfter ? kTriesAfterBulkWrite : 1;
+        while (!compact(store, state.tenant, SnapshotSelf) && --tries > 0) {
+            pg_usleep(kPauseMicroseconds);
+            pg::check_for_interrupts();
         }
     });
 }
@@ -257,13 +270,14 @@ void compact_before_commit() {
 // A prepared transaction may stay open for long, so another process compacts what has committed.
 void compact_before_prepare() {
     constexpr int64_t kTimesAsLong = 4;
-    for_each_long_log(kTimesAsLong, [](pg::Store& store, TenantId tenant, const LogWriter& /*unused*/) {
-        if (store.relation<IndexState>().version_of(
-                index_state_of(store, tenant, SnapshotSelf).value().place) == pg::Version::Own ||
-            !pg::run_in_worker("tagging_compaction_worker", "tagging compaction", tenant)) {
-            compact(store, tenant, SnapshotSelf);
-        }
-    });
+    for_each_long_log(
+        kTimesAsLong, [](pg::Store& store, const IndexState& state, const LogWriter& /*unused*/) {
+            if (is_own(state)) {
+                compact(store, state.tenant, SnapshotSelf);
+            } else {
+                pg::run_in_worker("tagging_compaction_worker", "tagging compaction", state.tenant);
+            }
+        });
 }
 
 void give_up_reserved_positions() {

@@ -53,10 +53,9 @@ void drop_index(pg::Store& store, TenantId tenant);
 // Makes changes part of the index, and arranges for a compaction if one is due.
 void record_changes(pg::Store& store, TenantId tenant, ChangeSorter& changes);
 
-// Compacts what the snapshot shows. Returns false if another compaction has come since, or is running and is
-// not waited for.
-bool compact(pg::Store& store, TenantId tenant, Snapshot snapshot = nullptr,
-             LockWaitPolicy wait = LockWaitSkip);
+// Compacts what the snapshot shows. Never waits: returns false if another compaction is running or has come
+// since.
+bool compact(pg::Store& store, TenantId tenant, Snapshot snapshot = nullptr);
 
 // Compacts, and deletes the compacted entries, which show what was removed. No other writer may be running.
 void empty_log(pg::Store& store, TenantId tenant);

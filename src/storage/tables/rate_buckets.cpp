@@ -11,15 +11,18 @@ std::optional<RateBucket> RateBuckets::held_bucket(std::string_view actor) {
 // much counts the other buckets only now and then.
 int64_t RateBuckets::count_after(std::string_view actor, Microseconds time) {
     constexpr int32_t kTaggingsPerCount = 256;
-    static std::tuple<TenantId, Microseconds, int32_t> counted_for;
+    static std::tuple<TenantId, std::string, Microseconds, int32_t> counted_for;
     static int64_t in_others = 0;
     const std::optional<RateBucket> held = held_bucket(actor);
     const int32_t in_held = held && held->opened_at > time ? held->taggings : 0;
-    const auto state = std::tuple(tenant_, held ? held->opened_at : 0, in_held / kTaggingsPerCount);
-    if (std::exchange(counted_for, state) != state || in_held < kTaggingsPerCount) {
-        in_others = -in_held;
+    const auto state =
+        std::tuple(tenant_, std::string(actor), held ? held->opened_at : 0, in_held / kTaggingsPerCount);
+    if (counted_for != state || in_held < kTaggingsPerCount) {
+        int64_t in_all = 0;
         store_.scan<RateBucket>(own().is(actor).after(time),
-                                [&](const RateBucket& bucket) { in_others += bucket.taggings; });
+                                [&](const RateBucket& bucket) { in_all += bucket.taggings; });
+        in_others = in_all - in_held;
+        counted_for = state;
     }
     return in_others + in_held;
 }
