@@ -81,7 +81,7 @@ TEST(RecentChanges, AddUpInAnyOrder) {
         // The last round has so many that they are encoded as they pile up.
         for (int i = 0; i < (round < 11 ? 1500 : 30000); ++i) {
             const auto [list, change] = random_change(random);
-            if (kind_of(list) != ListKind::ScopeUsage && i % 3 != 0) {
+            if (kind_of(list) != ListKind::ScopeUsage) {
                 changes.add(kind_of(list), number_in(list), change);
             } else {
                 changes.add(list, change);

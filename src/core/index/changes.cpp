@@ -72,18 +72,12 @@ void Changes::add_text(ListKind kind, int32_t number, std::string_view text) {
     TextFragment::for_each_entry(number, text, [&](Entry entry) { add(texts, entry); });
 }
 
-uint32_t Changes::find_part(ListKind kind, Naming naming) {
+uint32_t Changes::add_part(ListKind kind, Naming naming) {
     constexpr size_t kUsualParts = 16;
-
-    const auto found = std::ranges::find_if(
-        parts_, [&](const Part& part) { return part.kind == kind && part.naming == naming; });
-    const auto place = static_cast<uint32_t>(found - parts_.begin());
-    if (found == parts_.end()) {
-        parts_.reserve(kUsualParts);
-        parts_.push_back({kind, naming});
-    }
-    latest_part_of_[static_cast<uint8_t>(kind)] = place + 1;
-    return place;
+    parts_.reserve(kUsualParts);
+    parts_.push_back({kind, naming});
+    part_of_[static_cast<uint8_t>(kind)] = parts_.size();
+    return parts_.size() - 1;
 }
 
 Changes::List Changes::list(std::string_view key) {

@@ -64,11 +64,12 @@ class Changes {
         uint32_t latest_key = 0;
     };
 
+    // Each kind of list is always named in the same way.
     uint32_t part_for(ListKind kind, Naming naming) {
-        const uint8_t latest = latest_part_of_[static_cast<uint8_t>(kind)];
-        return latest != 0 && parts_[latest - 1].naming == naming ? latest - 1 : find_part(kind, naming);
+        const uint8_t part = part_of_[static_cast<uint8_t>(kind)];
+        return part != 0 ? part - 1 : add_part(kind, naming);
     }
-    uint32_t find_part(ListKind kind, Naming naming);
+    uint32_t add_part(ListKind kind, Naming naming);
     static std::string key_of(const Part& part, uint32_t list);
     void make_room(Part& part);
     void encode(std::span<Part> parts);
@@ -76,7 +77,7 @@ class Changes {
     size_t most_in_part_;
     Sink sink_;
     std::vector<Part> parts_;
-    std::array<uint8_t, 256> latest_part_of_ = {};  // by kind, from 1
+    std::array<uint8_t, 256> part_of_ = {};  // by kind, from 1
     std::vector<Entry> spare_;
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "service/access/rights.h"
-#include "storage/index/index_reader.h"
+#include "storage/reader/index_reader.h"
 #include "storage/tables/tenant_tables.h"
 #include "storage/tenants/tenants.h"
 

@@ -1,6 +1,7 @@
 #include "service/import/import_items.h"
 
 #include "service/import/import_tags.h"
+#include "storage/tables/item_loader.h"
 
 namespace tagging {
 namespace {
@@ -17,82 +18,41 @@ class ItemImporter {
     void run() {
         tags_.create_drafts();
         tags_.report_folded(report_);
-        pg::OpenRelation& table = writer_.store().relation<Item>();
-        keys_come_last_ = nobody_looks_for_keys() && table.postpone_index(Item::kByKey);
+        ItemLoader loader(writer_.store(), writer_.tenant().id, writer_.tenant().is_new,
+                          make_import_sorter());
         for (items_.rewind(); !items_.done() && !report_.will_fail();) {
-            for (const std::string& packed : insert_new()) {
+            for (const std::string& packed : insert_new(loader)) {
                 unpack_item(packed, item_);
                 edit_item(writer_, item_.key, {}, IfMissing::Create,
                           [&](ItemEdit& edit) { apply_rows(edit); });
             }
             report_.note_written(std::exchange(changed_, 0), std::exchange(unchanged_, 0));
         }
-        if (keys_come_last_) {
-            index_keys();
-            table.resume_index();
-        }
+        loader.finish();
     }
 
   private:
-    struct InsertedRow {
-        ItemNumber number;
-        ItemPointerData place;
-    };
-
-    // No other session reaches a new tenant. But a trigger may have given it items while its tags were made,
-    // and one on the outbox would run between the inserts.
-    bool nobody_looks_for_keys() {
-        pg::Store& store = writer_.store();
-        return writer_.tenant().is_new && store.highest_number<Item>(writer_.tenant().id) == 0 &&
-               !store.relation<OutboxRow>().has_triggers();
-    }
-
-    void index_keys() {
-        for (keys_.rewind(); !keys_.done(); keys_.advance()) {
-            InsertedRow row{};
-            std::memcpy(&row, keys_.current().value.data(), sizeof row);
-            ItemKey entry{{row.place}, writer_.tenant().id, keys_.current().key, row.number};
-            writer_.store().add_postponed_entry(entry);
-        }
-        keys_.close();
-    }
-
     // Takes the next items, and returns those that exist already.
-    std::vector<std::string> insert_new() {
-        pg::Store& store = writer_.store();
-        const TenantId tenant = writer_.tenant().id;
+    std::vector<std::string> insert_new(ItemLoader& loader) {
         std::vector<std::string> existing;
-        store.in_turn<Item>(tenant, [&] {
-            ItemNumber number = keys_come_last_ ? inserted_ + 1 : next_item_number(store, tenant);
-            // Numbers are dense, so this tells that the tenant has no items but ours.
-            const bool alone = number == inserted_ + 1;
-            std::vector<Item> rows;
-            rows.reserve(kItemsPerTurn);
+        loader.insert_batch([&] {
             for (size_t count = 0, bytes = 0;
                  !items_.done() && count < kItemsPerTurn && bytes < kBytesPerTurn;
                  items_.advance(), ++count) {
                 const std::string_view packed = items_.current().value;
                 bytes += packed.size();
                 unpack_item(packed, item_);
-                if (!alone && store.is_taken<Item>(pg::Where(Item::kByKey).is(tenant, item_.key))) {
+                if (loader.is_taken(item_.key)) {
                     existing.emplace_back(packed);
                     continue;
                 }
-                ItemEdit edit(writer_, blank_item(tenant, item_.key), {});
+                ItemEdit edit(writer_, blank_item(writer_.tenant().id, item_.key), {});
                 apply_rows(edit);
-                if (std::optional<Item> row = edit.take_new_row(number)) {
-                    rows.push_back(std::move(*row));
-                    ++number;
+                if (std::optional<Item> row = edit.take_new_row(loader.next_number())) {
+                    loader.add(std::move(*row));
                 }
             }
-            const std::vector<ItemPointerData> places = store.insert_all(rows);
-            for (size_t i = 0; i < rows.size() && keys_come_last_; ++i) {
-                const InsertedRow row{rows[i].number, places[i]};
-                keys_.add(rows[i].key, {reinterpret_cast<const char*>(&row), sizeof row});
-            }
-            inserted_ += static_cast<ItemNumber>(rows.size());
         });
-        store.refresh();
         return existing;
     }
 
@@ -140,9 +100,6 @@ class ItemImporter {
     std::vector<std::pair<Standing, std::optional<double>>> verdicts_;
     int64_t changed_ = 0;  // rows, since the last report
     int64_t unchanged_ = 0;
-    ItemNumber inserted_ = 0;
-    bool keys_come_last_ = false;
-    pg::Sorter keys_ = make_import_sorter();
 };
 
 }  // namespace

@@ -149,20 +149,6 @@ struct DeletedNumber : pg::Stored {
     auto fields() { return std::tie(tenant, number); }
 };
 
-// An entry of the index on items' keys.
-struct ItemKey : pg::Stored {
-    static constexpr const pg::TableName& kTable = ItemHead::kTable;
-
-    TenantId tenant = 0;
-    std::string_view key;
-    ItemNumber number = 0;
-
-    auto fields() { return std::tie(tenant, key, number); }
-
-    static std::string_view key_in(pg::IndexEntry entry) { return entry.bytes(1); }
-    static ItemNumber number_in(pg::IndexEntry entry) { return entry.integer_after_bytes(1); }
-};
-
 struct OutboxHead : pg::Stored {
     static inline const pg::TableName kTable{"outbox", "id at count tenant events", {"outbox_pkey"}};
 

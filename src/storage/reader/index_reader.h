@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "storage/index/list_reader.h"
+#include "storage/reader/list_reader.h"
 #include "storage/tables/vocabulary.h"
 
 namespace tagging {

@@ -1,4 +1,4 @@
-#include "storage/index/list_reader.h"
+#include "storage/reader/list_reader.h"
 
 #include <map>
 

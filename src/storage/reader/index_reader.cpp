@@ -1,4 +1,4 @@
-#include "storage/index/index_reader.h"
+#include "storage/reader/index_reader.h"
 
 #include "core/base/sorting.h"
 #include "storage/index/entries.h"
