@@ -99,6 +99,7 @@ CREATE TABLE tagging_internal.log (
 ) WITH (toast_tuple_target = 8160);
 COMMENT ON TABLE tagging_internal.log IS 'Recent changes to the posting index, which readers lay over its blocks.';
 
+-- A fold is a compaction. The names stay, so that old dumps restore.
 CREATE TABLE tagging_internal.folds (
     tenant_id integer NOT NULL,
     fold_after integer NOT NULL,

@@ -46,7 +46,7 @@ void Policy::check_not_blocked(std::string_view identity, std::string_view spell
     }
 }
 
-// Blocking hides a tag and keeps it hidden, so no other tag can be blocked.
+// Blocking a tag hides it and keeps it hidden, so only a hidden tag needs a look at the blocklist.
 void Policy::check_not_blocked(const TagHead& root) {
     if (root.state == TagState::Hidden && tenant_.has_rules) {
         if (tables_.blocklist.blocks(identity_of(root.slug), root.slug)) {

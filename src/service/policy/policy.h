@@ -1,4 +1,5 @@
-// What a tenant's settings and moderation allow a write to do. Unused moderation reads no rows.
+// Refuses the writes that a tenant's settings, blocklist, allowlists or rate limit forbid, and decides which
+// new tags wait for review. It reads neither list for a tenant that never had one.
 #pragma once
 
 #include <map>

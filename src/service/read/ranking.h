@@ -1,4 +1,5 @@
-// The tags with the highest counts, when an upper bound is cheap and the exact count may not be.
+// Ranking tags by their counts. An upper bound on a count is cheap and the exact count may not be, so only
+// the tags that could make the top are counted.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +25,7 @@ class Shortlist {
 
     explicit Shortlist(size_t wanted) : wanted_(wanted), next_cut_(wanted * 4) {}
 
-    // Lower bounds are of no interest, and need not be offered.
+    // A candidate whose bound is below this need not be offered.
     [[nodiscard]] int64_t threshold() const { return threshold_; }
 
     void offer(TagId root, int64_t bound) {

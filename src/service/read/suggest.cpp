@@ -13,7 +13,7 @@
 namespace tagging {
 namespace {
 
-// Shorter texts are one typo away from too much.
+// Shorter texts are one typo away from too many names.
 constexpr size_t kMinCharactersForTypo = 3;
 constexpr size_t kMinCharactersForTypoInPrefix = 4;
 
@@ -47,7 +47,7 @@ struct Wanted {
     FromWord word = FromWord::First;
     size_t word_end = 0;  // unless zero, a word must end after this many bytes
 
-    // The completion by which a name is among them.
+    // The first of this name's completions that matches, if any does.
     [[nodiscard]] std::optional<std::string> completion_in(std::string_view name) const {
         const std::vector<std::string> words = search_words_of(name);
         for (size_t first = 0; first < words.size(); ++first) {
@@ -65,7 +65,7 @@ struct Wanted {
     }
 };
 
-// A last space is only the pause before the next key.
+// A final separator ends the word, as in "art/". A final space does not, since the user is still typing.
 bool asks_for_whole_words(std::string_view typed) {
     return !character_before(typed, typed.size()).makes_word() && try_slug_of(typed) &&
            Prefix::of_typed(trim_name(typed)).whole_words;

@@ -1,4 +1,4 @@
-// Autocomplete.
+// Autocomplete: finds the tags that match a typed text. ranking.h and recency.h put them in order.
 #pragma once
 
 #include "service/access/visibility.h"

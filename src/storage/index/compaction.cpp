@@ -27,7 +27,7 @@ constexpr int64_t kMaxCompactAfter = 1024;
 constexpr int64_t kItemsPerKeptEntry = 128;
 constexpr int64_t kMaxKeptEntries = 8192;
 
-// Of the running transaction.
+// One for each tenant whose log the running transaction has written to.
 std::map<TenantId, LogWriter> log_writers;
 
 LogWriter& log_writer_of(TenantId tenant) {
@@ -91,8 +91,8 @@ bool is_own(const IndexState& state) {
     return TransactionIdIsCurrentTransactionId(state.written_by);
 }
 
-// Many changes skip the log if this transaction holds the state already, as it does for a tenant that it
-// made.
+// A large batch of changes goes straight into the blocks if this transaction wrote the index's state, as it
+// did if it created or rebuilt the tenant.
 bool try_to_merge_directly(pg::Store& store, TenantId tenant, ChangeSorter& changes) {
     constexpr size_t kFewestBlocks = 3;
     std::optional<IndexState> state =
@@ -255,8 +255,8 @@ bool sees_whole_index(pg::Store& store, TenantId tenant) {
 // whoever sees the compaction sees those commits too.
 void compact_before_commit() {
     for_each_long_log(1, [](pg::Store& store, const IndexState& state, const LogWriter& log) {
-        // A bulk write should not leave its log to the readers, and whoever is in its way is mostly
-        // committing.
+        // A bulk write should not leave its log to the readers. It tries again, since a compaction that is
+        // in its way is usually about to commit.
         constexpr int kTriesAfterBulkWrite = 200;
         constexpr long kPauseMicroseconds = 10'000;
         int tries = log.weight() >= kMaxCompactAfter ? kTriesAfterBulkWrite : 1;

@@ -9,6 +9,8 @@ namespace tagging {
 // An index in an earlier format is never read or compacted. It takes writes until it is rebuilt.
 inline constexpr int16_t kIndexFormat = 2;
 
+// How far a tenant's log is compacted. The table and its columns say "fold" for "compact".
+//
 // A compaction inserts the next generation and deletes this one. An update would do, but an old snapshot
 // would then make every reader walk a chain of dead versions.
 struct IndexState : pg::Stored {

@@ -1,4 +1,5 @@
--- The index is derived, so maintain rebuilds each one that still has format 1.
+-- tables/20_tables.sql explains these columns. No block is converted: existing indexes get format 1, and
+-- maintain rebuilds them from the items, tags and names.
 ALTER TABLE tagging_internal.folds
     ADD COLUMN format smallint NOT NULL DEFAULT 1,
     ADD COLUMN kinds integer NOT NULL DEFAULT 0;
