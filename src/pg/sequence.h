@@ -1,7 +1,7 @@
 // One of our sequences. Nothing here checks privileges.
 //
 // nextval would change what lastval() returns, which the caller may be about to read for a row of their own.
-// So this works on the sequence's page, and writes the WAL record that nextval and setval write.
+// So numbers are drawn with setval, which also logs each exactly: neither a crash nor a standby skips ahead.
 #pragma once
 
 #include "pg/relation.h"
@@ -12,14 +12,13 @@ class Sequence {
   public:
     explicit Sequence(const char* name);
 
-    // Counts up by one. A crash can skip a few numbers.
-    [[nodiscard]] int64_t next() const;
+    // Counts up by one, from `used` if that is higher than the last number drawn.
+    [[nodiscard]] int64_t next(int64_t used = 0) const;
 
-    // These make `last` the last number drawn, exactly, also after a crash. advance_to never goes back.
+    // Makes `last` the last number drawn. It does not take turns with next().
     void set(int64_t last) const;
-    void advance_to(int64_t last) const;
 
-    // 0 if none. After next(), a crash or a standby can make it a little higher.
+    // 0 if none.
     [[nodiscard]] int64_t last_drawn() const;
 
     // Where in the WAL the sequence was last changed.

@@ -132,14 +132,13 @@ std::vector<NumberedRow> give_numbers(pg::Store& store, std::span<const OutboxHe
 }
 
 // Logical replication copies rows but not sequences. An id that was used before would never get a number.
-void start_ids(pg::Store& store, const pg::Sequence& ids) {
+int64_t last_id_before_first_draw(pg::Store& store) {
     require_own_events();
     const int64_t used = std::max(unnumbered_ranges(store).back().first - 1, last_outbox_id(store));
-    if (used > 0) {
-        ids.advance_to(used);
-    } else {
+    if (used == 0) {
         start_seqs_at_one();
     }
+    return used;
 }
 
 bool is_subscriber() {
@@ -168,12 +167,10 @@ void require_own_events() {
 
 void append_to_outbox(pg::Store& store, std::string_view tenant, Microseconds at, const EventPacker& events) {
     const pg::Sequence ids("outbox_ids");
-    if (ids.last_drawn() == 0) {
-        start_ids(store, ids);
-    }
+    const int64_t used = ids.last_drawn() == 0 ? last_id_before_first_draw(store) : 0;
     const pg::Lock drawing = drawing_lock(store);
     drawing.acquire(ShareLock);
-    OutboxRow row{{{}, ids.next(), at, events.count(), std::string(tenant)}, events.packed()};
+    OutboxRow row{{{}, ids.next(used), at, events.count(), std::string(tenant)}, events.packed()};
     store.insert(row);
     drawing.release(ShareLock);
 }
