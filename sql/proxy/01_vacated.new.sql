@@ -1,5 +1,5 @@
 -- If a deleted tenant went back to its slot's shard, a write that had already looked it up, or that has an older
--- snapshot, or that goes through a standby, would be stored where no later call looks.
+-- snapshot, would be stored where no later call looks.
 CREATE TABLE tagging_proxy.vacated (
     hash bytea PRIMARY KEY,
     shard text COLLATE "C" NOT NULL

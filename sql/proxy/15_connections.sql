@@ -46,7 +46,7 @@ END
 $$;
 COMMENT ON FUNCTION tagging_proxy.connection_to IS 'The connection string with which the caller reaches a shard.';
 
--- A standby is always read-only, and passes writes on all the same.
+-- A standby is always read-only. Its routes can be old, so a tenant that it made could land where no later call looks.
 CREATE OR REPLACE FUNCTION tagging_proxy.is_read_only() RETURNS boolean
-RETURN current_setting('transaction_read_only')::boolean AND NOT pg_is_in_recovery();
-COMMENT ON FUNCTION tagging_proxy.is_read_only IS 'Whether the caller has asked for a read-only transaction.';
+RETURN current_setting('transaction_read_only')::boolean;
+COMMENT ON FUNCTION tagging_proxy.is_read_only IS 'Whether the caller''s transaction is read-only.';

@@ -307,10 +307,17 @@ def test_the_databases_owner_can_move_a_tenant(fleet):
     assert fleet.tenants_on("b") == {tenant} and owner.call("count_items", tenant, "x") == [(1,)]
 
 
-def test_a_standby_of_the_router_routes_writes(fleet, make_cluster):
+def test_a_standby_of_the_router_routes_only_reads(fleet, make_cluster):
     standby = fleet.router.connect(cluster=make_cluster(standby_of=fleet.router.cluster))
-    standby.call("add_tags", "acme", "post:1", ["x"])
-    assert fleet.db.call("count_items", "acme", "x") == [(1,)]
+    fleet.db.call("add_tags", "acme", "post:1", ["x"])
+    assert standby.call("count_items", "acme", "x") == [(1,)]
+    for call in ("add_tags", "new", "post:1", ["x"]), ("configure", "new", 5), ("upsert_tag", "new", "x"):
+        with pytest.raises(errors.ReadOnlySqlTransaction):
+            standby.call(*call)
+    assert fleet.tenants_on("a") | fleet.tenants_on("b") == {"acme"}
+    assert standby.value("SELECT pg_promote()")
+    standby.call("add_tags", "acme", "post:2", ["x"])
+    assert fleet.db.call("count_items", "acme", "x") == [(2,)]
 
 
 def test_a_router_survives_dump_and_restore(fleet, make_database):
