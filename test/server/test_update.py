@@ -12,6 +12,7 @@ from psycopg.rows import dict_row
 
 from catalog import catalog_of, differences, odd_default_privileges
 from database import Database
+from manual import recipes_under
 from test_rights import ON_A_TENANT, ON_NO_TENANT, PROCEDURES, VIEWS, is_allowed
 
 ROLES = "CREATE ROLE old_reader LOGIN; CREATE ROLE old_writer LOGIN; CREATE ROLE old_other LOGIN"
@@ -203,6 +204,19 @@ def test_an_old_dump_restores(old, db, make_database, form):
     else:
         restored.run("pg_restore", "-j4", "--exit-on-error", "--dbname", restored.name, dump)
     assert_whole(restored, old, db)
+
+
+def test_an_old_dump_whose_schema_an_ordinary_role_owns(old, make_database):
+    """The manual's way. The schema is a superuser's afterwards, so nothing can be planted in it."""
+    [recipe] = recipes_under("By dump", "operating/upgrading.md", "sh")
+    owner = "ALTER SCHEMA tagging OWNER TO "
+    before, after = (old.dumps / "plain").read_text().split(owner + "postgres;")
+    (old.dumps / "dump.sql").write_text(f"{before}{owner}old_other;{after}")
+    restored = make_database(extension=False)
+    restored.run("sh", "-c", recipe, cwd=old.dumps)
+    db = connect(restored)
+    assert_answers_as_before(db, old, OF_TENANTS)
+    assert not db.value("SELECT has_schema_privilege('old_other', 'tagging', 'CREATE')")
 
 
 def test_an_old_export_imports(old, database):
