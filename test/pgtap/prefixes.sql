@@ -8,6 +8,10 @@ CALL run($$SELECT tagging.add_tags('t', 'i1', '{P-low,python,kind/bug,kindle,kin
 CALL run($$SELECT tagging.set_tags('t', 'i1', '{P-high}', prefix => 'P-')$$);
 CALL run($$SELECT tagging.set_tags('t', 'i1', '{}', prefix => 'kind/')$$);
 SELECT is(tags_on('t', 'i1'), 'python, kindle, kind, p-high', 'set_tags replaces whole words only');
+CALL run($$SELECT tagging.add_tags('d', 'i1', '{Env.prod,envoy,env,envoy.io,v1.2,v10}');
+           SELECT tagging.set_tags('d', 'i1', '{env.test}', prefix => 'env.');
+           SELECT tagging.set_tags('d', 'i1', '{}', prefix => 'v1.')$$);
+SELECT is(tags_on('d', 'i1'), 'envoy, env, envoyio, v10, envtest', 'and heeds a dot that slugs lose');
 SELECT gives($$SELECT item FROM tagging.search('t', 'art/*')$$, 'i2', 'search');
 SELECT gives($$SELECT item FROM tagging.search('t', 'art* & !art/*')$$, 'i4, i3', 'beside the plain prefix');
 SELECT gives($$SELECT tag FROM tagging.facets('t', '*', prefix => 'Art_')$$, 'art-oil', 'facets');
@@ -17,6 +21,9 @@ SELECT gives($$SELECT tag FROM tagging.suggest('t', 'art ')$$, 'art, art-oil, ar
 SELECT gives($$SELECT item FROM tagging.search('t', '-dog')$$, 'i4, i2, i1', 'a leading minus');
 SELECT gives($$SELECT item FROM tagging.search('t', 'cat, -dog')$$, 'i2', 'after a comma');
 SELECT gives($$SELECT item FROM tagging.search('t', 'cat -dog')$$, 'i2', 'after a word');
+SELECT gives($$SELECT item FROM tagging.search('t', '#cat -#dog')$$, 'i2', 'before a hashtag');
+SELECT gives($$SELECT item FROM tagging.search('t', 'cat －dog')$$, 'i2', 'in full width');
+SELECT is('-.net -@bob'::tagging.tagquery::text, '!.net & !@bob', 'before other signs');
 SELECT gives($$SELECT item FROM tagging.search('t', '-1')$$, 'i4', 'not before a number');
 SELECT gives($$SELECT item FROM tagging.search('t', tagging.query('{-dog}'))$$, 'i3', 'nor in a name');
 

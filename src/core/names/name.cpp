@@ -387,6 +387,21 @@ bool Prefix::matches(std::string_view slug) const {
     return !whole_words || reader.at_hyphen();
 }
 
+bool has_final_dot_of(std::string_view typed_prefix, std::string_view name) {
+    const std::string typed = fold(trim_name(typed_prefix));
+    if (!typed.ends_with('.') || !has_word(typed)) {
+        return true;
+    }
+    const std::string wanted = identity_of(unchecked_slug_of(typed));
+    const std::string folded = fold(name);
+    for (size_t dot = folded.find('.'); dot != std::string::npos; dot = folded.find('.', dot + 1)) {
+        if (identity_of(unchecked_slug_of(folded.substr(0, dot))) == wanted) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool is_blank(std::string_view name) {
     const bool starts_visibly = !name.empty() && name.front() > ' ' && name.front() <= '~';
     return !starts_visibly && trim_name(name).empty();

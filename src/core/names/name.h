@@ -44,6 +44,10 @@ struct Prefix {
     auto operator<=>(const Prefix&) const = default;
 };
 
+// A slug loses the dot of `env.prod`, so only names can tell that tag from `envoy`. False if the typed prefix
+// ends in such a dot, and the name has none at that place.
+bool has_final_dot_of(std::string_view typed_prefix, std::string_view name);
+
 // True when a name has nothing visible. Lists skip such entries.
 bool is_blank(std::string_view name);
 

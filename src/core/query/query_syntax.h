@@ -45,10 +45,10 @@ inline bool is_letter_at(std::string_view text, size_t at) {
             character_at(fold(text.substr(at, character.bytes)), 0).role == Role::Letter);
 }
 
-// True for the minus of `-dog`, `-"r&b"` and `-(a | b)`, and not for that of `-1` or `-_-`. Editors turn it
-// into a dash, and quotes into curly ones.
+// True for the minus of `-dog`, `-#dog`, `-"r&b"` and `-(a | b)`, and not for that of `-1` or `-_-`. Editors
+// turn it into a dash, and quotes into curly ones.
 inline bool is_negation_at(std::string_view text, size_t at, Character minus) {
-    if (minus.code != U'-' && minus.code != U'−' && minus.code != U'–') {
+    if (minus.code != U'-' && minus.code != U'−' && minus.code != U'–' && minus.code != U'－') {
         return false;
     }
     at += minus.bytes;
@@ -56,7 +56,9 @@ inline bool is_negation_at(std::string_view text, size_t at, Character minus) {
     if (const Token token = token_of(next.code); token != Token::Word) {
         return token == Token::Quote || token == Token::Open;
     }
-    return is_letter_at(text, next.role == Role::Dropped ? at + next.bytes : at);
+    const bool is_sign = next.role == Role::Dropped || next.role == Role::Hash || next.role == Role::Dot ||
+                         next.role == Role::Symbol;
+    return is_letter_at(text, is_sign ? at + next.bytes : at);
 }
 
 // The token that starts at an offset where there is no white space.

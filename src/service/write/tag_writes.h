@@ -33,6 +33,7 @@ struct TagWrite {
 struct Replacing {
     std::optional<std::vector<GivenTag>> seen;
     Prefix prefix;
+    std::string_view typed_prefix;
 };
 
 struct TagOutcome {
