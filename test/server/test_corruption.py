@@ -84,7 +84,8 @@ def test_no_missing_block_gives_a_wrong_count(database, db):
     assert noticed >= 4
 
 
-@pytest.mark.parametrize("damage", ["DELETE FROM tagging_internal.log", "UPDATE tagging_internal.folds SET highest_item = 1"])
+@pytest.mark.parametrize("damage", ["DELETE FROM tagging_internal.log",
+                                    "UPDATE tagging_internal.folds SET highest_item = 1"])
 def test_verify_finds_what_no_checksum_can(db, damage):
     db.execute("SELECT tagging.add_tags('acme', 'post:' || n, '{a}') FROM generate_series(1, 100) n")
     db.call("add_tags", "acme", "post:0", ["a"])
