@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
 from clients import Failure, Sample, Session
@@ -25,7 +25,6 @@ FULL_ITEMS = 2_000_000
 QUICK_SCALE = 0.01  # a smaller run only checks the benchmark, with one batch of each kind
 SLOWEST_CALL = 2.0  # seconds; a plan that takes longer is given up
 FAR_BEHIND = 3
-AGEING_SECONDS = 3  # at most, for a kind and an entrant
 
 
 @dataclass(frozen=True)
@@ -35,12 +34,13 @@ class Pace:
     warm_up: int  # reads of each kind, on which peers also choose their plans
     batch: int  # reads of one kind before the next entrant's turn
     most_reads: int  # of each kind
-    seconds: float  # for each kind, all entrants together
+    seconds: float  # for each kind, all entrants together; each may spend half as much again on ageing
     ageing: int = 0  # further untimed reads of each kind: a pool's connections are seldom new
 
 
-POOLED = Pace(connections=4, reads_per_edit=10, warm_up=400, batch=200, most_reads=6000, seconds=3, ageing=12000)
+POOLED = Pace(connections=4, reads_per_edit=10, warm_up=400, batch=200, most_reads=6000, seconds=4, ageing=12000)
 LONE = Pace(connections=1, reads_per_edit=1, warm_up=6, batch=6, most_reads=120, seconds=1.5)
+AGED = replace(LONE, ageing=2000)
 
 
 def compare(queries: Sequence[Query], samples: dict[str, Sample]) -> None:
@@ -70,10 +70,13 @@ class _Heat:
                 limit = min(limit, max(FAR_BEHIND * best[1], SLOW_CALL * len(queries)))
         self.totals = {entrant: Sample() for entrant in entrants if entrant in self.plans}
 
-    def age(self, reads: int) -> None:
-        queries = list(islice(self.queries, reads))
+    def age(self, pace: Pace) -> None:
+        """Of a kind with few queries, only those that timing will not need."""
+        timed = list(islice(self.queries, pace.most_reads))
+        queries = list(islice(self.queries, pace.ageing))
+        self.queries = chain(timed, self.queries)
         for entrant, plan in self.plans.items():
-            entrant.serve(queries, plan, AGEING_SECONDS)
+            entrant.serve(queries, plan, pace.seconds / 2)
 
     def run_batch(self, entrants: Sequence[Entrant], edits: Iterator[Edit], pace: Pace) -> bool:
         """Returns whether there are to be more."""
@@ -143,7 +146,8 @@ class Bench:
         heats = [_Heat(label, fresh(draw)) for label, draw in self.chosen(kinds).items()]
         for heat in heats:
             heat.warm_up(entrants, pace.warm_up)
-            heat.age(pace.ageing)
+            if pace.ageing:
+                heat.age(pace)
         running = heats
         while running:
             running = [heat for heat in running if heat.run_batch(entrants, traffic.edits, pace)]

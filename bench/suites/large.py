@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from clients import Call, Session
-from contest import LONE, Bench
+from contest import AGED, LONE, Bench
 from entrants import Entrant
 from generator import COMMON, SYLLABLES, item_key
 from peer_queries import Plan
@@ -21,7 +21,8 @@ def reads(bench: Bench) -> None:
     """One tenant of 2,000,000 items"""
     data = bench.lone_tenant()
     traffic = Traffic(data.shape)
-    timings = bench.race(bench.entrants(data, [JUNCTION, TEXT_ARRAY, INTARRAY], LONE), traffic, traffic.lone_kinds())
+    entrants = bench.entrants(data, [JUNCTION, TEXT_ARRAY, INTARRAY], LONE)
+    timings = bench.race(entrants, traffic, traffic.lone_kinds(), AGED)
     for operation, least in TARGETS.items():
         bench.results.lead(operation, leads(timings, operation), least)
     bench.results.least_lead(timings, LEAST_LEAD)
@@ -55,7 +56,7 @@ def other_reads(bench: Bench) -> None:
     deep = [_deep(entrants[0].writer, Query("page", (data.shape.names[rank],))) for rank in COMMON]
     kinds["page: after 5,000 rows"] = lambda: traffic.chance.choice(deep)
     kinds["page: by tagged, common tag"] = sorted_by("tagged", "common tag")
-    bench.race(entrants, traffic, kinds | wide("page") | wide("count"))
+    bench.race(entrants, traffic, kinds | wide("page") | wide("count"), AGED)
 
 
 class _Permitted(Entrant):

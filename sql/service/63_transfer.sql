@@ -153,7 +153,7 @@ BEGIN
     END IF;
     IF found_presence = 'here' AND found_presence <> ALL (expected) THEN
         RAISE EXCEPTION 'tenant "%" already exists', tenant
-            USING ERRCODE = 'duplicate_object', HINT = 'Use another name, or delete that tenant first.';
+            USING ERRCODE = 'duplicate_object', HINT = 'Pass another name in as_tenant, or delete that tenant first.';
     ELSIF found_presence <> ALL (expected) THEN
         RAISE EXCEPTION 'tenant "%" is %', tenant, found_presence USING ERRCODE = 'object_not_in_prerequisite_state';
     END IF;

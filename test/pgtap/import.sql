@@ -115,7 +115,8 @@ SELECT refuses(format($$CREATE VIEW near AS SELECT 't' AS tenant, 'post:1' AS it
 FROM (VALUES ('scope_id', 'scope'), ('Scopes', 'scope'), ('scpoe', 'scope'), ('itemScope', 'scope'),
              ('is_restricted', 'restricted'), ('is_private', 'restricted'), ('resticted', 'restricted'),
              ('actor', 'added_by'), ('user_id', 'added_by'), ('created_at', 'added_at'), ('Added On', 'added_at'),
-             ('status', 'state'), ('confidences', 'confidence'), ('tag_name', 'name')) AS misses (heading, meant);
+             ('project_id', 'scope'), ('Workspace', 'scope'), ('date', 'added_at'), ('status', 'state'),
+             ('confidences', 'confidence'), ('tag_name', 'name')) AS misses (heading, meant);
 CREATE VIEW renamed AS
 SELECT 'renamed' AS tenant, 'post:1' AS item, 'x' AS tag, *, created_at AS added_at, actor AS added_by
 FROM (SELECT 1 AS tag_id, 2 AS score, 'a' AS item_name, now() AS created_at, 'ann' AS actor) AS others;

@@ -25,15 +25,15 @@ constexpr std::array<ColumnDefinition, kImportColumns> kColumnDefinitions = {
      {"item"},
      {"tag"},
      {"name", " displayname "},
-     {"scope"},
+     {"scope", " project space workspace team group folder channel board visibility "},
      {"restricted", " restrict restriction private ", BOOLOID, "bool"},
      {"source"},
      {"confidence", " conf probability ", FLOAT8OID, "float8"},
      {"state", " status "},
      {"added_by", " actor user tagger createdby taggedby "},
      {"added_at",
-      " added addedon addeddate dateadded created createdat createdon createddate creationdate datecreated"
-      " insertedat taggedat taggedon timestamp ",
+      " added addedon addeddate date dateadded created createdat createdon createddate creationdate"
+      " datecreated insertedat taggedat taggedon timestamp ",
       TIMESTAMPTZOID, "timestamptz"},
      {"item_created_at", " itemcreated itemdate ", TIMESTAMPTZOID, "timestamptz"}}};
 

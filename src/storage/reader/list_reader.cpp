@@ -211,8 +211,8 @@ void ListReader::for_each_list(std::string_view prefix,
     visit_changed_before(kLastPosition);
 }
 
-// A copy costs about as much as a pass over the blocks, so it is made once reads have cost that twice. It
-// pushes out nothing of its own tenant's: a large tenant's copies would only push out each other.
+// A copy costs about as much as a pass over the blocks, so it is made once reads have cost that twice. If
+// the whole tenant's copies cannot fit, they take only free room: they would push out each other.
 const ForwardChunk* ListReader::forward_copy(const std::string& list, ChunkIndex chunk, size_t items_wanted) {
     constexpr int64_t kFewestItemsInTenant = 16384;
     constexpr int64_t kItemsPerBlock = 200;
@@ -224,7 +224,8 @@ const ForwardChunk* ListReader::forward_copy(const std::string& list, ChunkIndex
     auto& slot = cache_.decoded.forward.find_or_add(list);
     const int64_t items = std::min(cache_.highest_item, last_item_of(chunk)) - first_item_of(chunk) + 1;
     const size_t share = cache_capacity() / 4 * 3;
-    const size_t room = share - std::min(share, cache_.bytes());
+    const bool all_fit = cache_.highest_item * kUsualBytesPerItem <= share;
+    const size_t room = share - std::min(share, all_fit ? cache_.decoded.forward.bytes() : cache_.bytes());
     if (!slot.value.at_hand() &&
         slot.value.note_cost(std::min(static_cast<int64_t>(items_wanted) * kItemsPerBlock, items)) >=
             2 * items &&
