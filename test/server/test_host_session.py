@@ -47,6 +47,13 @@ def test_a_sequence_stops_at_its_maximum(db):
     assert db.column("SELECT id FROM tagging_internal.tenants") == [2147483647]
 
 
+def test_new_tenants_come_after_the_old_ones_when_the_sequence_is_reset(db):
+    for tenant in "first", "second", "third":
+        db.call("add_tags", tenant, "post:1", ["a"])
+        db.execute("ALTER SEQUENCE tagging_internal.tenant_ids RESTART")
+    assert db.column("SELECT id FROM tagging_internal.tenants ORDER BY id") == [1, 2, 3]
+
+
 def test_no_id_is_drawn_twice_across_crashes(make_cluster):
     """The server's own nextval is the witness."""
     database, item = Database(make_cluster()), 0

@@ -50,7 +50,7 @@ def random_row(chooser, number):
 def state_after(db):
     def run(statement):
         with db.transaction(force_rollback=True):
-            db.execute("ALTER SEQUENCE tagging_internal.tenant_ids RESTART 100")
+            db.execute("SELECT setval('tagging_internal.tenant_ids', 100)")
             result = db.rows(statement)[0]
             return result, [sorted(db.rows(query), key=str) for query in STATE]
     return run

@@ -56,7 +56,7 @@ class LruMap {
 
     Slot& put(const std::string& key, Value value) {
         erase(key);
-        const size_t overhead = sizeof key + heap_bytes(key) + sizeof(Slot) + kNodeBytes;
+        const size_t overhead = sizeof(std::pair<std::string, Slot>) + heap_bytes(key) + kNodeBytes;
         const Use use{next_use_time(), overhead + value.bytes()};
         Slot& slot = slots_.emplace(key, Slot{std::move(value), use}).first->second;
         bytes_ += use.bytes;

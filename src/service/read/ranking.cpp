@@ -47,9 +47,9 @@ std::span<Shortlist::Candidate> Shortlist::by_bound() {
     if (candidates_.size() > wanted_) {
         cut();
     }
-    const auto lowest =
-        std::ranges::partition(candidates_, [&](Candidate one) { return one.bound > threshold_; });
-    std::ranges::sort(candidates_.begin(), lowest.begin(), std::greater(), &Candidate::bound);
+    const auto lowest = std::partition(candidates_.begin(), candidates_.end(),
+                                       [&](Candidate one) { return one.bound > threshold_; });
+    std::ranges::sort(candidates_.begin(), lowest, std::greater(), &Candidate::bound);
     return candidates_;
 }
 

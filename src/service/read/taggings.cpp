@@ -58,7 +58,8 @@ std::vector<Tagging> taggings_by_root(Vocabulary& vocabulary, std::vector<Taggin
     // A merge that has become final leaves repeats too.
     std::ranges::sort(chosen, {},
                       [](Tagging* one) { return std::tuple(one->key(), one->precedence(), one); });
-    chosen.erase(std::ranges::unique(chosen, {}, &Tagging::key).begin(), chosen.end());
+    const auto same_key = [](Tagging* left, Tagging* right) { return left->key() == right->key(); };
+    chosen.erase(std::unique(chosen.begin(), chosen.end(), same_key), chosen.end());
     if (chosen.size() == taggings.size()) {
         return taggings;
     }

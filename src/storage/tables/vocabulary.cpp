@@ -5,8 +5,10 @@
 namespace tagging {
 namespace {
 
-auto pairs_of(auto& pairs, TagId first) {
-    return std::ranges::equal_range(pairs, first, {}, &TagPairs::value_type::first);
+std::span<const TagPairs::value_type> pairs_of(const TagPairs& pairs, TagId first) {
+    constexpr auto kFirst = &TagPairs::value_type::first;
+    return {std::ranges::lower_bound(pairs, first, {}, kFirst),
+            std::ranges::upper_bound(pairs, first, {}, kFirst)};
 }
 
 }  // namespace
@@ -46,8 +48,8 @@ void walk_tags_by_slug(pg::Store& store, TenantId tenant, const std::function<bo
 
 Merges::Merges(TagPairs targets) : root_by_member_(std::move(targets)) {
     // Later merges mostly come later in a chain, and then the first step finds the root.
-    for (auto member = root_by_member_.rbegin(); member != root_by_member_.rend(); ++member) {
-        auto& [tag, root] = *member;
+    for (size_t member = root_by_member_.size(); member-- > 0;) {
+        auto& [tag, root] = root_by_member_[member];
         for (auto next = pairs_of(root_by_member_, root); !next.empty();
              next = pairs_of(root_by_member_, root)) {
             pg::check_for_interrupts();

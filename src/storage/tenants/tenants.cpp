@@ -94,11 +94,18 @@ std::optional<Tenant> hold_shared(pg::Store& store, std::string_view name, Hold 
     return tenant;
 }
 
+// The sequence has no last number if it was restarted, or not copied with the tables.
+TenantId next_tenant_id(pg::Store& store) {
+    const pg::Sequence ids("tenant_ids");
+    const auto last = ids.last_drawn() == 0 ? store.find<Tenant>(pg::Where().backward()) : std::nullopt;
+    return static_cast<TenantId>(ids.next(last ? last->id : 0));
+}
+
 // Returns false if another session has created it meanwhile.
 bool create_tenant(pg::Store& store, std::string_view name) {
     Tenant tenant{{}, 0, std::string(name), current_time()};
     const bool created = store.insert_if_absent<Tenant>(0, by_name(name), [&] {
-        tenant.id = static_cast<TenantId>(pg::Sequence("tenant_ids").next());
+        tenant.id = next_tenant_id(store);
         store.insert(tenant);
     });
     if (created) {
