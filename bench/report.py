@@ -10,7 +10,7 @@ from results import DIRECTORY, Results
 PAGE = ROOT / "docs/reference/benchmark-results.md"
 INTRODUCTION = """# Benchmark results
 
-`make bench-report` writes this page from the results that `make bench` saved. [Performance](../performance.md)
+`make bench-report` writes this page from the results that `make bench` saved. [Performance](performance.md)
 explains them.
 
 Measured with {}.

@@ -62,8 +62,6 @@ def add_tags(bench: Bench) -> None:
     popular, calls = data.shape.names[:POPULAR_TAGS], bench.scaled(ROUND_CALLS, least=100)
     for peer in peers:
         peer.writer.execute(f"{DROP_READ_AIDS}; ALTER TABLE tags SET (fillfactor = 50); CLUSTER tags USING tags_pkey")
-    # New events would otherwise fill the room left on the import's pages, and seem to take none.
-    ours.writer.execute("TRUNCATE tagging_internal.outbox")
     bench.cleanup.enter_context(durably(bench.cluster))
     os.sync()  # so that no commit waits for what the loading left unwritten
     for clients, least in TARGETS.items():
@@ -80,6 +78,8 @@ def add_tags(bench: Bench) -> None:
         for peer in peers:
             results.figure(f"lead, {who}", rates[ours] / rates[peer], least=least)
 
+    # New events would otherwise fill the room left on earlier pages, and seem to take none.
+    ours.writer.execute("TRUNCATE tagging_internal.outbox")
     size, position = service_size(ours.writer), ours.writer.value("SELECT pg_current_wal_lsn()::text")
     sample = ours.writer.time(map(ours.edit_call, _new_items(popular, "sizing", calls // 4)))
     wal = ours.writer.value("SELECT (pg_current_wal_lsn() - %s::pg_lsn)::float8", position)
