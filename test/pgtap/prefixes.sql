@@ -28,6 +28,8 @@ SELECT gives($$SELECT item FROM tagging.search('t', '-1')$$, 'i4', 'not before a
 SELECT gives($$SELECT item FROM tagging.search('t', tagging.query('{-dog}'))$$, 'i3', 'nor in a name');
 
 CALL run($$SELECT tagging.add_tags('b', 'i1', '{ad-words,adobe,adfree,ab}')$$);
+SELECT refuses($$SELECT tagging.block_tags('b', '{ad.}', prefixes => true)$$, '22023', 'every tag that starts with "ad"');
+SELECT gives($$SELECT count(*) FROM tagging.block_tags('b', '{v1.}', prefixes => true)$$, '0', 'a dot that counts is taken');
 SELECT gives($$SELECT tag FROM tagging.block_tags('b', '{ad-,a-b-c-,ado-}', prefixes => true)$$, 'ad-words', 'blocking');
 SELECT gives($$SELECT outcome FROM tagging.add_tags('b', 'i2', '{adobe,admin,ad}')$$, 'added, added, added', 'others pass');
 SELECT refuses($$SELECT tagging.add_tags('b', 'i2', '{AD_on}')$$, '23514', 'blocked');

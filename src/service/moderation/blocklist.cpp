@@ -31,6 +31,18 @@ void collect_named_roots(Writer& writer, const BlockedName& entry, std::set<TagI
     });
 }
 
+// A slug has no dot after a letter, so the prefix `ad.` would hide `adobe`.
+void check_final_dot(const BlockedName& entry) {
+    const std::string_view typed = entry.spelling;
+    const std::string_view undotted = typed.substr(0, typed.find_last_not_of('.') + 1);
+    if (entry.is_prefix && undotted != typed && Prefix::of_typed(undotted) == Prefix::of_typed(typed)) {
+        throw Error(sqlstate::kBadArgument,
+                    concat("prefix ", in_quotes(typed), " would block every tag that starts with ",
+                           in_quotes(undotted)),
+                    "Tags are compared without such a dot.", "Leave the dot out, or block whole names.");
+    }
+}
+
 }  // namespace
 
 std::vector<BlockedName> blocklist_entries(const pg::Texts& names, bool prefixes) {
@@ -57,6 +69,7 @@ std::vector<BlockedName> blocklist_entries(const pg::Texts& names, bool prefixes
 
 // Other writers wait, so that none adds a tag without having seen the new entries.
 std::vector<Tag> block_names(std::string_view tenant, const std::vector<BlockedName>& entries, Actor actor) {
+    std::ranges::for_each(entries, check_final_dot);
     std::vector<Tag> hidden;
     write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Create, [&](Writer& writer) {
         note_use_of_rules(writer.store(), writer.tenant());
