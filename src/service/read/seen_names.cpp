@@ -5,8 +5,7 @@ namespace {
 
 bool sees_merged_tag(Visibility& visibility, const TagHead& merged) {
     const std::span<const int32_t> usage = visibility.usage();
-    return merged.state == TagState::Visible &&
-           (merged.listed || (static_cast<size_t>(merged.id) < usage.size() && usage[merged.id] > 0));
+    return merged.state == TagState::Visible && (merged.listed || Merges::count_in(usage, merged.id) > 0);
 }
 
 }  // namespace
