@@ -5,6 +5,7 @@
 
 #include "core/base/utf8.h"
 #include "core/names/name.h"
+#include "core/names/search_words.h"
 #include "core/tagset/tag_list.h"
 #include "core/tagset/tagquery.h"
 #include "targets.h"

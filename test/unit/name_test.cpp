@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "core/names/search_words.h"
 #include "refusal.h"
 
 namespace tagging {

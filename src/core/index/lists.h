@@ -138,7 +138,4 @@ inline std::string actor_list(uint64_t hash) {
 inline constexpr int kMaxListedTypeDepth = 2;
 inline constexpr size_t kMaxListedTypeBytes = 255;
 
-// A completion's key ends in a byte that is 1 for a synonym.
-inline constexpr size_t kMaxCompletionBytes = 255;
-
 }  // namespace tagging

@@ -291,14 +291,6 @@ class IdentityReader {
     size_t at_ = 0;
 };
 
-// Letters whose stroke or missing dot is no combining mark, and what people type for them.
-char plain_letter_of(char32_t code) {
-    constexpr std::u32string_view kStroked = U"øđħıł";
-    constexpr std::string_view kPlain = "odhil";
-    const size_t found = kStroked.find(code);
-    return found == std::u32string_view::npos ? '\0' : kPlain[found];
-}
-
 bool is_invisible(std::string_view text, size_t at, Character character) {
     return character.role == Role::Space || (character.bytes > 1 && is_known(character.code) &&
                                              fold(text.substr(at, character.bytes)).empty());
@@ -445,32 +437,8 @@ std::string spelling_key_of(std::string_view name) {
     return key;
 }
 
-std::vector<std::string> search_words_of(std::string_view text) {
-    std::string slug = unchecked_slug_of(text);
-    if (!has_word(slug)) {
-        return slug.empty() ? std::vector<std::string>() : std::vector{slug};
-    }
-    if (!is_ascii(slug)) {
-        slug = decompose(slug);
-    }
-    std::vector<std::string> words(1);
-    for (size_t at = 0; at < slug.size();) {
-        const Character character = character_at(slug, at);
-        const bool after_colon = words.back().ends_with(':') && character.role != Role::Colon;
-        if (after_colon || (character.role == Role::Dash && !words.back().empty())) {
-            words.emplace_back();
-        }
-        if (const char plain = plain_letter_of(character.code)) {
-            words.back() += plain;
-        } else if (character.role != Role::Dash && !is_accent(character.code)) {
-            words.back().append(slug, at, character.bytes);
-        }
-        at += character.bytes;
-    }
-    if (words.back().empty()) {
-        words.pop_back();
-    }
-    return words;
+std::string lenient_slug_of(std::string_view text) {
+    return unchecked_slug_of(text);
 }
 
 }  // namespace tagging

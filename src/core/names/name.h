@@ -67,8 +67,7 @@ struct TypedName {
 // A trimmed spelling in one letter case and width, punctuation kept. Pinned spellings match by this.
 std::string spelling_key_of(std::string_view name);
 
-// The words of a name or of a typed prefix without case or accents, for autocomplete. A colon ends a word
-// and stays on it. Refuses no text.
-std::vector<std::string> search_words_of(std::string_view text);
+// The same as slug_of, but it refuses no text.
+std::string lenient_slug_of(std::string_view text);
 
 }  // namespace tagging

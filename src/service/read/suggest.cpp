@@ -5,10 +5,10 @@
 #include "core/base/utf8.h"
 #include "core/names/characters.h"
 #include "core/names/name.h"
+#include "core/names/search_words.h"
 #include "core/names/typo.h"
 #include "service/read/recency.h"
 #include "service/read/seen_names.h"
-#include "storage/index/entries.h"
 
 namespace tagging {
 namespace {

@@ -5,8 +5,7 @@
 
 #include "core/base/sorting.h"
 #include "core/names/likeness.h"
-#include "core/names/name.h"
-#include "storage/index/entries.h"
+#include "core/names/search_words.h"
 
 namespace tagging {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "core/base/sorting.h"
 #include "core/index/chunk.h"
-#include "core/names/name.h"
+#include "storage/index/completions.h"
 
 namespace tagging {
 namespace {
@@ -183,32 +183,10 @@ NameEntry name_in_list(std::string_view list, TagId tag) {
     return {identity, rest.substr(0, rest.size() - 1), tag, list.back() != 0};
 }
 
-bool is_of_synonym(std::string_view completion_list) {
-    return completion_list.back() != 0;
-}
-
-std::string completion_of(const std::vector<std::string>& words, size_t first) {
-    std::string completion;
-    for (size_t next = first; next < words.size() && completion.size() < kMaxCompletionBytes; ++next) {
-        completion += words[next];
-    }
-    completion.resize(std::min(completion.size(), kMaxCompletionBytes));
-    return completion;
-}
-
 void index_name(Changes& changes, const Name& name, Sign sign) {
     changes.add(list_key(ListKind::Name, name.identity).append(name.pin).append(1, name.is_synonym ? 1 : 0),
                 {name.tag});
-    if (name.is_private) {
-        return;
-    }
-    const std::vector<std::string> words = search_words_of(name.spelling);
-    for (size_t first = 0; first < words.size(); ++first) {
-        std::string list = list_key(first == 0 ? ListKind::Completion : ListKind::LaterCompletion,
-                                    completion_of(words, first));
-        list.push_back(name.is_synonym ? 1 : 0);
-        changes.add(list, {name.tag, static_cast<int64_t>(sign)});
-    }
+    index_completions(changes, name, sign);
 }
 
 }  // namespace tagging

@@ -17,10 +17,6 @@ void index_name(Changes& changes, const Name& name, Sign sign);
 ItemSummary item_in_record(ItemNumber number, std::string record);
 TagHead tag_in_record(TagId id, std::string_view record);  // but for its tenant and its merge
 NameEntry name_in_list(std::string_view list, TagId tag);
-bool is_of_synonym(std::string_view completion_list);
-
-// The text by which autocomplete compares a name, or what was typed, from its word `first` on.
-std::string completion_of(const std::vector<std::string>& words, size_t first = 0);
 
 // True if items of this type, given without its last colon, have a list.
 bool type_has_list(std::string_view type);

@@ -1,6 +1,7 @@
 #include "storage/reader/index_reader.h"
 
 #include "core/base/sorting.h"
+#include "storage/index/completions.h"
 #include "storage/index/entries.h"
 
 namespace tagging {
