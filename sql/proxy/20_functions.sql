@@ -12,7 +12,7 @@ DO $generate$
 DECLARE
     -- For those that must reach every shard: when they must.
     everywhere CONSTANT jsonb := '{"configure": "$1 IS NULL", "grant_access": "true", "revoke_access": "true",
-                                   "list_access": "false"}';
+                                   "list_access": "false", "define_field": "$1 IS NULL", "drop_field": "$1 IS NULL"}';
     -- As a subquery that names no column, this runs once, before the function does.
     shard_settings CONSTANT text := $$WHERE (SELECT ARRAY[
         pg_catalog.set_config('DateStyle', 'ISO', true), pg_catalog.set_config('IntervalStyle', 'iso_8601', true),

@@ -4,7 +4,7 @@ CREATE OR REPLACE FUNCTION tagging_proxy.tenants_on(text) RETURNS SETOF text LAN
 $$;
 COMMENT ON FUNCTION tagging_proxy.tenants_on IS 'The tenants that a shard holds.';
 
--- Gives a new shard the default settings and the grants of the others.
+-- Gives a new shard the default settings, fields and grants of the others.
 CREATE OR REPLACE FUNCTION tagging_proxy.copy_defaults(from_shard text, to_shard text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET extra_float_digits = 3 AS $$
 BEGIN
@@ -14,11 +14,13 @@ BEGIN
                    (SELECT string_agg(format(', s.%I', name), '') FROM pg_proc, unnest(proargnames[2:pronargs]) name
                     WHERE oid = 'tagging.configure'::regproc))
     USING from_shard, to_shard;
+    PERFORM FROM tagging_proxy.call_list_fields(from_shard, 'UTC', false, NULL) f,
+                 tagging_proxy.call_define_field(to_shard, 'UTC', false, NULL, f.field, f.type);
     PERFORM FROM tagging_proxy.call_list_access(from_shard, 'UTC', false) g,
                  tagging_proxy.call_grant_access(to_shard, 'UTC', false, g.role, g.level, g.tenants::varchar);
 END
 $$;
-COMMENT ON FUNCTION tagging_proxy.copy_defaults IS 'Copies default settings and grants from one shard to another.';
+COMMENT ON FUNCTION tagging_proxy.copy_defaults IS 'Copies default settings, fields and grants from one shard to another.';
 
 CREATE OR REPLACE FUNCTION tagging_proxy.add_shard(
     name text, connection text, by_hash boolean = true, password text = NULL)

@@ -10,7 +10,8 @@ CREATE TABLE tagging_internal.tenants (
     created_at timestamptz NOT NULL,
     presence smallint NOT NULL,  -- named by presences()
     uses_scopes boolean NOT NULL,
-    has_rules boolean NOT NULL  -- has ever had a blocklist or an allowlist
+    has_rules boolean NOT NULL,  -- has ever had a blocklist or an allowlist
+    fields bytea NOT NULL DEFAULT ''  -- their definitions, packed
 );
 COMMENT ON TABLE tagging_internal.tenants IS 'Every tenant that has been written to.';
 
@@ -71,6 +72,8 @@ CREATE TABLE tagging_internal.items (
     key text COLLATE "C" NOT NULL,
     scope text COLLATE "C" NOT NULL,  -- empty for none
     applications bytea NOT NULL,
+    fields bytea NOT NULL DEFAULT '',  -- their values, packed
+    backdated boolean NOT NULL DEFAULT false,  -- created_at may be out of the order of the numbers
     PRIMARY KEY (tenant_id, number),
     CONSTRAINT items_by_key UNIQUE (tenant_id, key) INCLUDE (number)
 );

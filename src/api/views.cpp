@@ -1,6 +1,7 @@
 // The entry points of sql/service/45_views.sql.
 #include "api/arguments.h"
 #include "pg/conditions.h"
+#include "service/fields/values.h"
 #include "service/read/seen_names.h"
 #include "service/read/taggings.h"
 
@@ -136,9 +137,10 @@ TAGGING_FUNCTION(item_batches) {
     return rows.finish();
 }
 
-TAGGING_FUNCTION(items_in) {
-    return rows_of_batch(fcinfo, [](pg::Rows& rows, Reader& /*reader*/, const ItemHead& item) {
-        rows.add(item.key, scope_or_null(item.scope), item.restricted, item.created_at);
+TAGGING_FUNCTION(item_rows) {
+    return rows_of_batch(fcinfo, [](pg::Rows& rows, Reader& reader, const Item& item) {
+        rows.add(item.key, scope_or_null(item.scope), item.restricted, item.created_at,
+                 json_of_values(unpack_fields(reader.tenant.packed_fields), item.packed_values).text());
     });
 }
 

@@ -104,7 +104,12 @@ class Scratch {
             context_ = make_context();
         }
         MemoryContext outer = MemoryContextSwitchTo(context_);
-        body();
+        try {
+            body();
+        } catch (const Error&) {
+            MemoryContextSwitchTo(outer);
+            throw;
+        }
         MemoryContextSwitchTo(outer);
         reset();
     }

@@ -8,8 +8,8 @@ extern "C" {
 namespace tagging::pg {
 namespace {
 
-// Null, with the error copied out, if the input function raised a data exception. That holds nothing that
-// would need a rollback.
+// Null, with the error copied out, if the input function refused the text. That holds nothing that would
+// need a rollback.
 ErrorData* try_input(Oid type, char* text, Datum* value) {
     MemoryContext context = CurrentMemoryContext;
     ErrorData* volatile error = nullptr;
@@ -20,7 +20,8 @@ ErrorData* try_input(Oid type, char* text, Datum* value) {
     { *value = OidInputFunctionCall(function, text, parameter, -1); }
     PG_CATCH();
     {
-        if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_DATA_EXCEPTION) {
+        if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_DATA_EXCEPTION &&
+            geterrcode() != ERRCODE_SYNTAX_ERROR) {
             PG_RE_THROW();
         }
         MemoryContextSwitchTo(context);

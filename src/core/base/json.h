@@ -16,7 +16,7 @@ class JsonObject {
     // Takes text, numbers, booleans, objects, and optionals and vectors of those.
     template <typename Value>
     JsonObject& add(std::string_view key, const Value& value) {
-        text_.back() = text_.size() > 2 ? ',' : ' ';
+        text_.back() = empty() ? ' ' : ',';
         put(key);
         text_ += ':';
         put(value);
@@ -24,6 +24,7 @@ class JsonObject {
         return *this;
     }
 
+    [[nodiscard]] bool empty() const { return text_.size() == 2; }
     [[nodiscard]] const std::string& text() const { return text_; }
 
   private:

@@ -16,6 +16,7 @@ namespace tagging {
 
 using TagId = int32_t;
 using ItemNumber = int32_t;
+using FieldId = uint8_t;
 using Microseconds = int64_t;  // since 2000, as the server counts
 
 [[noreturn]] void fail_on_corrupt_index();
@@ -56,7 +57,11 @@ enum class ListKind : uint8_t {
     LaterCompletion,  // the same for a text that starts at a name's later word
     ItemRecord,       // keys and scopes of items
     Forward,          // the tags on one chunk of items
-    Type,             // items whose key starts with a type and a colon
+    FieldSet,         // items on which a field is set
+    FieldText,        // items whose field is a text, or has a word
+    FieldColumn,      // (item, value) of a numeric field, in one chunk of items
+    FieldOrder,       // (value, item) of a numeric field
+    Backdated,        // items whose created_at may be out of the order of their numbers
     Suggested,        // items on which any tag is suggested
     Dormant,          // items on which a tag is suggested or was rejected
     Actor,            // items that an actor, or another with the same hash, has tagged
@@ -79,6 +84,8 @@ inline ListKinds bit_for(ListKind kind) {
 inline Shape shape_of(std::string_view list) {
     switch (kind_of(list)) {
         case ListKind::Merged:
+        case ListKind::FieldColumn:
+        case ListKind::FieldOrder:
         case ListKind::Machine:
         case ListKind::Timeline:
         case ListKind::Activity:
@@ -100,7 +107,8 @@ inline Shape shape_of(std::string_view list) {
 
 // These lists are found by the start of their keys, and the others only by the whole key.
 inline bool is_found_by_prefix(ListKind kind) {
-    return kind == ListKind::Name || kind == ListKind::Completion || kind == ListKind::LaterCompletion;
+    return kind == ListKind::Name || kind == ListKind::FieldText || kind == ListKind::Completion ||
+           kind == ListKind::LaterCompletion;
 }
 
 inline std::string list_key(ListKind kind) {
@@ -134,8 +142,13 @@ inline std::string actor_list(uint64_t hash) {
     return key;
 }
 
-// Item types that are deeper or longer have no list, and are found through the index on keys.
-inline constexpr int kMaxListedTypeDepth = 2;
-inline constexpr size_t kMaxListedTypeBytes = 255;
+inline int32_t column_number(FieldId field, int32_t chunk) {
+    return field << 16 | chunk;
+}
+
+// With a NUL after it, this is the key of a text's list.
+inline std::string text_list_start(FieldId field, std::string_view text) {
+    return list_key(ListKind::FieldText).append(1, static_cast<char>(field)).append(text);
+}
 
 }  // namespace tagging

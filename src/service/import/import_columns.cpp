@@ -35,7 +35,8 @@ constexpr std::array<ColumnDefinition, kImportColumns> kColumnDefinitions = {
       " added addedon addeddate date dateadded created createdat createdon createddate creationdate"
       " datecreated insertedat taggedat taggedon timestamp ",
       TIMESTAMPTZOID, "timestamptz"},
-     {"item_created_at", " itemcreated itemdate ", TIMESTAMPTZOID, "timestamptz"}}};
+     {"item_created_at", " itemcreated itemdate ", TIMESTAMPTZOID, "timestamptz"},
+     {"fields"}}};
 
 constexpr std::string_view kHintForNumbers =
     "Convert it in a view: to_timestamp takes the seconds since 1970.";

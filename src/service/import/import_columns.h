@@ -20,9 +20,10 @@ enum class ImportColumn : uint8_t {
     State,
     AddedBy,
     AddedAt,
-    ItemCreatedAt
+    ItemCreatedAt,
+    Fields
 };
-inline constexpr size_t kImportColumns = 12;
+inline constexpr size_t kImportColumns = 13;
 
 // A date that shows the others to be misread, so that skipping its row is not enough.
 struct WrongDateStyle : Error {

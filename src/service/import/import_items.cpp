@@ -23,8 +23,12 @@ class ItemImporter {
         for (items_.rewind(); !items_.done() && !report_.will_fail();) {
             for (const std::string& packed : insert_new(loader)) {
                 unpack_item(packed, item_);
-                edit_item(writer_, item_.key, {}, IfMissing::Create,
-                          [&](ItemEdit& edit) { apply_rows(edit); });
+                edit_item(writer_, item_.key, {}, IfMissing::Create, [&](ItemEdit& edit) {
+                    if (edit.is_new()) {
+                        edit.set_created_at(item_.arrival().time);
+                    }
+                    apply_rows(edit);
+                });
             }
             report_.note_written(std::exchange(changed_, 0), std::exchange(unchanged_, 0));
         }
@@ -47,6 +51,8 @@ class ItemImporter {
                     continue;
                 }
                 ItemEdit edit(writer_, blank_item(writer_.tenant().id, item_.key), {});
+                const Microseconds created_at = item_.arrival().time;
+                edit.set_created_at(created_at, loader.is_in_sequence(created_at));
                 apply_rows(edit);
                 if (std::optional<Item> row = edit.take_new_row(loader.next_number())) {
                     loader.add(std::move(*row));
@@ -58,9 +64,6 @@ class ItemImporter {
 
     void apply_rows(ItemEdit& edit) {
         bool exists = !edit.is_new();
-        if (!exists) {
-            edit.set_created_at(item_.arrival().time);
-        }
         keep_rows(
             item_,
             [&](const ImportRow& row) {
@@ -75,8 +78,10 @@ class ItemImporter {
         const auto verdict_of = [](const Tagging& one) { return std::pair(one.standing, one.confidence); };
         verdicts_.resize(edit.taggings().size());
         std::ranges::transform(edit.taggings(), verdicts_.begin(), verdict_of);
+        const size_t field_changes = edit.field_changes();
         tags_.apply(row, edit);
-        return !std::ranges::equal(edit.taggings(), verdicts_, {}, verdict_of);
+        return edit.field_changes() != field_changes ||
+               !std::ranges::equal(edit.taggings(), verdicts_, {}, verdict_of);
     }
 
     void refuse(const ImportRow& row, const Error& error) {

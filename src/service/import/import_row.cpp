@@ -12,7 +12,8 @@ enum RowPart : uint8_t {
     kHasActor = 4,
     kHasConfidence = 8,
     kHasRestricted = 16,
-    kIsRestricted = 32
+    kIsRestricted = 32,
+    kHasFields = 64
 };
 
 // A packed row stays on this machine, so its numbers need no byte order.
@@ -63,14 +64,14 @@ Arrival ImportItem::arrival() const {
 void pack_row(std::string& out, const ImportRow& row) {
     constexpr size_t kMaxBytesBesideTexts = 80;
     const Placement& placement = row.placement;
-    const size_t texts =
-        row.spelling.size() + placement.scope.value_or("").size() + row.actor.value_or("").size();
+    const size_t texts = row.spelling.size() + row.fields.size() + placement.scope.value_or("").size() +
+                         row.actor.value_or("").size();
     append_at_most(out, kMaxBytesBesideTexts + texts, [&](ByteWriter& packed) {
-        packed.push_back(static_cast<char>((row.item_created_at ? kHasCreatedAt : 0) |
-                                           (placement.scope ? kHasScope : 0) | (row.actor ? kHasActor : 0) |
-                                           (row.confidence ? kHasConfidence : 0) |
-                                           (placement.restricted ? kHasRestricted : 0) |
-                                           (placement.restricted == true ? kIsRestricted : 0)));
+        packed.push_back(static_cast<char>(
+            (row.item_created_at ? kHasCreatedAt : 0) | (placement.scope ? kHasScope : 0) |
+            (row.actor ? kHasActor : 0) | (row.confidence ? kHasConfidence : 0) |
+            (placement.restricted ? kHasRestricted : 0) | (row.fields.empty() ? 0 : kHasFields) |
+            (placement.restricted == true ? kIsRestricted : 0)));
         put_native(packed, row.source);
         put_native(packed, row.state);
         put_native(packed, row.added_at);
@@ -88,6 +89,9 @@ void pack_row(std::string& out, const ImportRow& row) {
         }
         if (row.confidence) {
             put_native(packed, *row.confidence);
+        }
+        if (!row.fields.empty()) {
+            put_text(packed, row.fields);
         }
     });
 }
@@ -113,6 +117,9 @@ void pack_row(std::string& out, const ImportRow& row) {
         }
         if ((parts & kHasConfidence) != 0) {
             row.confidence = read_native<double>(reader);
+        }
+        if ((parts & kHasFields) != 0) {
+            row.fields = reader.text();
         }
         if ((parts & kHasRestricted) != 0) {
             row.placement.restricted = (parts & kIsRestricted) != 0;

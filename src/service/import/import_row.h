@@ -25,6 +25,7 @@ struct ImportRow {
     std::optional<Microseconds> item_created_at;
     std::string_view spelling;     // the tag as given and, after a NUL, its name; empty for no tag
     uint32_t spelling_number = 0;  // in its ImportPlan
+    std::string_view fields;       // JSON; empty for none
     Placement placement;
     Actor actor;
     std::optional<double> confidence;

@@ -62,6 +62,7 @@ void read_tagging(const ImportColumns& columns, ImportRow& row, std::string& spe
     }
     row.placement.restricted = columns.value<bool>(ImportColumn::Restricted);
     row.actor = check_actor(columns.text(ImportColumn::AddedBy));
+    row.fields = columns.unless_blank(ImportColumn::Fields).value_or("");
     row.spelling = columns.unless_blank(ImportColumn::Tag).value_or("");
     if (row.has_tag()) {
         read_tagging(columns, row, spelling);

@@ -5,6 +5,7 @@
 
 #include "core/base/sorting.h"
 #include "core/names/name.h"
+#include "pg/parse.h"
 
 namespace tagging {
 namespace {
@@ -198,6 +199,7 @@ void ImportTags::report_folded(ImportReport& report) {
 
 void ImportTags::apply(const ImportRow& row, ItemEdit& edit) {
     edit.check(row.placement);
+    const GivenValues& values = values_in(row.fields);
     if (row.has_tag()) {
         const TagHead* root = roots_[row.spelling_number];
         if (root == nullptr) {
@@ -212,6 +214,25 @@ void ImportTags::apply(const ImportRow& row, ItemEdit& edit) {
         edit.add(*root, row.tagging(writer_), Repeat::SameActor);
     }
     edit.place(row.placement);
+    set_values(edit, values);
+}
+
+// The rows of an item mostly repeat its fields.
+const GivenValues& ImportTags::values_in(std::string_view json) {
+    if (json != last_json_) {
+        GivenValues values;
+        if (!json.empty()) {
+            scratch_.run([&] {
+                const pg::Json object = pg::Json::of({pg::parse_value(JSONBOID, json)});
+                if (object.kind() != pg::Json::Kind::Null) {
+                    values = given_values(writer_, object);
+                }
+            });
+        }
+        last_values_ = std::move(values);
+        last_json_ = json;
+    }
+    return last_values_;
 }
 
 }  // namespace tagging

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "service/import/import_plan.h"
+#include "service/write/fields.h"
 
 namespace tagging {
 
@@ -32,6 +33,7 @@ class ImportTags {
     const TagHead& find_or_draft(uint32_t spelling, std::string_view drafted_identity);
     Draft* draft_for(uint32_t spelling);
     void hold_for_review();
+    const GivenValues& values_in(std::string_view json);
     void pin_names(const std::vector<std::pair<uint32_t, TagId>>& named);
 
     Writer& writer_;
@@ -39,6 +41,10 @@ class ImportTags {
     std::deque<Draft> drafts_;            // in the order of their identities
     std::vector<const TagHead*> roots_;   // by spelling; null for one that is refused
     std::map<uint32_t, Error> refusals_;  // by spelling
+
+    pg::Scratch scratch_;
+    std::string last_json_;
+    GivenValues last_values_;
 };
 
 }  // namespace tagging

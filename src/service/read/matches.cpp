@@ -108,11 +108,6 @@ class Planner {
     std::map<Prefix, ItemSet> by_prefix_;
 };
 
-ItemSet items_of_type(Reader& reader, std::string_view type) {
-    const std::optional<ItemSet> listed = reader.index.items_of_type(type);
-    return listed ? *listed : set_of(reader.items.numbers_of_type(type));
-}
-
 void collect_named(Vocabulary& vocabulary, const Query& query, std::vector<TagId>& roots) {
     if (query.kind == Query::Kind::Name) {
         roots.push_back(vocabulary.find_id(query.identity, query.spelling));
@@ -132,7 +127,7 @@ ItemSet reachable_matches(Visibility& visibility, const Filter& filter) {
         sort_unique(distinct);
         std::vector<ItemSet> types;
         for (const std::optional<std::string_view>& type : distinct) {
-            types.push_back(type ? items_of_type(visibility.reader(), *type) : nullptr);
+            types.push_back(type ? visibility.reader().index.items_of_type(*type) : nullptr);
         }
         matches.required.push_back(union_of(std::move(types)));
     }

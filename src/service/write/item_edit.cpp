@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/sorting.h"
+#include "service/fields/values.h"
 #include "service/read/taggings.h"
 #include "storage/index/entries.h"
 
@@ -85,6 +86,25 @@ void ItemEdit::move_to(std::string_view scope) {
 void ItemEdit::set_restricted(bool restricted) {
     place({});
     item_.restricted = restricted;
+}
+
+void ItemEdit::set_created_at(Microseconds time, bool in_sequence) {
+    if (is_new() || time != item_.created_at) {
+        item_.created_at = time;
+        item_.backdated = !in_sequence;
+    }
+}
+
+void ItemEdit::set_field(const Field& field, std::optional<FieldValue> value) {
+    const auto earlier =
+        std::ranges::find(field_changes_, field.id, [](const auto& change) { return change.first.id; });
+    if (earlier == field_changes_.end() && value != value_in(item_.packed_values, field.id)) {
+        field_changes_.emplace_back(field, std::move(value));
+        ++field_change_count_;
+    } else if (earlier != field_changes_.end() && value != earlier->second) {
+        earlier->second = std::move(value);
+        ++field_change_count_;
+    }
 }
 
 // The limit applies to tags and to suggestions separately. Only what the actor sees counts, so that hidden
@@ -248,8 +268,7 @@ void ItemEdit::emit_about(const TagHead& root, const Tagging* before, const Tagg
     writer_.emit(event);
 }
 
-void ItemEdit::emit_about_item(std::string_view kind) {
-    JsonObject detail;
+void ItemEdit::emit_about_item(std::string_view kind, JsonObject detail) {
     detail.add("scope", scope_or_null(item_.scope)).add("restricted", item_.restricted);
     if (before_ && before_->scope != item_.scope) {
         detail.add("from_scope", scope_or_null(before_->scope));
@@ -275,6 +294,36 @@ void ItemEdit::emit_differences(const std::vector<Tagging>& before) {
     }
 }
 
+// Puts them in the row, the index and an event.
+void ItemEdit::record_field_changes() {
+    JsonObject changed;
+    if (before_ && before_->created_at != item_.created_at) {
+        add_value(changed, "created_at", FieldType::Timestamptz, {item_.created_at});
+    }
+    std::vector<StoredValue> values = unpack_values(item_.packed_values);
+    for (auto& [field, value] : field_changes_) {
+        auto place = std::ranges::lower_bound(values, field.id, {}, &StoredValue::field);
+        const bool was_set = place != values.end() && place->field == field.id;
+        if (was_set) {
+            index_value(writer_.changes(), item_.number, *place);
+            place = values.erase(place);
+        }
+        if (!value) {
+            changed.add(field.name, std::optional<bool>());
+            continue;
+        }
+        place = values.insert(place, {field.id, field.type, std::move(*value)});
+        index_value(writer_.changes(), item_.number, *place);
+        if (writer_.emits_events()) {
+            add_value(changed, field.name, field.type, place->value);
+        }
+    }
+    item_.packed_values = pack_values(values);
+    if (!changed.empty()) {
+        emit_about_item("fields_set", JsonObject().add("fields", changed));
+    }
+}
+
 void ItemEdit::save() {
     if (!exists_) {
         taggings_.clear();
@@ -282,7 +331,17 @@ void ItemEdit::save() {
     std::string packed = pack_taggings(taggings_);
     const bool moved = before_->scope != item_.scope;
     const bool restriction_changed = before_->restricted != item_.restricted;
-    if (exists_ && !restated_ && !moved && !restriction_changed && packed == item_.packed_taggings) {
+    const bool redated = before_->created_at != item_.created_at;
+    const std::string old_values = item_.packed_values;
+    if (exists_ && (redated || !field_changes_.empty())) {
+        record_field_changes();
+    }
+    if (exists_ && !restated_ && !moved && !restriction_changed && !redated &&
+        packed == item_.packed_taggings) {
+        if (item_.packed_values != old_values) {
+            writer_.tables().items.update(item_);
+            writer_.store().advance();
+        }
         return;
     }
     const std::vector<Tagging> old_taggings = item_.taggings();
@@ -303,6 +362,9 @@ void ItemEdit::save() {
         item_.packed_taggings = std::move(packed);
         writer_.tables().items.update(item_);
     } else {
+        for (const StoredValue& value : unpack_values(old_values)) {
+            index_value(writer_.changes(), item_.number, value);
+        }
         emit_about_item("item_deleted");
         writer_.tables().items.erase(item_);
     }
@@ -321,6 +383,9 @@ std::optional<Item> ItemEdit::take_new_row(ItemNumber number) {
         emit_about_item("item_created");
     }
     emit_differences({});
+    if (!field_changes_.empty()) {
+        record_field_changes();
+    }
     return std::move(item_);
 }
 
@@ -347,7 +412,7 @@ void edit_item(Writer& writer, std::string_view key, Actor actor, IfMissing if_m
     ItemTable& items = writer.tables().items;
     const auto create = [&](ItemNumber number) {
         ItemEdit editing(writer, blank_item(writer.tenant().id, key), actor);
-        editing.set_created_at(current_time());
+        editing.set_created_at(current_time(), true);
         edit(editing);
         return editing.take_new_row(number);
     };

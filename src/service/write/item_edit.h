@@ -35,7 +35,11 @@ class ItemEdit {
     void place(const Placement& placement);
     void move_to(std::string_view scope);
     void set_restricted(bool restricted);
-    void set_created_at(Microseconds time) { item_.created_at = time; }
+    // `in_sequence` promises that the item is new, and that no later one will be older nor earlier one newer.
+    void set_created_at(Microseconds time, bool in_sequence = false);
+    // The field comes from writable_field. No value unsets it.
+    void set_field(const Field& field, std::optional<FieldValue> value);
+    [[nodiscard]] size_t field_changes() const { return field_change_count_; }
     void erase() { exists_ = false; }
 
     // `root` replaces the tagging's tag.
@@ -58,7 +62,8 @@ class ItemEdit {
     void check_room_for(const TagHead& root, const Tagging& tagging) const;
     void emit_differences(const std::vector<Tagging>& before);
     void emit_about(const TagHead& root, const Tagging* before, const Tagging* after);
-    void emit_about_item(std::string_view kind);
+    void emit_about_item(std::string_view kind, JsonObject detail = {});
+    void record_field_changes();
 
     Writer& writer_;
     Actor actor_;
@@ -68,6 +73,10 @@ class ItemEdit {
     bool restated_ = false;
     std::vector<Tagging> taggings_;
     std::vector<const TagHead*> roots_;  // of each tagging's tag
+
+    // For each field that has changed, its new value.
+    std::vector<std::pair<Field, std::optional<FieldValue>>> field_changes_;
+    size_t field_change_count_ = 0;
 };
 
 // Locks an item, or begins a new one, runs `edit` on it, and saves it.

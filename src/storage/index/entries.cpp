@@ -36,6 +36,15 @@ struct Record {
     }
 };
 
+void index_number(Changes& changes, ItemNumber item, FieldId field, int64_t value) {
+    changes.add(ListKind::FieldColumn, column_number(field, chunk_of(item)), {item, value});
+    changes.add(ListKind::FieldOrder, field, {value, item});
+}
+
+void index_text(Changes& changes, ItemNumber item, FieldId field, std::string_view text) {
+    changes.add(text_list_start(field, text).append(1, '\0'), {item});
+}
+
 void index_place(Changes& changes, const ItemHead& item) {
     Record{item.key, item.restricted ? kRestricted : 0U, item.scope}.add_to(changes, ListKind::ItemRecord,
                                                                             item.number);
@@ -45,10 +54,12 @@ void index_place(Changes& changes, const ItemHead& item) {
     if (item.restricted) {
         changes.add(ListKind::Restricted, entry);
     }
-    const std::string_view key = item.key;
-    for (size_t colon = key.find(':'); colon != std::string_view::npos && type_has_list(key.substr(0, colon));
-         colon = key.find(':', colon + 1)) {
-        changes.add(list_key(ListKind::Type, key.substr(0, colon)), entry);
+    if (item.backdated) {
+        changes.add(ListKind::Backdated, entry);
+    }
+    index_number(changes, item.number, kCreatedAtField, item.created_at);
+    if (const std::optional<std::string_view> type = item_type_of(item.key)) {
+        index_text(changes, item.number, kItemTypeField, *type);
     }
 }
 
@@ -86,10 +97,6 @@ bool index_tagging(Changes& changes, const ItemHead& item, std::span<const Taggi
 }
 
 }  // namespace
-
-bool type_has_list(std::string_view type) {
-    return type.size() <= kMaxListedTypeBytes && std::ranges::count(type, ':') < kMaxListedTypeDepth;
-}
 
 [[gnu::flatten]] void index_item(Changes& changes, const ItemHead& item, const std::vector<Tagging>& taggings,
                                  Sign sign) {
@@ -134,6 +141,19 @@ bool type_has_list(std::string_view type) {
     sort_unique(actors);
     for (const uint64_t actor : actors) {
         changes.add(actor_list(actor), {item.number});
+    }
+}
+
+void index_value(Changes& changes, ItemNumber item, const StoredValue& stored) {
+    changes.add(ListKind::FieldSet, stored.field, {item});
+    if (is_numeric(stored.type)) {
+        index_number(changes, item, stored.field, stored.value.number);
+    } else if (stored.type == FieldType::Text) {
+        index_text(changes, item, stored.field, stored.value.text);
+    } else {
+        for_each_word(stored.value.text, [&](std::string_view word, std::span<const uint16_t> /*positions*/) {
+            index_text(changes, item, stored.field, word);
+        });
     }
 }
 

@@ -10,15 +10,14 @@ namespace tagging {
 enum class Sign : int8_t { Remove = -1, Add = 1 };
 
 void index_item(Changes& changes, const ItemHead& item, const std::vector<Tagging>& taggings, Sign sign);
-void index_tag(Changes& changes, const TagHead& tag);  // adds it, or removes it if it was added
+// These two add an entry, or remove it if it was added.
+void index_value(Changes& changes, ItemNumber item, const StoredValue& stored);
+void index_tag(Changes& changes, const TagHead& tag);
 void index_name(Changes& changes, const Name& name, Sign sign);
 
 // These read what the functions above wrote.
 ItemSummary item_in_record(ItemNumber number, std::string record);
 TagHead tag_in_record(TagId id, std::string_view record);  // but for its tenant and its merge
 NameEntry name_in_list(std::string_view list, TagId tag);
-
-// True if items of this type, given without its last colon, have a list.
-bool type_has_list(std::string_view type);
 
 }  // namespace tagging

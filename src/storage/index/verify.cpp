@@ -7,15 +7,24 @@
 #include "storage/index/entries.h"
 #include "storage/tables/row_checks.h"
 
+extern "C" {
+#include <utils/timestamp.h>
+}
+
 namespace tagging {
 namespace {
 
 constexpr size_t kMaxProblems = 100;
 
-void derive_entries(pg::Store& store, TenantId tenant, Sign sign, Changes& changes) {
+void derive_entries(pg::Store& store, TenantId tenant, Sign sign, Changes& changes, auto prepare) {
     const pg::Where whole_tenant = pg::Where().is(tenant);
-    store.scan<Item>(whole_tenant,
-                     [&](const Item& item) { index_item(changes, item, item.taggings(), sign); });
+    store.scan<Item>(whole_tenant, [&](Item& item) {
+        prepare(item);
+        index_item(changes, item, item.taggings(), sign);
+        for (const StoredValue& value : unpack_values(item.packed_values)) {
+            index_value(changes, item.number, value);
+        }
+    });
     store.scan<TagHead>(whole_tenant, [&](const TagHead& tag) { index_tag(changes, tag); });
     store.scan<Name>(whole_tenant, [&](const Name& name) { index_name(changes, name, sign); });
 }
@@ -118,7 +127,7 @@ class Verifier {
         if (problems_.size() > problems_before || problems_.size() == kMaxProblems) {
             return difference.discard();
         }
-        derive_entries(store_, tenant_.id, Sign::Remove, difference.changes());
+        derive_entries(store_, tenant_.id, Sign::Remove, difference.changes(), [](const Item&) {});
         read_log(store_, tenant_.id, compacted, nullptr,
                  [&](const LogEntry& entry) { difference.add(std::string(entry.bytes)); });
         difference.take_lists([&](std::string_view list, std::span<const Entry> wrong) {
@@ -139,7 +148,16 @@ std::vector<std::string> problems_of(pg::Store& store, const Tenant& tenant) {
 
 void rebuild_index(pg::Store& store, TenantId tenant) {
     ChangeSorter entries;
-    derive_entries(store, tenant, Sign::Add, entries.changes());
+    // Rows from 0.1.0 have no marks, and those from another server may be ahead of our clock.
+    Microseconds latest = INT64_MIN;
+    const Microseconds now = GetCurrentTimestamp();
+    derive_entries(store, tenant, Sign::Add, entries.changes(), [&](Item& item) {
+        if (!item.backdated && (item.created_at < latest || item.created_at > now)) {
+            item.backdated = true;
+            store.update(item);
+        }
+        latest = item.backdated ? latest : item.created_at;
+    });
     drop_index(store, tenant);
     start_index(store, tenant, entries);
 }

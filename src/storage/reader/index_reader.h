@@ -51,8 +51,9 @@ class IndexReader final : public VocabularySource {
     // And perhaps those of another actor.
     ItemSet items_tagged_by(std::string_view actor) { return lists_.items(actor_list(stable_hash(actor))); }
 
-    // No value for a type that is too long or too deep for the index.
-    std::optional<ItemSet> items_of_type(std::string_view type);
+    // Those whose keys start with a type and a colon.
+    ItemSet items_of_type(std::string_view type);
+    ItemSet items_with_field(FieldId field) { return lists_.items(list_key(ListKind::FieldSet, field)); }
 
     // `names` is asked only for a key that the cache lacks.
     using Scopes = LruMap<ScopeSet>::Slot;

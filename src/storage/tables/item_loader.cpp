@@ -1,5 +1,9 @@
 #include "storage/tables/item_loader.h"
 
+extern "C" {
+#include <utils/timestamp.h>
+}
+
 namespace tagging {
 namespace {
 
@@ -34,7 +38,13 @@ ItemLoader::ItemLoader(pg::Store& store, TenantId tenant, bool is_new_tenant, pg
 void ItemLoader::insert_batch(const std::function<void()>& fill) {
     store_.in_turn<Item>(tenant_, [&] {
         first_in_batch_ = keys_come_last_ ? inserted_ + 1 : next_item_number(store_, tenant_);
+        now_ = GetCurrentTimestamp();
+        if (first_in_batch_ != last_in_batch_ + 1) {
+            const auto before = store_.find<ItemHead>(pg::Where().is(tenant_, first_in_batch_ - 1));
+            latest_ = before && !before->backdated ? before->created_at : INT64_MAX;
+        }
         fill();
+        last_in_batch_ = next_number() - 1;
         const std::vector<ItemPointerData> places = store_.insert_all(batch_);
         for (size_t i = 0; i < batch_.size() && keys_come_last_; ++i) {
             const InsertedRow row{batch_[i].number, places[i]};
@@ -44,6 +54,11 @@ void ItemLoader::insert_batch(const std::function<void()>& fill) {
         batch_.clear();
     });
     store_.refresh();
+}
+
+void ItemLoader::add(Item item) {
+    latest_ = item.backdated ? latest_ : item.created_at;
+    batch_.push_back(std::move(item));
 }
 
 bool ItemLoader::is_taken(std::string_view key) {

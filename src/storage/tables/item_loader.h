@@ -11,14 +11,16 @@ class ItemLoader {
     // If this call created the tenant, the keys are indexed last and in order, which is far quicker.
     ItemLoader(pg::Store& store, TenantId tenant, bool is_new_tenant, pg::Sorter sorter);
 
-    // Others wait to create items in the tenant while `fill` runs. Only it may use the three functions below.
+    // Others wait to create items in the tenant while `fill` runs. Only it may use the four functions below.
     void insert_batch(const std::function<void()>& fill);
 
     bool is_taken(std::string_view key);
     [[nodiscard]] ItemNumber next_number() const {
         return first_in_batch_ + static_cast<ItemNumber>(batch_.size());
     }
-    void add(Item item) { batch_.push_back(std::move(item)); }
+    // Whether the next item, if it is created at that time, leaves the numbers in the order of age.
+    [[nodiscard]] bool is_in_sequence(Microseconds time) const { return time >= latest_ && time <= now_; }
+    void add(Item item);
 
     void finish();
 
@@ -29,6 +31,9 @@ class ItemLoader {
     pg::Sorter keys_;
     ItemNumber inserted_ = 0;
     ItemNumber first_in_batch_ = 0;
+    ItemNumber last_in_batch_ = 0;
+    Microseconds latest_ = INT64_MIN;
+    Microseconds now_ = 0;
     std::vector<Item> batch_;
 };
 

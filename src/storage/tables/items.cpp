@@ -16,16 +16,6 @@ std::optional<Item> ItemTable::find(std::string_view key) {
     return store_.find<Item>(pg::Where(Item::kByKey).is(tenant_, key));
 }
 
-std::vector<ItemNumber> ItemTable::numbers_of_type(std::string_view type) {
-    std::vector<ItemNumber> numbers;
-    // A semicolon is the byte after a colon.
-    store_.scan<ItemHead>(
-        pg::Where(Item::kByKey).is(tenant_).from(concat(type, ":")).before(concat(type, ";")),
-        [&](const ItemHead& item) { numbers.push_back(item.number); });
-    std::ranges::sort(numbers);
-    return numbers;
-}
-
 void ItemTable::walk_keys(std::string_view after, const std::function<pg::Verdict(ItemNumber)>& screen,
                           const std::function<bool(ItemSummary&)>& visit) {
     constexpr int kKeyInIndex = 1;

@@ -8,6 +8,7 @@
 
 extern "C" {
 #include <datatype/timestamp.h>
+#include <mb/pg_wchar.h>
 }
 
 namespace tagging {
@@ -21,10 +22,35 @@ bool is_within(Enum value, Enum last) {
     return value >= Enum{} && value <= last;
 }
 
-bool is_possible(const Tagging& tagging) {
+bool is_possible_tagging(const Tagging& tagging) {
     const double confidence = tagging.confidence.value_or(0);
     return IS_VALID_TIMESTAMP(tagging.added_at) && confidence >= 0 && confidence <= 1 &&
            (tagging.by_model() ? tagging.confidence.has_value() : tagging.active());
+}
+
+bool is_text(std::string_view bytes) {
+    return pg_verifymbstr(bytes.data(), static_cast<int>(bytes.size()), true);
+}
+
+bool is_possible(const StoredValue& stored, const std::vector<Field>& fields) {
+    const auto field = std::ranges::find(fields, stored.field, &Field::id);
+    const auto& [number, text] = stored.value;
+    bool possible = field != fields.end() && field->type == stored.type;
+    switch (stored.type) {
+        case FieldType::Timestamptz:
+            return possible && (IS_VALID_TIMESTAMP(number) || TIMESTAMP_NOT_FINITE(number));
+        case FieldType::Boolean:
+            return possible && (number == 0 || number == 1);
+        case FieldType::Text:
+            return possible && text.size() <= kMaxFieldTextBytes && is_text(text);
+        case FieldType::Tsvector:
+            for_each_word(text, [&](std::string_view word, auto /*positions*/) {
+                possible = possible && is_text(word);
+            });
+            return possible;
+        default:
+            return possible;
+    }
 }
 
 class RowChecker {
@@ -33,6 +59,9 @@ class RowChecker {
         : store_(store), tenant_(tenant), report_(report) {}
 
     bool run() {
+        require_possible(is_sound([&] { fields_ = unpack_fields(tenant_.packed_fields); }) &&
+                             std::ranges::all_of(fields_, is_text, &Field::name),
+                         "tenant", tenant_.name);
         scan<TagHead>(&RowChecker::check_tag);
         if (highest_id_ - tag_count_ > kMaxUnusedTagIds) {
             require_possible(false, "tag", std::to_string(highest_id_));
@@ -120,8 +149,16 @@ class RowChecker {
             report_(concat("item ", in_quotes(item.key),
                            " has a scope, but the tenant is marked as having none"));
         }
+        bool possible = true;
+        const auto check_values = [&] {
+            for (const StoredValue& value : unpack_values(item.packed_values)) {
+                possible = possible && is_possible(value, fields_);
+            }
+        };
+        require_possible(is_sound(check_values) && possible, "a field of item", item.key);
         std::vector<Tagging> taggings;
-        if (!is_sound([&] { taggings = item.taggings(); }) || !std::ranges::all_of(taggings, is_possible)) {
+        if (!is_sound([&] { taggings = item.taggings(); }) ||
+            !std::ranges::all_of(taggings, is_possible_tagging)) {
             report_(concat("the stored tags of item ", in_quotes(item.key), " are corrupt"));
             indexable_ = false;
         }
@@ -133,6 +170,7 @@ class RowChecker {
     pg::Store& store_;
     const Tenant& tenant_;
     const std::function<void(std::string)>& report_;
+    std::vector<Field> fields_;
     std::vector<TagId> live_;
     std::map<TagId, TagId> target_of_;
     int64_t tag_count_ = 0;

@@ -3,6 +3,7 @@
 
 #include "core/base/sorting.h"
 #include "core/index/block.h"
+#include "core/records/fields.h"
 #include "core/records/tagging.h"
 #include "pg/store.h"
 
@@ -19,8 +20,9 @@ constexpr size_t kMaxItemKeyBytes = 2000;
 enum class Presence : int16_t { Here, Leaving, Away, Arriving };
 
 struct Tenant : pg::Stored {
-    static inline const pg::TableName kTable{
-        "tenants", "id name created_at presence uses_scopes has_rules", {"tenants_pkey", "tenants_name_key"}};
+    static inline const pg::TableName kTable{"tenants",
+                                             "id name created_at presence uses_scopes has_rules fields",
+                                             {"tenants_pkey", "tenants_name_key"}};
     static constexpr int kByName = 1;
 
     TenantId id = 0;
@@ -29,8 +31,9 @@ struct Tenant : pg::Stored {
     Presence presence = Presence::Here;
     bool uses_scopes = false;
     bool has_rules = false;
+    std::string packed_fields = {};
 
-    auto fields() { return std::tie(id, name, created_at, presence, uses_scopes, has_rules); }
+    auto fields() { return std::tie(id, name, created_at, presence, uses_scopes, has_rules, packed_fields); }
 };
 
 // No value means that the defaults decide. configure() takes its arguments in this order.
@@ -120,23 +123,26 @@ struct ItemSummary {
 };
 
 struct ItemHead : pg::Stored, ItemSummary {
-    static inline const pg::TableName kTable{"items",
-                                             "tenant_id number created_at restricted key scope applications",
-                                             {"items_pkey", "items_by_key"}};
+    static inline const pg::TableName kTable{
+        "items",
+        "tenant_id number created_at backdated restricted key scope applications fields",
+        {"items_pkey", "items_by_key"}};
     static constexpr int kByKey = 1;
 
     TenantId tenant = 0;
     Microseconds created_at = 0;
+    bool backdated = false;  // among the items that are not, a higher number is never older
 
-    auto fields() { return std::tie(tenant, number, created_at, restricted, key, scope); }
+    auto fields() { return std::tie(tenant, number, created_at, backdated, restricted, key, scope); }
 };
 
 struct Item : ItemHead {
     std::string packed_taggings;
+    std::string packed_values;
 
     [[nodiscard]] std::vector<Tagging> taggings() const { return unpack_taggings(packed_taggings); }
 
-    auto fields() { return std::tuple_cat(ItemHead::fields(), std::tie(packed_taggings)); }
+    auto fields() { return std::tuple_cat(ItemHead::fields(), std::tie(packed_taggings, packed_values)); }
 };
 
 // The number of an item that was the newest when it was deleted.

@@ -153,6 +153,20 @@ void note_use_of_scopes(pg::Store& store, Tenant& tenant) {
     }
 }
 
+void change_fields(pg::Store& store, Tenant& tenant, const std::function<void(std::vector<Field>&)>& change) {
+    // An import tries its rows on a tenant that has no row yet.
+    const bool is_stored = ItemPointerIsValid(&tenant.place);
+    if (is_stored) {
+        tenant = lock_row(store, tenant.name, LockTupleNoKeyExclusive).value();
+    }
+    std::vector<Field> fields = unpack_fields(tenant.packed_fields);
+    change(fields);
+    const std::string packed = pack_fields(fields);
+    if (std::exchange(tenant.packed_fields, packed) != packed && is_stored) {
+        write_new_version(store, tenant);
+    }
+}
+
 void note_use_of_rules(pg::Store& store, Tenant& tenant) {
     if (!std::exchange(tenant.has_rules, true)) {
         write_new_version(store, tenant);

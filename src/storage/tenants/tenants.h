@@ -34,6 +34,8 @@ std::optional<HeldTenant> hold_tenant(pg::Store& store, std::string_view name, H
 
 // Must come before the caller's other writes: it can wait for a curator, who may be waiting for those.
 void note_use_of_scopes(pg::Store& store, Tenant& tenant);
+// On the same condition. `change` is given the latest definitions.
+void change_fields(pg::Store& store, Tenant& tenant, const std::function<void(std::vector<Field>&)>& change);
 // The tenant must be held for a sweep.
 void note_use_of_rules(pg::Store& store, Tenant& tenant);
 
