@@ -15,7 +15,7 @@ from dataset import OURS, Dataset, Store
 from entrants import SLOW_CALL, Entrant, Peer
 from generator import Shape
 from peer_queries import Plan
-from queries import Edit, Query
+from queries import Change, Query
 from results import Cost, Results, Timing
 from traffic import Kinds, Traffic, fresh
 
@@ -48,7 +48,8 @@ def compare(queries: Sequence[Query], samples: dict[str, Sample]) -> None:
     for name, sample in others:
         for query, mine, theirs in zip(queries, expected.answers, sample.answers, strict=True):
             if mine != theirs and query.essence(mine) != query.essence(theirs):
-                raise Failure(f"answers differ for {query!r:.500}\n{first}: {mine!r:.500}\n{name}: {theirs!r:.500}")
+                raise Failure(f"answers differ for {query!r:.500}\n{first}: {query.essence(mine)!r:.2000}\n"
+                              f"{name}: {query.essence(theirs)!r:.2000}")
 
 
 @dataclass
@@ -78,10 +79,10 @@ class _Heat:
         for entrant, plan in self.plans.items():
             entrant.serve(queries, plan, pace.seconds / 2)
 
-    def run_batch(self, entrants: Sequence[Entrant], edits: Iterator[Edit], pace: Pace) -> bool:
+    def run_batch(self, entrants: Sequence[Entrant], edits: Iterator[Change], pace: Pace) -> bool:
         """Returns whether there are to be more."""
         start, queries = time.monotonic(), list(islice(self.queries, pace.batch))
-        requests: list[Query | Edit] = []
+        requests: list[Query | Change] = []
         for place in range(0, len(queries), pace.reads_per_edit):
             requests += [next(edits), *queries[place:place + pace.reads_per_edit]]
         samples = {entrant: entrant.serve(requests, self.plans.get(entrant)) for entrant in entrants}
@@ -118,6 +119,10 @@ class Bench:
     def lone_tenant(self, items: int = FULL_ITEMS) -> Dataset:
         return self.dataset(Shape(self.scaled(items, least=100), self.seed))
 
+    def many_tenants(self, tenants: int = 3_000, items: int = 3_000_000, size_exponent: float = 0.7) -> Dataset:
+        return self.dataset(Shape(self.scaled(items), self.seed, tags=500, tag_exponent=1, scopes=10,
+                                  tenants=self.scaled(tenants, least=2), size_exponent=size_exponent))
+
     def chosen(self, kinds: Kinds) -> Kinds:
         return {label: draw for label, draw in kinds.items() if re.search(self.only, label)}
 
@@ -148,9 +153,9 @@ class Bench:
             heat.warm_up(entrants, pace.warm_up)
             if pace.ageing:
                 heat.age(pace)
-        running = heats
+        running, changes = heats, traffic.changes()
         while running:
-            running = [heat for heat in running if heat.run_batch(entrants, traffic.edits, pace)]
+            running = [heat for heat in running if heat.run_batch(entrants, changes, pace)]
         return [Timing(heat.label, len(heat.totals[entrants[0]].seconds),
                        {entrant.name: Cost.of(total) for entrant, total in heat.totals.items()}) for heat in heats]
 

@@ -7,7 +7,7 @@ from clients import Call, Sample, Script, Session, TimedOut
 from dataset import Store
 from peer_queries import GENERIC, PLANS, Plan, can_answer, read_call
 from peers import edit_call
-from queries import Edit, Query, our_call
+from queries import Change, Edit, Query, our_call
 
 SLOW_CALL = 0.003  # seconds; past this, parallel plans are tried, and a peer far behind the best is left out
 
@@ -35,12 +35,13 @@ class Entrant:
         for reader in self.readers:
             reader.execute(settings)
 
-    def serve(self, requests: Sequence[Query | Edit], plan: Plan | None = GENERIC, seconds: float = math.inf) -> Sample:
+    def serve(self, requests: Sequence[Query | Change], plan: Plan | None = GENERIC,
+              seconds: float = math.inf) -> Sample:
         """Times the reads. With no plan, it makes only the edits."""
         steps = []
         for request in requests:
-            if isinstance(request, Edit):
-                steps.append((self.writer, self.edit_call(request)))
+            if not isinstance(request, Query):
+                steps.append((self.writer, self.edit_call(request) if isinstance(request, Edit) else request))
             elif plan:
                 self._turn += 1
                 steps.append((self.readers[self._turn % len(self.readers)], self.call(request, plan)))
@@ -67,9 +68,12 @@ class Peer(Entrant):
     def edit_call(self, edit: Edit) -> Call:
         return edit_call(self.store, edit)
 
+    def plans(self, query: Query) -> Sequence[Plan]:
+        return PLANS if can_answer(self.store, query) else ()
+
     def warm_up(self, queries: list[Query], limit: float) -> tuple[Plan, float] | None:
         best = None
-        for plan in PLANS if can_answer(self.store, queries[0]) else ():
+        for plan in self.plans(queries[0]):
             if plan.parallel and best and best[1] < SLOW_CALL * len(queries):
                 continue
             # In wall time, with room for a busy machine.

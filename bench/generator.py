@@ -33,6 +33,11 @@ def tenant_name(number: int) -> str:
     return f"tenant-{number}"
 
 
+def dates_of(numbers: NDArray[np.int64]) -> list[str]:
+    """When these items were created."""
+    return list((np.datetime64("2020-01-01T00:00:00") + 5 * numbers).astype(str).tolist())
+
+
 def zipf(choices: int, exponent: float) -> NDArray[np.float64]:
     """The share of each rank."""
     weights = np.arange(1, choices + 1, dtype=np.float64) ** -exponent
@@ -78,8 +83,12 @@ class Shape:
         return np.random.default_rng([self.seed, 1]).choice(self.scopes, self.items,
                                                             p=zipf(self.scopes, SCOPE_EXPONENT))
 
-    def rows(self) -> Iterator[str]:
-        """Batches of (tenant, item, tag, scope, added_at) for COPY. Only a lone tenant has the planted cases."""
+    def tenants_of(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+        return np.searchsorted(self.starts, numbers, "right") - 1
+
+    def batches(self) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]]:
+        """Some items' numbers, and for each of their taggings, in order, its item's place among them and its tag's
+        rank. Only a lone tenant has the planted cases."""
         chance = np.random.default_rng(self.seed)
         drawn = self.tags - len(TWINNED)
         for first in range(0, self.items, ITEMS_PER_BATCH):
@@ -95,9 +104,12 @@ class Shape:
                 tag[late] = chance.integers(TWINNED.stop, drawn, late.sum())
                 twins = [item[tag == rank] * self.tags + drawn + twin for twin, rank in enumerate(TWINNED)]
             item, tag = np.divmod(np.unique(np.concatenate([item * self.tags + tag, *twins])), self.tags)
+            yield numbers, item, tag
 
-            tenants = (np.searchsorted(self.starts, numbers, "right") - 1).tolist()
-            dates = (np.datetime64("2020-01-01T00:00:00") + 5 * numbers).astype(str)
+    def rows(self) -> Iterator[str]:
+        """Batches of (tenant, item, tag, scope, added_at) for COPY."""
+        for numbers, item, tag in self.batches():
+            tenants, dates = self.tenants_of(numbers).tolist(), dates_of(numbers)
             before = [f"{tenant_name(t)}\t{item_key(number)}\t" for t, number in zip(tenants, numbers.tolist())]
             after = [f"\t{scope_name(scope)}\t{date}\n" for scope, date in zip(self.scope_of[numbers].tolist(), dates)]
             yield "".join([before[i] + self.name(tenants[i], t) + after[i]

@@ -1,6 +1,7 @@
 """The peers' best statements for each read, and the plans among which they may choose."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from clients import Call, array
 from dataset import Store
@@ -14,6 +15,7 @@ MOST_PROBES = 10  # more tags than this are looked up as a set
 class Plan:
     custom: bool = False
     fenced: bool = False  # overrules the planner: a probe for each row of the rarest tag, or GIN before a sort
+    tags_last: bool = False  # overrules it the other way: an index on a column, then a test of each row's tags
     parallel: bool = False
 
     @property
@@ -26,12 +28,16 @@ GENERIC, FENCED, CUSTOM = Plan(), Plan(fenced=True), Plan(custom=True)
 PLANS = (FENCED, GENERIC, CUSTOM, Plan(custom=True, parallel=True))
 
 
-class _Statement:
+class Statement:
     def __init__(self, peer: Store, query: Query, plan: Plan, lone_tenant: bool) -> None:
         self.peer, self.query, self.plan, self.lone_tenant = peer, query, plan, lone_tenant
         self.fence = "OFFSET 0" if plan.fenced else ""
         self.parameters: list[str] = []
-        self.tenant = self.bind(query.tenant)
+
+    @cached_property
+    def tenant(self) -> str:
+        """Bound when first used, since a parameter that a statement never uses has no type."""
+        return self.bind(self.query.tenant)
 
     def bind(self, value: object, sql_type: str = "text") -> str:
         self.parameters.append(array(value) if isinstance(value, tuple) else str(value))
@@ -48,7 +54,7 @@ class _Statement:
             return self.bind(names)
         if len(names) > MOST_PROBES:
             return f"ARRAY(SELECT id FROM tags WHERE tenant = {self.tenant} AND name = ANY ({self.bind(names)}))"
-        return f"ARRAY[{', '.join(map(self.tag_id, names))}]"
+        return f"ARRAY[{', '.join(map(self.tag_id, names))}]::int[]"
 
     def in_scopes(self) -> list[str]:
         return [f"scope = ANY ({self.bind(self.query.scopes)})"] if self.query.scopes else []
@@ -123,10 +129,13 @@ class _Statement:
             return f"SELECT count(*) FROM ({matches}) AS matches"
         return self.top_facets(f"SELECT tag_id AS tag FROM ({matches}) AS matches JOIN taggings USING (item_id)")
 
-    def array_column(self) -> str:
+    def array_tests(self) -> list[str]:
         query = self.query
-        tests = [test.format(self.tag_array(names)) for test, names in (
+        return [test.format(self.tag_array(names)) for test, names in (
             ("tags @> {}", query.all_of), ("tags && {}", query.any_of), ("NOT tags && {}", query.none_of)) if names]
+
+    def array_column(self) -> str:
+        query, tests = self.query, self.array_tests()
         if query.after:
             tests.append(f"id < {self.bind(query.after[1], 'int')}")
         if query.sort == "key" or not self.lone_tenant:
@@ -146,8 +155,7 @@ def can_answer(peer: Store, query: Query) -> bool:
 
 
 def read_call(peer: Store, query: Query, plan: Plan, lone_tenant: bool) -> Call:
-    statement = _Statement(peer, query, plan, lone_tenant)
+    statement = Statement(peer, query, plan, lone_tenant)
     search = statement.junction if peer is JUNCTION else statement.array_column
     sql = {"tags": statement.tags, "suggest": statement.suggest}.get(query.operation, search)()
-    # A parameter that a statement never uses has no type.
-    return (sql if "$1::" in sql else f"WITH unused AS (SELECT $1::text) {sql}", *statement.parameters)
+    return sql, *statement.parameters

@@ -55,9 +55,9 @@ JUNCTION_READ_AIDS = """
             ON CONFLICT (tenant, name, scope) DO UPDATE SET uses = scope_uses.uses + excluded.uses;
         RETURN NULL;
     END $$;
-    CREATE TRIGGER count_use AFTER INSERT OR DELETE ON taggings FOR EACH ROW EXECUTE FUNCTION count_use();
-
-    -- Declared immutable, so that a custom plan sees the id, as if the client had looked it up in no time.
+    CREATE TRIGGER count_use AFTER INSERT OR DELETE ON taggings FOR EACH ROW EXECUTE FUNCTION count_use()"""
+# Declared immutable, so that a custom plan sees the id, as if the client had looked it up in no time.
+TAG_ID = """
     CREATE FUNCTION tag_id(text, text) RETURNS int IMMUTABLE PARALLEL SAFE LANGUAGE plpgsql
         AS 'BEGIN RETURN coalesce((SELECT id FROM tags WHERE tenant = $1 AND name = $2), 0); END'"""
 LONE_TENANT_READ_AIDS = """
@@ -90,7 +90,7 @@ def _fill_junction(session: Session, shape: Shape) -> dict[str, float]:
         ALTER TABLE taggings ADD PRIMARY KEY (tag_id, item_id);
         CREATE INDEX ON taggings (item_id, tag_id)""")
     size = session.value("SELECT sum(pg_total_relation_size(t)) FROM unnest('{tags,items,taggings}'::regclass[]) t")
-    session.execute(f"{JUNCTION_WRITES}; {JUNCTION_READ_AIDS}; DROP TABLE source")
+    session.execute(f"{JUNCTION_WRITES}; {JUNCTION_READ_AIDS}; {TAG_ID}; DROP TABLE source")
     if shape.tenants == 1:
         session.execute(LONE_TENANT_READ_AIDS)
     return {"seconds": seconds, "bytes": float(size)}

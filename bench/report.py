@@ -38,7 +38,10 @@ def timings_table(results: Results) -> str:
 def section(results: Results, usual_conditions: str) -> str:
     blocks = [f"## {results.title}\n", f"`make bench T={results.part}`"
               + (f", with {results.conditions}." if results.conditions != usual_conditions else "") + "\n"]
-    if results.figures:
+    if results.targets:
+        blocks.append(table(["Measure", "Figure", "Target"], (
+            [label, figure, results.targets.get(label, "")] for label, figure in results.figures.items())))
+    elif results.figures:
         blocks.append(table(["Measure", "Figure"], results.figures.items()))
     if results.timings:
         blocks.append(timings_table(results))

@@ -58,6 +58,7 @@ class Results:
     from_baseline: bool = False  # the entrants are the extension in several states
     timings: list[Timing] = field(default_factory=list)
     figures: dict[str, str] = field(default_factory=dict)
+    targets: dict[str, str] = field(default_factory=dict)  # by the label of the figure
     missed: list[str] = field(default_factory=list)  # only for the console
 
     @property
@@ -79,6 +80,7 @@ class Results:
         if least or most:
             met = value >= least if least else value <= most
             verdict = f"{'met' if met else 'MISSED'}: {'≥' if least else '≤'} {number(least or most)}"
+            self.targets[label] = verdict
             if not met:
                 self.missed.append(f"{self.part}: {label}: {self.figures[label]} ({verdict})")
         print(f"  {label:76} {self.figures[label]:14} {verdict}", flush=True)
@@ -88,7 +90,7 @@ class Results:
         if values:
             self.figure(f"lead, {label}", statistics.geometric_mean(values), least=least)
 
-    def least_lead(self, timings: Iterable[Timing], least: float) -> None:
+    def least_lead(self, timings: Iterable[Timing], least: float = 0) -> None:
         self.lead("worst kind", sorted(leads(timings))[:1], least)
 
     def worst_over_baseline(self, most: float) -> None:

@@ -18,12 +18,12 @@ from clients import Failure, Session
 from cluster import ROOT, Cluster, Installation
 from contest import Bench
 from dataset import OURS, drop_databases, set_durable
-from parts import PARTS
+from parts import OPTIONAL, PARTS
 from results import Results
 
 MEMORY_GB = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
 SETTINGS = {
-    "shared_buffers": f"{min(4096, int(MEMORY_GB * 256))}MB", "work_mem": "64MB", "maintenance_work_mem": "512MB",
+    "shared_buffers": f"{min(6144, int(MEMORY_GB * 256))}MB", "work_mem": "64MB", "maintenance_work_mem": "512MB",
     "max_wal_size": "16GB", "checkpoint_timeout": "1h", "random_page_cost": "1.1", "jit": "off",
     "autovacuum": "off", "synchronize_seqscans": "off", "max_prepared_transactions": "1",
 }
@@ -31,7 +31,8 @@ SETTINGS = {
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, epilog="parts: " + " ".join(PARTS))
-    parser.add_argument("suites", nargs="*", metavar="SUITE[.PART]", help="all but growth if none is given")
+    parser.add_argument("suites", nargs="*", metavar="SUITE[.PART]",
+                        help=f"all but {' and '.join(OPTIONAL)} if none is given")
     parser.add_argument("--scale", type=float, default=1, help="multiplies every size; try 0.002 for a quick check")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--no-peers", action="store_true", help="time only the extension; saves nothing")
@@ -52,7 +53,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def is_wanted(part: str, suites: list[str]) -> bool:
     suite = part.split(".")[0]
-    return part in suites or suite in suites if suites else suite != "growth"
+    return part in suites or suite in suites if suites else suite not in OPTIONAL
 
 
 @contextmanager

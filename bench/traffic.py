@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import count
 
 from generator import COMMON, RETIRED, SELDOM_MEET, Shape, item_key, scope_name, tenant_name, zipf
-from queries import Edit, Query
+from queries import Change, Edit, Query
 
 Kinds = dict[str, Callable[[], Query]]  # a label starts with its operation
 LISTED_ITEMS = 50
@@ -31,6 +31,10 @@ class Traffic:
         self.edits = self._edits()
         self._starts: list[int] = shape.starts.tolist()
         self._cumulative_use: list[float] = zipf(shape.tags, shape.tag_exponent).cumsum().tolist()
+
+    def changes(self) -> Iterator[Change]:
+        """What the writer does between the reads."""
+        return self.edits
 
     def tenant(self) -> int:
         """Picked by size."""

@@ -4,7 +4,7 @@ from itertools import islice
 
 from clients import Sample, Session
 from contest import POOLED, Bench, compare
-from dataset import service_size
+from dataset import Dataset, service_size
 from entrants import Entrant, Peer
 from generator import Shape
 from peer_queries import FENCED, GENERIC, Plan, can_answer
@@ -19,11 +19,9 @@ TARGETS = {"tags of one": 0.9, "tags of 50": 1.3, "page": 1.5, "count": 2.5, "fa
 LEAST_LEAD = 0.8
 
 
-def _serving(bench: Bench, tenants: int = 3_000, items: int = 3_000_000,
-             size_exponent: float = 0.7) -> tuple[list[Entrant], Traffic]:
-    shape = Shape(bench.scaled(items), bench.seed, tags=500, tag_exponent=1, scopes=10,
-                  tenants=bench.scaled(tenants, least=2), size_exponent=size_exponent)
-    entrants, traffic = bench.entrants(bench.dataset(shape), [JUNCTION, TEXT_ARRAY], POOLED), Traffic(shape)
+def _serving(bench: Bench, data: Dataset | None = None) -> tuple[list[Entrant], Traffic]:
+    data = data or bench.many_tenants()
+    entrants, traffic = bench.entrants(data, [JUNCTION, TEXT_ARRAY], POOLED), Traffic(data.shape)
     edits = list(islice(traffic.edits, bench.scaled(EARLIER_EDITS)))
     for entrant in entrants:
         entrant.serve(edits)
@@ -60,7 +58,7 @@ def uncached(bench: Bench) -> None:
 
 def small(bench: Bench) -> None:
     """20,000 tenants of 100 items"""
-    entrants, traffic = _serving(bench, tenants=20_000, items=2_000_000, size_exponent=0)
+    entrants, traffic = _serving(bench, bench.many_tenants(20_000, items=2_000_000, size_exponent=0))
     _space(bench, entrants[0], traffic.shape)
     _judge(bench, bench.race(entrants, traffic, traffic.tenant_kinds(), POOLED))
 
