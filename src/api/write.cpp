@@ -40,8 +40,7 @@ TAGGING_FUNCTION(set_tags) {
     if (const auto seen = arguments.optional<pg::Texts>()) {
         replacing.seen = given_tags(*seen);
     }
-    replacing.typed_prefix = arguments.optional<std::string_view>().value_or("");
-    replacing.prefix = Prefix::of_typed(replacing.typed_prefix);
+    replacing.prefix = arguments.prefix();
     return rows_of(fcinfo, set_tags(tenant, write, replacing));
 }
 

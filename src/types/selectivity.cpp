@@ -121,7 +121,7 @@ class Statistics {
         double share = rare_share_;
         for (size_t index = first_from(prefix.identity);
              index < slugs_.size() && identity_at(index).starts_with(prefix.identity); ++index) {
-            if (prefix.matches(pg::bytes_of(slugs_[index]))) {
+            if (prefix.matches(pg::bytes_of(slugs_[index]), {})) {
                 share = Probability::either(share, common_.numbers[index]);
             }
         }

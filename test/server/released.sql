@@ -46,6 +46,12 @@ SELECT tagging.add_tags('t', 'post:busy', ARRAY(SELECT 'topic ' || generate_seri
 SELECT tagging.configure('u', trust_after => 1000);
 SELECT tagging.add_tags('u', 'post:new', '{Unproven}', scope => '', actor => 'newcomer');
 
+-- Short names whose final minus the release dropped.
+SELECT tagging.add_tags('t', 'post:graded', '{A-,A+,BB-,Good,Fair,O-}', scope => '');
+SELECT tagging.add_synonym('t', 'B-', 'good'), tagging.add_synonym('t', 'C', 'good');
+SELECT tagging.add_synonym('t', 'C-', 'fair'), tagging.block_tags('t', '{F-}');
+SELECT tagging.block_tags('t', '{v1.}', prefixes => true);
+
 SELECT tagging.ack_events('indexer', tagging.latest_seq() - 5);
 -- Nobody has read these events, so they have no numbers.
 SELECT tagging.add_tags('u', 'post:last', '{Java,C++}', scope => 'blue', actor => 'user 1');
@@ -61,6 +67,10 @@ FROM generate_series(1, 500) n;
 CREATE INDEX ON posts USING gin (tags tagging.tagset_ops (pairs = true));
 CREATE INDEX ON posts (tags);
 CREATE INDEX ON posts (tag);
+
+CREATE TABLE grades AS SELECT grade, grade::tagging.tag AS tag FROM unnest('{A-,A,java-}'::text[]) grade;
+CREATE INDEX grades_normalized ON grades (tagging.normalize_tag(grade));
+CREATE INDEX grades_stored ON grades (tag);
 
 CREATE VIEW popular AS
 SELECT tenant, tag, tagging.count_items(tenant, tag, '{*}') AS items,

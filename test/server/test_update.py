@@ -37,10 +37,11 @@ OF_TENANTS = [
         f"search('t', 'strasse', 'tagged', 50, {EVERYTHING})", "search('t', 'topic 6', viewer => 'user 1')",
         "search('t', 'java', after => (TABLE saved_cursor))",
         *(f"count_items('t', '{query}', {EVERYTHING})"
-          for query in ("*", "sealed", "ancient", "old", "skill:*", "cat")),
+          for query in ("*", "sealed", "ancient", "old", "skill:*", "cat", "A- & A & B- & C- & bb−")),
         "count_items('t', '機械学習', item_types => '{jira:issue}', scopes => '{blue}')",
         "facets('t', 'java', scopes => '{red}')", "suggest('t', 'top', scopes => '{*}')",
         "suggest('t', 'lea', 'recent', scopes => '{}')", "list_tags('t', '{*}')", "get_tag('t', 'JSON.NET', '{}')",
+        *(f"get_tag('t', '{name}', '{{}}')" for name in ("A-", "a", "B-", "C-", "C")),
         f"tags_of('t', '{{post:new,post:2,post:6,bare}}', {EVERYTHING})",
         "tags_of('u', '{post:new}', '{}', 'newcomer')",
         "suggestions_of('t', '{post:new}', '{}')", "list_suggestions('t', scopes => '{}')",
@@ -67,8 +68,12 @@ WRITES = [
     *(f"SELECT * FROM tagging.add_tags('t', {arguments})" for arguments in [
         "'post:2', '{spam}'", "'post:2', '{casino royale}'", "'ticket:1', '{cat}', ''", "'ticket:1', '{bug}', ''",
         "'post:2', '{java}', actor => 'busy'", "'unplaced', '{java}'", "'post:2', '{topic 4}'",
-        "'post:2', '{ancient,Json.net,topic 5,novel}'",
+        "'post:2', '{ancient,Json.net,topic 5,novel}'", "'post:2', '{a-,B-,C-}'", "'post:2', '{F-}'",
+        "'post:2', '{v1.2}'",
         "'post:new', '{fox}', source => 'ml_model', confidences => '{0.99}'"]),
+    "SELECT tag FROM tagging.block_tags('t', '{O-}')", "SELECT tagging.remove_synonym('t', 'B-')",
+    "SELECT tagging.unblock_tags('t', '{F-}'), tagging.unblock_tags('t', '{v1.}', true)",
+    "SELECT * FROM tagging.list_blocked('t')", "SELECT tagging.add_synonym('t', 'BB-', 'good')",
     "SELECT tagging.flag_tag('t', 'odd', 'cy')", "SELECT tagging.merge_tags('t', 'topic 8', 'topic 9')",
     "SELECT tag, state, items FROM tagging.tags WHERE tenant = 't' ORDER BY tag",
     "SELECT item FROM tagging.search('t', '*', scopes => '{}')", "SELECT count(*) FROM tagging.verify()"]
@@ -121,8 +126,8 @@ def old(make_released_cluster, cluster, tmp_path_factory):
     assert db.column("SELECT state FROM tagging_internal.merges ORDER BY id") == [2, 1, 3, 0]
     db.execute("CALL tagging.maintain()")
     old.outcomes = [outcome(db, query) for query in WRITES]
-    assert {each for each in old.outcomes if isinstance(each, str)} <= {"22023", "22004", "23514", "42704", "53400",
-                                                                        "55000"}
+    assert {each for each in old.outcomes if isinstance(each, str)} <= {"22023", "22004", "23514", "42704", "42710",
+                                                                        "53400", "55000"}
 
     server.installation.install_checkout()
     return old
@@ -194,6 +199,25 @@ def test_an_update_keeps_everything(old, db):
     updated = copy_of(old.filled)
     updated.psql(UPDATE)
     assert_whole(updated, old, db)
+
+
+def test_the_manual_s_steps_for_a_final_minus(old):
+    updated = copy_of(old.filled)
+    updated.psql(UPDATE)
+    db = connect(updated)
+    assert db.call("add_tags", "t", "post:2", ["A-"], columns="tag, name") == [("a", "A-")], "even before maintain"
+    db.execute("CALL tagging.maintain()")
+
+    find_indexes, part_tags = recipes_under("Names that end in a minus", "operating/upgrading.md")
+    assert db.column(find_indexes) == ["REINDEX INDEX grades_normalized"]
+    db.execute("REINDEX INDEX grades_normalized")
+    assert db.column("SELECT grade FROM grades WHERE tagging.normalize_tag(grade) = 'A-'") == ["A-"]
+    assert db.column("SELECT grade FROM grades WHERE tag = 'A' ORDER BY grade") == ["A", "A-"]
+
+    db.execute(part_tags.replace("acme", "t"))
+    outcomes = db.call("add_tags", "t", "post:2", ["A-", "A"], columns="tag, outcome")
+    assert outcomes == [("a-", "present"), ("a", "added")]
+    assert db.call("verify") == []
 
 
 @pytest.mark.parametrize("form", ["plain", "custom"])

@@ -87,6 +87,30 @@ TEST(Slug, KeepsPunctuationThatDoes) {
                   {kWales, kWales}});
 }
 
+TEST(Slug, KeepsTheFinalMinusOfAShortName) {
+    expect_slugs({{"A-", "a-"},
+                  {"AA-", "aa-"},
+                  {"BBB-", "bbb-"},
+                  {"5-", "5-"},
+                  {" O− ", "o-"},
+                  {"AB–", "ab-"},
+                  {"Ｂ－", "b-"},
+                  {"Cl⁻", "cl-"},
+                  {"#A-", "a-"},
+                  {"(A-)", "a-"},
+                  {"Отл-", "отл-"}});
+    expect_slugs({{"java-", "java"},
+                  {"A -", "a"},
+                  {"A_", "a"},
+                  {"-gr-", "gr"},
+                  {"a--", "a"},
+                  {"u-s-", "u-s"},
+                  {"a b-", "a-b"},
+                  {"c++-", "c++"},
+                  {"x:a-", "x:a"},
+                  {"ねこ〜", "ねこ"}});
+}
+
 TEST(Slug, OfPunctuationAloneKeepsIt) {
     expect_slugs(
         {{"^_^", "^_^"}, {"!!!", "!!!"}, {"( ^_^ )", "(^_^)"}, {"-", "-"}, {"#", "#"}, {"！？", "!?"}});
@@ -134,7 +158,8 @@ TEST(Identity, TellsRealTagsApart) {
                              {kScotland, kWales}, {kWales, "🏴"},
                              {"^_^", ">_<"},      {"-_-", "_"},
                              {"-", "--"},         {"priority:high", "priority high"},
-                             {"$5", "5"},         {"<3", "3"}};
+                             {"$5", "5"},         {"<3", "3"},
+                             {"A-", "A"},         {"A-", "A+"}};
     for (const auto& [one, other] : different) {
         EXPECT_NE(identity_of_name(one), identity_of_name(other));
     }
@@ -179,21 +204,47 @@ TEST(Prefix, MatchesIdentities) {
     EXPECT_EQ(Prefix::of_typed("Machine L").identity, "machinel");
     EXPECT_EQ(Prefix::of_typed("Priority: ").identity, "priority:");
     EXPECT_EQ(Prefix::of_typed("Node.").identity, "node");
-    EXPECT_EQ(Prefix::of_typed("Python 3.").identity, "python3.");
+    EXPECT_EQ(Prefix::of_typed("Python 3.").identity, "python3");
+    EXPECT_EQ(Prefix::of_slug(prefix_slug_of("Python 3.")).identity, "python3.");
     EXPECT_EQ(Prefix::of_typed(" ").identity, "");
 }
 
+// Those of the names that a typed prefix matches.
+std::vector<std::string> under(std::string_view typed, std::vector<std::string> names) {
+    std::erase_if(names,
+                  [&](const auto& name) { return !Prefix::of_typed(typed).matches(slug_of(name), name); });
+    return names;
+}
+
 TEST(Prefix, ThatEndsInASeparatorMatchesWholeWords) {
-    for (const char* typed : {"art/", "Art-", "art_", "art ", "art - ", "[art]", "ａｒｔ／", "a-r-t–"}) {
-        const Prefix prefix = Prefix::of_typed(typed);
-        EXPECT_TRUE(prefix.matches("art-oil") && prefix.matches("ar-t-2")) << typed;
-        EXPECT_FALSE(prefix.matches("artist") || prefix.matches("artoil") || prefix.matches("art")) << typed;
+    for (const char* typed :
+         {"art/", "Art-", "art_", "art ", "art - ", "[art]", "ａｒｔ／", "a-r-t–", "(art-)"}) {
+        EXPECT_THAT(under(typed, {"art-oil", "ar-t-2", "artist", "artoil", "art"}),
+                    ElementsAre("art-oil", "ar-t-2"))
+            << typed;
     }
-    EXPECT_TRUE(Prefix::of_typed("v1-").matches("v1-2") && Prefix::of_typed("v1-").matches("v1-beta"));
-    EXPECT_FALSE(Prefix::of_typed("v1-").matches("v10-2") || Prefix::of_typed("v1-").matches("v1.2"));
-    EXPECT_TRUE(Prefix::of_typed("art\r\n").matches("artist"));
-    EXPECT_TRUE(Prefix::of_typed("Priority: ").matches("priority:high"));
-    EXPECT_TRUE(Prefix::of_typed("-_").matches("-_-") && Prefix::of_typed("-").matches("-1"));
+    EXPECT_THAT(under("v1-", {"v1-2", "v1-beta", "v10-2", "v1.2"}), ElementsAre("v1-2", "v1-beta"));
+    EXPECT_THAT(under("art\r\n", {"artist"}), ElementsAre("artist"));
+    EXPECT_THAT(under("Priority: ", {"priority:high"}), ElementsAre("priority:high"));
+    EXPECT_THAT(under("-_", {"-_-"}), ElementsAre("-_-"));
+    EXPECT_THAT(under("-", {"-1"}), ElementsAre("-1"));
+}
+
+TEST(Prefix, ThatEndsInADotMatchesWholeWords) {
+    EXPECT_THAT(under("Env．", {"ENV.prod", "env test", "envoy", "envoy.io", "env"}),
+                ElementsAre("ENV.prod", "env test"));
+    EXPECT_THAT(under("python 3.", {"python-3.10", "python-3.x", "python-30", "python-3-1", "python3"}),
+                ElementsAre("python-3.10", "python-3.x"));
+    EXPECT_THAT(under(".", {".net", "net"}), ElementsAre(".net"));
+}
+
+TEST(Prefix, TellsWhetherItEndsInASeparator) {
+    for (const char* typed : {"art/", "P-", "priority:", "env.", "v1.", "art "}) {
+        EXPECT_TRUE(Prefix::of_typed(typed).ends_in_separator()) << typed;
+    }
+    for (const char* typed : {"", "art", "c++", "a:b", "-"}) {
+        EXPECT_FALSE(Prefix::of_typed(typed).ends_in_separator()) << typed;
+    }
 }
 
 TEST(SpellingKey, IgnoresOnlyCaseWidthAndSpacing) {

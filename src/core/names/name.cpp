@@ -17,6 +17,21 @@ constexpr char32_t kCombiningAcute = 0x0301;
 constexpr char32_t kCombiningDotAbove = 0x0307;
 constexpr char32_t kCombiningKeycap = 0x20E3;
 
+// Up to three letters or digits. A lone accent makes no word.
+bool is_short_word(std::string_view slug) {
+    constexpr int kMaxCharacters = 3;
+    size_t at = 0;
+    for (int count = 0; count < kMaxCharacters && character_at(slug, at).makes_word(); ++count) {
+        at += character_at(slug, at).bytes;
+    }
+    return at > 0 && at == slug.size() && character_at(slug, 0).code != kCombiningAcute;
+}
+
+// Of the dashes, those that people type for a minus. The wave dash of `ねこ〜` is an ornament.
+bool is_minus(char32_t dash) {
+    return dash == U'-' || dash == U'−' || (dash >= U'‐' && dash <= U'―');
+}
+
 // Folded text, or ASCII in any case, on its way to a slug.
 class SlugWriter {
   public:
@@ -27,6 +42,9 @@ class SlugWriter {
             const Character character = character_at(text_, at_);
             at_ += character.bytes;
             take(character);
+        }
+        if (dashes_ == 1 && minus_at_ == slug_.size() && is_short_word(slug_)) {
+            slug_ += '-';
         }
         return has_word_ ? std::move(slug_) : without_spaces();
     }
@@ -57,6 +75,8 @@ class SlugWriter {
                 take_dot(character);
                 break;
             case Role::Dash:
+                ++dashes_;
+                minus_at_ = !separated_ && is_minus(character.code) ? slug_.size() : 0;
                 if (at_start_of_value() && number_follows()) {
                     keep({U'-', Role::Dash, 1});
                 } else {
@@ -138,6 +158,8 @@ class SlugWriter {
     Role last_ = Role::Space;  // of the last character kept
     bool separated_ = false;   // a separator has come since
     bool has_word_ = false;
+    size_t dashes_ = 0;
+    size_t minus_at_ = 0;  // the slug's length when a minus came right after it
 };
 
 std::string unchecked_slug_of(std::string_view name) {
@@ -277,11 +299,13 @@ class IdentityReader {
     }
 
     [[nodiscard]] bool at_hyphen() const { return slug_.substr(at_).starts_with('-'); }
+    [[nodiscard]] bool at_dropped_hyphen() const { return at_hyphen() && !hyphen_counts(); }
 
   private:
     [[nodiscard]] bool hyphen_counts() const {
-        const bool is_minus = at_ == 0 || slug_[at_ - 1] == ':';
-        return is_minus ||
+        const bool is_sign =
+            at_ == 0 || slug_[at_ - 1] == ':' || (at_ + 1 == slug_.size() && has_final_minus(slug_));
+        return is_sign ||
                (character_at(slug_, at_ + 1).role == Role::Digit &&
                 character_before(slug_, at_).role == Role::Digit) ||
                !has_word(slug_);
@@ -297,10 +321,21 @@ bool is_invisible(std::string_view text, size_t at, Character character) {
 }
 
 // A tab or a line end is left over from a file, and was not typed to end a word.
-bool ends_in_separator(std::string_view text) {
+bool has_final_separator(std::string_view text) {
     const std::string folded = fold(text);
     const Character last = character_before(folded, folded.size());
     return last.code == U' ' || last.role == Role::Dash || last.role == Role::Separator;
+}
+
+// Whether a name has a dot after the part that has this identity.
+bool has_dot_after(std::string_view identity, std::string_view name) {
+    const std::string folded = fold(name);
+    for (size_t dot = folded.find('.'); dot != std::string::npos; dot = folded.find('.', dot + 1)) {
+        if (identity_of(unchecked_slug_of(folded.substr(0, dot))) == identity) {
+            return true;
+        }
+    }
+    return false;
 }
 
 // Variation selectors and the letters of a flag are invisible, but shape what stands before them.
@@ -337,6 +372,14 @@ std::string identity_of(std::string_view slug) {
     return identity;
 }
 
+bool has_final_minus(std::string_view slug) {
+    return slug.ends_with('-') && is_short_word(slug.substr(0, slug.size() - 1));
+}
+
+bool has_gained_minus(std::string_view stored_identity, std::string_view spelling) {
+    return is_short_word(stored_identity) && unchecked_slug_of(spelling) == concat(stored_identity, "-");
+}
+
 int compare_identities(std::string_view slug, std::string_view other) {
     IdentityReader left(slug);
     IdentityReader right(other);
@@ -354,44 +397,43 @@ std::string prefix_slug_of(std::string_view prefix) {
     // Without its dot, `v1.` would match v10.
     if (character_before(slug, slug.size()).role == Role::Digit && fold(trim_name(prefix)).ends_with('.')) {
         slug += '.';
-    } else if (!slug.ends_with(':') && ends_in_separator(prefix) && unchecked_slug_of(slug + '-') == slug) {
-        // In a name with no word, the hyphen would be part of the name.
+    } else if (!slug.ends_with(':') && !slug.ends_with('-') && has_final_separator(prefix) &&
+               unchecked_slug_of(slug + '/') == slug) {
+        // In a name with no word, a separator is part of the name.
         slug += '-';
     }
     return slug;
 }
 
 Prefix Prefix::of_typed(std::string_view typed) {
-    return is_blank(typed) ? Prefix() : of_slug(prefix_slug_of(typed));
+    if (is_blank(typed)) {
+        return {};
+    }
+    const std::string slug = prefix_slug_of(typed);
+    Prefix prefix = of_slug(slug);
+    prefix.final_dot = !prefix.whole_words && has_word(slug) && fold(trim_name(typed)).ends_with('.');
+    if (prefix.final_dot && prefix.identity.ends_with('.')) {
+        prefix.identity.pop_back();
+    }
+    return prefix;
 }
 
 Prefix Prefix::of_slug(std::string_view prefix_slug) {
-    return {identity_of(prefix_slug), prefix_slug.ends_with('-') && has_word(prefix_slug)};
+    const bool whole_words = prefix_slug.ends_with('-') && has_word(prefix_slug);
+    return {identity_of(prefix_slug.substr(0, prefix_slug.size() - (whole_words ? 1 : 0))), whole_words};
 }
 
-bool Prefix::matches(std::string_view slug) const {
+bool Prefix::matches(std::string_view slug, std::string_view name) const {
     IdentityReader reader(slug);
     for (const char byte : identity) {
         if (reader.next() != static_cast<unsigned char>(byte)) {
             return false;
         }
     }
+    if (final_dot) {
+        return reader.at_dropped_hyphen() || reader.next() == '.' || has_dot_after(identity, name);
+    }
     return !whole_words || reader.at_hyphen();
-}
-
-bool has_final_dot_of(std::string_view typed_prefix, std::string_view name) {
-    const std::string typed = fold(trim_name(typed_prefix));
-    if (!typed.ends_with('.') || !has_word(typed)) {
-        return true;
-    }
-    const std::string wanted = identity_of(unchecked_slug_of(typed));
-    const std::string folded = fold(name);
-    for (size_t dot = folded.find('.'); dot != std::string::npos; dot = folded.find('.', dot + 1)) {
-        if (identity_of(unchecked_slug_of(folded.substr(0, dot))) == wanted) {
-            return true;
-        }
-    }
-    return false;
 }
 
 bool is_blank(std::string_view name) {

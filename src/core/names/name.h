@@ -22,6 +22,12 @@ std::optional<std::string> try_slug_of(std::string_view name);
 // punctuation alone.
 std::string identity_of(std::string_view slug);
 
+// True for a slug or an identity such as `a-`.
+bool has_final_minus(std::string_view slug);
+
+// True for a row in which 0.1.0 stored a spelling such as `A-` under the identity `a`. It serves both.
+bool has_gained_minus(std::string_view stored_identity, std::string_view spelling);
+
 // Orders two slugs by the bytes of their identities, without allocating: negative, zero or positive.
 int compare_identities(std::string_view slug, std::string_view other);
 
@@ -29,24 +35,28 @@ int compare_identities(std::string_view slug, std::string_view other);
 // as slug_of does.
 std::string prefix_slug_of(std::string_view prefix);
 
-// Which tags a prefix such as `react`, `priority:` or `art/` stands for. The default matches every tag.
+// Which tags a prefix such as `react`, `priority:`, `art/` or `env.` stands for. The default matches every
+// tag.
 struct Prefix {
     std::string identity;      // what their identities start with
-    bool whole_words = false;  // it ends in a separator, so another word must start right after it
+    bool whole_words = false;  // it ends in a hyphen or its like, so another word must start right after it
+    bool final_dot = false;    // it ends in a dot, so a dot or another word must come right after it
 
     // A blank text gives the default. Throws as slug_of does.
     static Prefix of_typed(std::string_view typed);
-    // From the result of prefix_slug_of.
+    // From the result of prefix_slug_of, for tags that are known only by their slugs.
     static Prefix of_slug(std::string_view prefix_slug);
 
-    [[nodiscard]] bool matches(std::string_view slug) const;
+    // A slug loses the dot of `env.prod`, so only the name can tell that tag from `envoy`.
+    [[nodiscard]] bool matches(std::string_view slug, std::string_view name) const;
+
+    // If false, it matches every tag whose identity starts so.
+    [[nodiscard]] bool needs_word_end() const { return whole_words || final_dot; }
+    // A colon counts too.
+    [[nodiscard]] bool ends_in_separator() const { return needs_word_end() || identity.ends_with(':'); }
 
     auto operator<=>(const Prefix&) const = default;
 };
-
-// A slug loses the dot of `env.prod`, so only names can tell that tag from `envoy`. False if the typed prefix
-// ends in such a dot, and the name has none at that place.
-bool has_final_dot_of(std::string_view typed_prefix, std::string_view name);
 
 // True when a name has nothing visible. Lists skip such entries.
 bool is_blank(std::string_view name);

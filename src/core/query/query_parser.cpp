@@ -113,7 +113,8 @@ class Parser {
             error.message += concat(" at position ", position(start), " of the tag query");
             throw;
         }
-        term.identity = identity_of(term.slug);
+        term.identity =
+            term.kind == Query::Kind::Prefix ? Prefix::of_slug(term.slug).identity : identity_of(term.slug);
     }
 
     void read_quoted(std::string& name) {

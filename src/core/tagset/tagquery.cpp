@@ -102,7 +102,7 @@ Query unpack_node(const char*& at, const std::vector<packed::Tag>& terms) {
 // The cursor is at the first tag that is not below the prefix.
 bool has_tag_under(const TagQuery::Term& prefix, TagSet::Cursor cursor) {
     for (; !cursor.done() && cursor->identity.starts_with(prefix.tag.identity); ++cursor) {
-        if (prefix.match == Match::Prefix || prefix.prefix().matches(cursor->slug())) {
+        if (prefix.match == Match::Prefix || prefix.prefix().matches(cursor->slug(), {})) {
             return true;
         }
     }

@@ -18,29 +18,23 @@ void emit_about_entry(Writer& writer, std::string_view kind, const BlockedName& 
 // Blocking a synonym, or a merged tag's name, does not hide the tag that it leads to.
 void collect_named_roots(Writer& writer, const BlockedName& entry, std::set<TagId>& roots) {
     const Prefix prefix = entry.is_prefix ? Prefix::of_typed(entry.spelling) : Prefix();
-    writer.tables().tags.for_each_name_from(entry.identity, [&](const Name& name) {
+    const auto collect = [&](const Name& name) {
+        const TagHead& tag = writer.vocabulary().tag(name.tag);
+        if (!name.is_synonym && !tag.merged_into &&
+            (prefix.matches(tag.slug, tag.name) || prefix.matches(slug_of(name.spelling), name.spelling))) {
+            roots.insert(tag.id);
+        }
+    };
+    TagTable& tags = writer.tables().tags;
+    tags.for_each_name_from(entry.identity, [&](const Name& name) {
         const bool matches =
             entry.is_prefix ? name.identity.starts_with(entry.identity) : name.identity == entry.identity;
-        if (matches && !name.is_synonym) {
-            const TagHead& tag = writer.vocabulary().tag(name.tag);
-            if (!tag.merged_into && (prefix.matches(tag.slug) || prefix.matches(slug_of(name.spelling)))) {
-                roots.insert(tag.id);
-            }
+        if (matches) {
+            collect(name);
         }
         return matches;
     });
-}
-
-// A slug has no dot after a letter, so the prefix `ad.` would hide `adobe`.
-void check_final_dot(const BlockedName& entry) {
-    const std::string_view typed = entry.spelling;
-    const std::string_view undotted = typed.substr(0, typed.find_last_not_of('.') + 1);
-    if (entry.is_prefix && undotted != typed && Prefix::of_typed(undotted) == Prefix::of_typed(typed)) {
-        throw Error(sqlstate::kBadArgument,
-                    concat("prefix ", in_quotes(typed), " would block every tag that starts with ",
-                           in_quotes(undotted)),
-                    "Tags are compared without such a dot.", "Leave the dot out, or block whole names.");
-    }
+    std::ranges::for_each(tags.names_that_gained_minus(entry.identity), collect);
 }
 
 }  // namespace
@@ -69,7 +63,6 @@ std::vector<BlockedName> blocklist_entries(const pg::Texts& names, bool prefixes
 
 // Other writers wait, so that none adds a tag without having seen the new entries.
 std::vector<Tag> block_names(std::string_view tenant, const std::vector<BlockedName>& entries, Actor actor) {
-    std::ranges::for_each(entries, check_final_dot);
     std::vector<Tag> hidden;
     write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Create, [&](Writer& writer) {
         note_use_of_rules(writer.store(), writer.tenant());

@@ -30,6 +30,9 @@ Query any_name_of(Visibility& visibility, const Query& typed) {
         for (const Name& name : names_to_ask_for(visibility, *root)) {
             if (name.pin.empty()) {
                 ask_for(slug_of(name.spelling));
+                if (has_gained_minus(name.identity, name.spelling)) {
+                    ask_for(name.identity);
+                }
             }
         }
     }

@@ -39,7 +39,7 @@ class Planner {
                 into.required.push_back(items_with(vocabulary_.find_id(query.identity, query.spelling)));
                 break;
             case Query::Kind::Prefix:
-                into.required.push_back(items_with_prefix(Prefix::of_slug(query.slug)));
+                into.required.push_back(items_with_prefix(Prefix::of_typed(query.spelling)));
                 break;
             case Query::Kind::All:
                 break;

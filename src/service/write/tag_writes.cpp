@@ -101,8 +101,7 @@ std::vector<TagOutcome> take_off_others(ItemEdit& edit, const TagWrite& write, c
     edit.revise([&](const Tagging& tagging, const TagHead& root) {
         if (tagging.source != write.source || tagging.standing == Standing::Rejected ||
             !shows_to(write.actor, root, tagging) || kept.contains(root) ||
-            (replacing.seen && !seen.contains(root)) || !replacing.prefix.matches(root.slug) ||
-            !has_final_dot_of(replacing.typed_prefix, root.name)) {
+            (replacing.seen && !seen.contains(root)) || !replacing.prefix.matches(root.slug, root.name)) {
             return true;
         }
         if (reported.insert(root.id).second) {

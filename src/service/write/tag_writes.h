@@ -33,7 +33,6 @@ struct TagWrite {
 struct Replacing {
     std::optional<std::vector<GivenTag>> seen;
     Prefix prefix;
-    std::string_view typed_prefix;
 };
 
 struct TagOutcome {

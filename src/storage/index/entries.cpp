@@ -4,6 +4,7 @@
 
 #include "core/base/sorting.h"
 #include "core/index/chunk.h"
+#include "core/names/name.h"
 #include "storage/index/completions.h"
 
 namespace tagging {
@@ -206,6 +207,10 @@ NameEntry name_in_list(std::string_view list, TagId tag) {
 void index_name(Changes& changes, const Name& name, Sign sign) {
     changes.add(list_key(ListKind::Name, name.identity).append(name.pin).append(1, name.is_synonym ? 1 : 0),
                 {name.tag});
+    // As a synonym, so that a prefix does not find the tag twice.
+    if (has_gained_minus(name.identity, name.spelling)) {
+        changes.add(list_key(ListKind::Name, name.identity + '-').append(name.pin).append(1, 1), {name.tag});
+    }
     index_completions(changes, name, sign);
 }
 

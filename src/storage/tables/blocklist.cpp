@@ -2,28 +2,34 @@
 
 #include <algorithm>
 
-#include "core/names/name.h"
+#include "storage/tables/final_minus.h"
 
 namespace tagging {
 
-// The prefixes `ad` and `ad-` have one identity. Whichever is blocked second has this after it in its key.
-// Only a row's spelling says which of the two it is.
-constexpr char kSecondPrefixMark = ' ';
+// The prefixes `ad`, `ad-` and `ad.` have one identity. Those that are blocked later have this after it in
+// their keys, once or twice. Only a row's spelling says which of them it is.
+constexpr char kLaterPrefixMark = ' ';
+
+std::optional<BlockedName> Blocklist::find_name(std::string_view identity) {
+    const std::vector<BlockedName> old =
+        rows_that_gained_minus<BlockedName>(store_, own().is(false), identity);
+    return old.empty() ? store_.find<BlockedName>(own().is(false, identity)) : old.front();
+}
 
 bool Blocklist::blocks(std::string_view identity, std::string_view name) {
-    if (store_.find<BlockedName>(own().is(false, identity))) {
+    if (find_name(identity)) {
         return true;
     }
-    // A blocked prefix of the identity is also a prefix of the nearest entry before it. No key sorts between
-    // a text with the mark and that text with the byte after the mark.
-    constexpr char kAfterMark = kSecondPrefixMark + 1;
+    // A blocked prefix of the identity is also a prefix of the nearest entry before it. No other key sorts
+    // between a text with the mark and that text with the byte after the mark.
+    constexpr char kAfterMark = kLaterPrefixMark + 1;
     std::string end = std::string(identity) + kAfterMark;
     while (const auto nearest = store_.find<BlockedName>(own().is(true).before(end).backward())) {
-        const Prefix prefix = Prefix::of_typed(nearest->spelling);
-        if (prefix.matches(slug_of(name))) {
+        const std::string key = nearest->identity.substr(0, nearest->identity.find(kLaterPrefixMark));
+        if (identity.starts_with(key) && Prefix::of_typed(nearest->spelling).matches(slug_of(name), name)) {
             return true;
         }
-        const std::string shared(identity.begin(), std::ranges::mismatch(identity, prefix.identity).in1);
+        const std::string shared(identity.begin(), std::ranges::mismatch(identity, key).in1);
         end = std::min(nearest->identity, shared + kAfterMark);
     }
     return false;
@@ -31,9 +37,11 @@ bool Blocklist::blocks(std::string_view identity, std::string_view name) {
 
 std::optional<BlockedName> Blocklist::find(const BlockedName& entry) {
     if (!entry.is_prefix) {
-        return store_.find<BlockedName>(own().is(false, entry.identity));
+        return find_name(entry.identity);
     }
-    for (const std::string& key : {entry.identity, entry.identity + kSecondPrefixMark}) {
+    const std::string marked = entry.identity + kLaterPrefixMark;
+    // 0.1.0 kept the dot of `v1.` in the key.
+    for (const std::string& key : {entry.identity, marked, marked + kLaterPrefixMark, entry.identity + '.'}) {
         std::optional<BlockedName> row = store_.find<BlockedName>(own().is(true, key));
         if (row && Prefix::of_typed(row->spelling) == Prefix::of_typed(entry.spelling)) {
             return row;
@@ -44,8 +52,8 @@ std::optional<BlockedName> Blocklist::find(const BlockedName& entry) {
 
 void Blocklist::add(BlockedName entry) {
     entry.tenant = tenant_;
-    if (store_.find<BlockedName>(own().is(entry.is_prefix, entry.identity))) {
-        entry.identity += kSecondPrefixMark;
+    while (store_.find<BlockedName>(own().is(entry.is_prefix, entry.identity))) {
+        entry.identity += kLaterPrefixMark;
     }
     store_.insert(entry);
     store_.advance();

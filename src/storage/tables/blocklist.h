@@ -30,6 +30,9 @@ class Blocklist : TenantTable {
     // For an entry that find() does not find.
     void add(BlockedName entry);
     void erase(const BlockedName& row) { store_.erase(row); }
+
+  private:
+    std::optional<BlockedName> find_name(std::string_view identity);
 };
 
 }  // namespace tagging

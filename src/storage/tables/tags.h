@@ -1,7 +1,7 @@
 // The rows of a tenant's tags, and of the names that lead to them.
 #pragma once
 
-#include "storage/tables/tables.h"
+#include "storage/tables/final_minus.h"
 
 namespace tagging {
 
@@ -23,7 +23,15 @@ class TagTable : TenantTable {
     void update(Tag& tag) { store_.update(tag); }
 
     std::optional<Name> find_name(std::string_view identity, std::string_view pin) {
+        for (Name& name : names_that_gained_minus(identity)) {
+            if (name.pin == pin) {
+                return std::move(name);
+            }
+        }
         return store_.find<Name>(own().is(identity, pin));
+    }
+    std::vector<Name> names_that_gained_minus(std::string_view identity) {
+        return rows_that_gained_minus<Name>(store_, own(), identity);
     }
     std::vector<Name> names_of(TagId tag) { return store_.all<Name>(own(Name::kByTag).is(tag)); }
     // In the order of their identities, until `visit` returns false.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "storage/tables/final_minus.h"
+
 namespace tagging {
 namespace {
 
@@ -31,6 +33,11 @@ void VocabularyTables::for_each_name(Match match, std::string_view identity, con
                           }
                           return matches;
                       });
+    if (match == Match::Identity) {
+        for (const Name& name : rows_that_gained_minus<Name>(store_, pg::Where().is(tenant_), identity)) {
+            visit({identity, name.pin, name.tag, name.is_synonym});
+        }
+    }
 }
 
 TagPairs VocabularyTables::merge_targets() {
@@ -157,7 +164,8 @@ std::vector<TagId> Vocabulary::with_prefix(const Prefix& prefix) {
     // In this order, neighbours share their blocks.
     std::ranges::sort(roots);
     std::erase_if(roots, [&](TagId id) {
-        return merges().root_for(id) != id || (prefix.whole_words && !prefix.matches(source_.tag(id).slug));
+        const auto matches = [&](const TagHead& tag) { return prefix.matches(tag.slug, tag.name); };
+        return merges().root_for(id) != id || (prefix.needs_word_end() && !matches(source_.tag(id)));
     });
     return roots;
 }
