@@ -56,14 +56,14 @@ tagging--$(EXTVERSION).sql: PARTS = $(call parts,setup/ schemas/ types/ tables/ 
 
 # A part named *.new.sql holds only what 0.1.0 lacks, so the update runs it as it is.
 tagging--0.1.0--$(EXTVERSION).sql: PARTS = $(call parts,setup/ update/0.1.0/types/ types/*.new \
-    update/0.1.0/service/ tables/*.new api/ service/ update/0.1.0/cleanup/ privileges/)
+    update/0.1.0/api/ update/0.1.0/service/ tables/*.new api/ service/ update/0.1.0/cleanup/ privileges/)
 
 # The router has the types and the declarations of api, which its own parts turn into calls to the shards.
 ROUTING = api/ proxy/[1-8] privileges/1 proxy/9 privileges/9
 tagging_proxy--$(EXTVERSION).sql: PARTS = $(call parts,setup/ schemas/ types/ proxy/0 $(ROUTING))
 
 tagging_proxy--0.1.0--$(EXTVERSION).sql: PARTS = $(call parts,setup/ update/0.1.0/types/ types/*.new \
-    update/0.1.0/proxy/ proxy/*.new $(ROUTING))
+    update/0.1.0/api/ update/0.1.0/proxy/ proxy/*.new $(ROUTING))
 
 # A folder's time changes when it gains or loses a file.
 .PRECIOUS: $(UNITS)

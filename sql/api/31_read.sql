@@ -6,32 +6,6 @@ AS 'MODULE_PATHNAME', 'tagging_tags_of' LANGUAGE c STABLE ROWS 100;
 COMMENT ON FUNCTION tagging.tags_of IS
     'The tags on some items, in the order of the items: people''s tags in the order added, then machine tags.';
 
-CREATE OR REPLACE FUNCTION tagging.search(
-    tenant text, query text, sort text = 'newest', max_rows bigint = 20, after text = NULL,
-    scopes text[] = NULL, viewer text = NULL, permit text = NULL, min_confidence float8 = NULL,
-    within text[] = NULL, item_types text[] = NULL)
-RETURNS TABLE (item text, item_type text, item_id text, scope text, restricted boolean, cursor text)
-AS 'MODULE_PATHNAME', 'tagging_search' LANGUAGE c STABLE ROWS 20;
-COMMENT ON FUNCTION tagging.search IS
-    'A page of the items that match a query, sorted by newest, oldest, key or tagged. after takes a row''s cursor.';
-
-CREATE OR REPLACE FUNCTION tagging.count_items(
-    tenant text, query text,
-    scopes text[] = NULL, viewer text = NULL, permit text = NULL, min_confidence float8 = NULL,
-    within text[] = NULL, item_types text[] = NULL)
-RETURNS bigint
-AS 'MODULE_PATHNAME', 'tagging_count_items' LANGUAGE c STABLE COST 1000;
-COMMENT ON FUNCTION tagging.count_items IS 'The exact number of items that match a query.';
-
-CREATE OR REPLACE FUNCTION tagging.facets(
-    tenant text, query text, prefix text = NULL, max_rows bigint = 20,
-    scopes text[] = NULL, viewer text = NULL, permit text = NULL, min_confidence float8 = NULL,
-    within text[] = NULL, item_types text[] = NULL)
-RETURNS TABLE (tag text, name text, items bigint)
-AS 'MODULE_PATHNAME', 'tagging_facets' LANGUAGE c STABLE ROWS 20;
-COMMENT ON FUNCTION tagging.facets IS
-    'The tags most used among a query''s matches, with exact counts, leaving out those that the query names.';
-
 CREATE OR REPLACE FUNCTION tagging.suggest(
     tenant text, prefix text = '', sort text = 'popular', max_rows bigint = 10,
     scopes text[] = NULL, viewer text = NULL)

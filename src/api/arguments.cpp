@@ -25,10 +25,11 @@ std::string_view ServiceArguments::required_scope(std::string_view name) {
     return check_scope(required<std::string_view>(name, "An empty string stands for no scope."));
 }
 
-size_t ServiceArguments::max_rows() {
+size_t ServiceArguments::max_rows(std::string_view name) {
     const auto rows = optional<int64_t>();
     if (rows && *rows < 0) {
-        throw Error(sqlstate::kBadArgument, "max_rows must not be negative", {}, "NULL returns all rows.");
+        throw Error(sqlstate::kBadArgument, concat(name, " must not be negative"), {},
+                    "NULL returns all rows.");
     }
     return rows ? static_cast<size_t>(*rows) : SIZE_MAX;
 }
@@ -66,11 +67,15 @@ Viewpoint ServiceArguments::item_viewpoint() {
     return viewpoint;
 }
 
-Viewpoint ServiceArguments::search_viewpoint(Filter& filter) {
+Viewpoint ServiceArguments::search_viewpoint(Selection& selection) {
     const auto scopes = optional<pg::Raw>();
     Viewpoint viewpoint = viewpoint_after_scopes();
     viewpoint.scopes = SeenScopes(scopes, optional<pg::Raw>());
-    filter.item_types = optional<pg::Texts>();
+    selection.item_types = optional<pg::Texts>();
+    if (const auto filter = optional<pg::Raw>()) {
+        selection.filter = pg::Json::of(*filter);
+    }
+    selection.among = optional<pg::Texts>();
     return viewpoint;
 }
 

@@ -25,7 +25,7 @@ class ServiceArguments : public pg::Arguments {
     bool flag() { return optional<bool>().value_or(false); }
 
     // NULL is no limit.
-    size_t max_rows();
+    size_t max_rows(std::string_view name = "max_rows");
 
     // NULL is the first word.
     template <typename Enum>
@@ -43,8 +43,8 @@ class ServiceArguments : public pg::Arguments {
     Viewpoint vocabulary_viewpoint();
     // scopes, viewer, permit, min_confidence
     Viewpoint item_viewpoint();
-    // scopes, viewer, permit, min_confidence, within, item_types
-    Viewpoint search_viewpoint(Filter& filter);
+    // scopes, viewer, permit, min_confidence, within, item_types, filter, among
+    Viewpoint search_viewpoint(Selection& selection);
 
   private:
     Viewpoint viewpoint_after_scopes();

@@ -34,7 +34,7 @@ TAGGING_FUNCTION(list_suggestions) {
     pg::Rows rows(fcinfo);
     const auto add_row = [&](const ItemSummary& item, const TagHead& root, const Tagging& given) {
         rows.add(item.key, root.slug, root.name, given.confidence, given.actor, given.added_at,
-                 format_cursor(Sort::Newest, item.number, 0, {}));
+                 format_cursor(Sort::Newest, {item.number}));
     };
     read_as(tenant, arguments.item_viewpoint(),
             [&](Visibility& visibility) { list_suggestions(visibility, tag, max_items, after, add_row); });

@@ -102,14 +102,14 @@ void fuzz_cursor(std::string_view input) {
     const auto item = static_cast<ItemNumber>(big_endian_at<uint32_t>(input, 0) % 2'000'000'001);
     const auto time = static_cast<Microseconds>(big_endian_at<uint64_t>(input, 0));
     int accepted = 0;
-    for (const Sort sort : {Sort::Newest, Sort::Oldest, Sort::Key, Sort::Tagged}) {
+    for (const Sort sort : {Sort::Newest, Sort::Oldest, Sort::Key, Sort::Tagged, Sort::Field}) {
         const auto parse = [&](std::string_view text) {
             return unless_refused({sqlstate::kBadArgument}, [&] { return parse_cursor(sort, text); });
         };
         const auto check_round_trip = [&](const Cursor& cursor) {
-            const std::string text = format_cursor(sort, cursor.item, cursor.time, cursor.key);
+            const std::string text = format_cursor(sort, cursor);
             const Cursor read = parse_cursor(sort, text);
-            require(sort == Sort::Key ? read.key == cursor.key : read.item == cursor.item,
+            require(sort == Sort::Key ? read.text == cursor.text : read.item == cursor.item,
                     "a place reads back");
             require(sort != Sort::Tagged || read.time == cursor.time, "a time reads back");
             require(!parse(std::string_view(text).substr(0, text.size() - 2)),

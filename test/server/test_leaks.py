@@ -5,6 +5,7 @@ import random
 from datetime import datetime, timedelta, timezone
 
 import pytest
+from psycopg.types.json import Jsonb
 
 from test_rights import ON_A_TENANT
 
@@ -23,6 +24,8 @@ FORMER = ["lagoon", "plaza", "oldest", "road-map"]
 ACTORS = ["me", "ann", "bob", None]
 ITEMS = [f"{type}:{number}" for number in range(40) for type in ("post", "doc")]
 SECRET_ITEMS = [f"{type}:{number}x" for number in range(40) for type in ("post", "doc")]
+FILTERS = [{}, {}, {}, {"status": ["open", "leaked"]}, {"score": {">": 3}}, {"$not": {"status": None}},
+           {"$or": [{"score": 0}, {"words": {"@@": "open <-> closed | lea:*"}}]}]
 
 SCHEMA = """
     CREATE TABLE incoming (tenant text, item text, scope text, restricted boolean, tag text, added_by text,
@@ -38,6 +41,11 @@ def tagging(chance, tags, actors):
     return (chance.choice(tags), chance.choice(actors), "ml_model" if by_model else "user",
             chance.choice([0.3, 0.6, 0.9, 0.95]) if by_model else None, None,
             START + timedelta(minutes=chance.randrange(1, MINUTES)))
+
+
+def fields(chance, statuses):
+    return Jsonb({"score": chance.choice([None, *range(9)]), "status": chance.choice([None, *statuses]),
+                  "words": " ".join(f"{word}:{place}" for place, word in enumerate(chance.choices(statuses, k=2), 1))})
 
 
 def build(db, seed, secret_seed):
@@ -70,6 +78,12 @@ def build(db, seed, secret_seed):
         for row in rows:
             copy.write_row(row)
     db.call("import", "incoming")
+    for field, type in ("score", "bigint"), ("status", "text"), ("words", "tsvector"):
+        db.call("define_field", "t", field, type)
+    for item in ITEMS:
+        db.call("set_fields", "t", item, fields(shared, ["open", "closed"]))
+    for item in sorted({item for tenant, item, *_ in rows if item in SECRET_ITEMS}):
+        db.call("set_fields", "t", item, fields(secret, ["open", "closed", "leaked"]))
     db.call("upsert_tag", "t", "unused")
     db.call("add_synonym", "t", "pond", "lake")
     db.call("add_synonym", "t", "junk", "spam")
@@ -123,7 +137,9 @@ def for_items(chance):
 
 def for_search(chance):
     return for_items(chance) | {"query": query(chance), "within": chance.choice([None, None, ["mine", "theirs"]]),
-                                "item_types": chance.choice([None, ["post"]])}
+                                "item_types": chance.choice([None, ["post"]]),
+                                "filter": Jsonb(chance.choice(FILTERS)),
+                                "among": chance.choice([None, None, chance.sample(ITEMS + SECRET_ITEMS, 80)])}
 
 
 def limit(chance):
@@ -131,7 +147,7 @@ def limit(chance):
 
 
 def search(chance):
-    sort = chance.choice(["newest", "oldest", "key", "tagged"])
+    sort = chance.choice(["newest", "oldest", "key", "tagged", "score desc", "score asc", "status asc"])
     return for_search(chance) | {"sort": sort, "max_rows": limit(chance)} | (
         {"query": name(chance)} if sort == "tagged" else {})
 
@@ -143,6 +159,8 @@ READS = {
     "list_suggestions": lambda chance: for_items(chance) | {"tag": chance.choice([None, name(chance)]),
                                                             "max_items": limit(chance)},
     "search": search,
+    "browse": lambda chance: search(chance) | {"max_facets": limit(chance),
+                                               "facet_by": chance.sample(["team:", "road-", "status", "score"], 2)},
     "count_items": for_search,
     "facets": lambda chance: for_search(chance) | {"prefix": chance.choice([None, "la", "team:"]),
                                                    "max_rows": limit(chance)},
@@ -164,6 +182,8 @@ def answer(db, function, arguments, pages=3):
     named = ", ".join(f"{argument} => %({argument})s" for argument in arguments)
     result = db.execute(f"SELECT * FROM tagging.{function}('t', {named})", arguments)
     rows = [dict(zip((column.name for column in result.description), row)) for row in result]
+    if function == "browse":
+        return [rows[0]["browse"] | {"next": rows[0]["browse"]["next"] is None}]
     page = [[row[column] for column in row if column not in ("tag_id", "cursor", "created_at")] for row in rows]
     if rows and "cursor" in rows[-1] and pages > 1:
         return [page, *answer(db, function, arguments | {"after": rows[-1]["cursor"]}, pages - 1)]
@@ -172,7 +192,7 @@ def answer(db, function, arguments, pages=3):
 
 def test_every_read_is_covered(db):
     # test_rights.py fails for a function that its table lacks.
-    assert READS.keys() == ON_A_TENANT["read"].keys()
+    assert READS.keys() | {"list_fields"} == ON_A_TENANT["read"].keys()
     assert READS.keys() >= set(db.column("""
         SELECT proname::text FROM pg_proc WHERE pronamespace = 'tagging'::regnamespace
           AND proargnames && '{scopes, viewer}' AND proname <> 'permit_all'"""))

@@ -14,6 +14,7 @@ LEVELS = {"read": {"read"}, "write": {"read", "write"}, "curate": {"read", "writ
 ON_A_TENANT = {
     "read": {
         "tags_of": "'t', '{i:1}'", "search": "'t', 'a'", "count_items": "'t', 'a'", "facets": "'t', 'a'",
+        "browse": "'t', 'a'", "list_fields": "'t'",
         "suggest": "'t'", "list_tags": "'t'", "get_tag": "'t', 'a'", "trending": "'t'",
         "suggestions_of": "'t', '{i:1}'", "list_suggestions": "'t'",
         "canonical_tags": "'t', '{a}'", "canonical_query": "'t', 'a'",
@@ -22,6 +23,7 @@ ON_A_TENANT = {
         "add_tags": "'t', 'i:1', '{c}'", "set_tags": "'t', 'i:1', '{c}'", "remove_tags": "'t', 'i:1', '{a}'",
         "move_item": "'t', 'i:1', 's'", "restrict_item": "'t', 'i:1'", "delete_item": "'t', 'i:1'",
         "move_scope": "'t', 's', 'r'", "delete_scope": "'t', 's'", "forget_actor": "'t', 'ann'",
+        "set_fields": "'t', 'i:1', '{}'",
         "import": "'incoming'", "flag_tag": "'t', 'a', 'ann'",
         "confirm_suggestions": "'t', 'i:1', '{maybe}'", "reject_suggestions": "'t', 'i:1', '{maybe}'",
     },
@@ -29,6 +31,7 @@ ON_A_TENANT = {
         "configure": "'t', 9", "upsert_tag": "'t', 'c'", "add_synonym": "'t', 'c', 'a'",
         "remove_synonym": "'t', 'alias'", "rename_tag": "'t', 'a', 'c'", "archive_tag": "'t', 'a'",
         "unarchive_tag": "'t', 'a'", "delete_tag": "'t', 'a'", "merge_tags": "'t', 'a', 'b'", "undo_merge": "'t', 1",
+        "define_field": "'t', 'score', 'bigint'", "drop_field": "'t', 'score'",
         "merge_candidates": "'t'", "delete_tenant": "'t'", "erase_moved_tenant": "'t'",
         "block_tags": "'t', '{a}'", "unblock_tags": "'t', '{a}'", "list_blocked": "'t'",
         "set_allowlist": "'t', 'i', '{a}'", "drop_allowlist": "'t', 'i'", "list_allowed": "'t'",

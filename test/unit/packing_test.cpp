@@ -51,13 +51,15 @@ TEST(Events, HaveAPinnedFormat) {
 }
 
 TEST(Cursor, ReadsBackWhatItsSortNeeds) {
-    EXPECT_EQ(parse_cursor(Sort::Newest, format_cursor(Sort::Newest, 70000, 1, "k")).item, 70000);
-    EXPECT_EQ(parse_cursor(Sort::Tagged, format_cursor(Sort::Tagged, 1, -5, "k")).time, -5);
-    EXPECT_EQ(parse_cursor(Sort::Key, format_cursor(Sort::Key, 1, 1, "post:é")).key, "post:é");
+    EXPECT_EQ(parse_cursor(Sort::Newest, format_cursor(Sort::Newest, {70000})).item, 70000);
+    EXPECT_EQ(parse_cursor(Sort::Tagged, format_cursor(Sort::Tagged, {1, -5})).time, -5);
+    EXPECT_EQ(parse_cursor(Sort::Key, format_cursor(Sort::Key, {.text = "post:é"})).text, "post:é");
+    const Cursor read = parse_cursor(Sort::Field, format_cursor(Sort::Field, {7, -5, "open", 0, 300}), 300);
+    EXPECT_EQ(std::tie(read.item, read.time, read.text, read.number), std::tuple(7, -5, "open", 0));
 }
 
 TEST(Cursor, RefusesOneThatIsCutShortAlteredOrOfAnotherSort) {
-    const std::string cursor = format_cursor(Sort::Key, 0, 0, "post:1");
+    const std::string cursor = format_cursor(Sort::Key, {.text = "post:1"});
     for (size_t place = 0; place < cursor.size(); ++place) {
         std::string altered = cursor;
         altered[place] = altered[place] == '1' ? '2' : '1';

@@ -4,13 +4,6 @@
 
 #include "core/base/sorting.h"
 
-// The loader picks the version that the processor can run.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#define TAGGING_PER_PROCESSOR __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define TAGGING_PER_PROCESSOR
-#endif
-
 namespace tagging {
 namespace {
 

@@ -1,4 +1,5 @@
 #include "core/index/item_set.h"
+#include "core/base/sorting.h"
 
 namespace tagging {
 namespace {
@@ -8,6 +9,7 @@ class Fixed final : public ItemSource {
     explicit Fixed(std::vector<ItemNumber> items) : items_(std::move(items)) {}
 
     ChunkView view(ChunkIndex chunk) override { return view_of(items_, chunk); }
+    bool contains(ItemNumber item) override { return std::ranges::binary_search(items_, item); }
 
   private:
     std::vector<ItemNumber> items_;
@@ -25,6 +27,24 @@ class Bitmaps final : public ItemSource {
   private:
     std::vector<std::unique_ptr<Bitmap>> chunks_;
 };
+
+class Remembered final : public ItemSource {
+  public:
+    explicit Remembered(ItemSet set) : set_(std::move(set)) {}
+
+    ChunkView view(ChunkIndex chunk) override {
+        const std::optional<ChunkView> known = known_.view(chunk);
+        return known ? *known : known_.set_chunk(chunk, set_->view(chunk));
+    }
+
+  private:
+    ItemSet set_;
+    ItemList known_;
+};
+
+bool is_in_any(const std::vector<ItemSet>& sets, ItemNumber item) {
+    return std::ranges::any_of(sets, [&](const ItemSet& set) { return set->contains(item); });
+}
 
 // Remembers its last answer, so that two users of one set do not overwrite each other's view.
 class Combination : public ItemSource {
@@ -53,6 +73,8 @@ class Union final : public Combination {
   public:
     explicit Union(std::vector<ItemSet> sets) : sets_(std::move(sets)) {}
 
+    bool contains(ItemNumber item) override { return is_in_any(sets_, item); }
+
   private:
     ChunkView combine(ChunkIndex chunk) override {
         for (const ItemSet& set : sets_) {
@@ -70,6 +92,11 @@ class Intersection final : public Combination {
   public:
     Intersection(std::vector<ItemSet> required, std::vector<ItemSet> excluded)
         : required_(std::move(required)), excluded_(std::move(excluded)) {}
+
+    bool contains(ItemNumber item) override {
+        return std::ranges::all_of(required_, [&](const ItemSet& set) { return set->contains(item); }) &&
+               !is_in_any(excluded_, item);
+    }
 
   private:
     ChunkView combine(ChunkIndex chunk) override {
@@ -125,22 +152,51 @@ ItemSet intersection_of(std::vector<ItemSet> required, std::vector<ItemSet> excl
     return std::make_shared<Intersection>(std::move(required), std::move(excluded));
 }
 
+ItemSet remembered(ItemSet set) {
+    return set ? std::make_shared<Remembered>(std::move(set)) : nullptr;
+}
+
+Bitmap& UnionBuilder::bitmap_for(ChunkIndex index) {
+    chunks_.resize(std::max<size_t>(chunks_.size(), index + 1));
+    std::unique_ptr<Bitmap>& chunk = chunks_[index];
+    chunk = chunk ? std::move(chunk) : std::make_unique<Bitmap>();
+    return *chunk;
+}
+
+void UnionBuilder::add(ItemNumber item) {
+    constexpr size_t kMaxSortedItems = 512;
+    singles_.push_back(item);
+    if (singles_.size() > kMaxSortedItems) {
+        spread_singles();
+    }
+}
+
+void UnionBuilder::spread_singles() {
+    for (const ItemNumber item : singles_) {
+        bitmap_for(chunk_of(item)).set(item);
+    }
+    singles_.clear();
+}
+
 void UnionBuilder::add(std::span<const ItemNumber> items) {
     while (!items.empty()) {
         const ChunkIndex index = chunk_of(items.front());
-        chunks_.resize(std::max<size_t>(chunks_.size(), index + 1));
-        std::unique_ptr<Bitmap>& chunk = chunks_[index];
-        chunk = chunk ? std::move(chunk) : std::make_unique<Bitmap>();
+        Bitmap& chunk = bitmap_for(index);
         const std::span<const ItemNumber> in_chunk = view_of(items, index).items();
         for (const ItemNumber item : in_chunk) {
-            chunk->set(item);
+            chunk.set(item);
         }
         items = items.subspan(in_chunk.size());
     }
 }
 
 ItemSet UnionBuilder::finish() && {
-    return chunks_.empty() ? nullptr : std::make_shared<Bitmaps>(std::move(chunks_));
+    if (chunks_.empty()) {
+        sort_unique(singles_);
+        return set_of(std::move(singles_));
+    }
+    spread_singles();
+    return std::make_shared<Bitmaps>(std::move(chunks_));
 }
 
 void Membership::turn_to(ChunkIndex chunk) {

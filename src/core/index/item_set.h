@@ -14,6 +14,12 @@ class ItemSource {
 
     // Valid until the next call.
     virtual ChunkView view(ChunkIndex chunk) = 0;
+
+    // For a few items, this is quicker than working out their chunks.
+    virtual bool contains(ItemNumber item) { return view(chunk_of(item)).contains(item); }
+
+    // A set that has all these items, and that costs less to work out.
+    virtual ItemSource& candidates() { return *this; }
 };
 
 // A null pointer is the empty set. One set may appear in several places of an expression.
@@ -25,13 +31,21 @@ ItemSet union_of(std::vector<ItemSet> sets);
 // The items in all of `required`, which must not be empty, and in none of `excluded`.
 ItemSet intersection_of(std::vector<ItemSet> required, std::vector<ItemSet> excluded = {});
 
+// Works out each chunk of a set once, for a caller that goes through it several times.
+ItemSet remembered(ItemSet set);
+
 // Unites short lists, each sorted, for which a set each would take more time and memory than their items do.
 class UnionBuilder {
   public:
     void add(std::span<const ItemNumber> items);
+    void add(ItemNumber item);
     ItemSet finish() &&;
 
   private:
+    Bitmap& bitmap_for(ChunkIndex index);
+    void spread_singles();
+
+    std::vector<ItemNumber> singles_;
     std::vector<std::unique_ptr<Bitmap>> chunks_;
 };
 

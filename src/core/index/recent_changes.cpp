@@ -47,10 +47,34 @@ ItemNumber RecentChanges::add(std::string_view block) {
 }
 
 std::vector<Entry> RecentChanges::changes_to(std::string_view list) const {
+    constexpr size_t kFewestWorthKeeping = 32;
     std::vector<Entry> changes;
-    for_each_fragment(list, [&](const Fragment& fragment) { decode(fragment, changes); });
+    const auto add = [&](const Fragment& fragment) { decode(fragment, changes); };
+    auto known = settled_.find(list);
+    known != settled_.end() ? for_each_linked(list, known->second.links, add) : for_each_fragment(list, add);
     settle(shape_of(list), changes);
-    return changes;
+    if (known == settled_.end()) {
+        if (changes.size() < kFewestWorthKeeping || is_found_by_prefix(kind_of(list))) {
+            return changes;
+        }
+        known = settled_.emplace(list, Settled()).first;
+    }
+    Settled& kept = known->second;
+    settled_bytes_ -= kept.changes.capacity() * sizeof(Entry);
+    apply_changes(shape_of(list), kept.changes, changes);
+    settled_bytes_ += kept.changes.capacity() * sizeof(Entry);
+    kept.links = links_.size();
+    return kept.changes;
+}
+
+std::vector<std::string_view> RecentChanges::lists_starting(std::string_view prefix) const {
+    std::vector<std::string_view> lists;
+    for (auto next = in_order_.lower_bound(prefix);
+         next != in_order_.end() && next->first.starts_with(prefix);
+         next = in_order_.upper_bound(next->first)) {
+        lists.emplace_back(next->first);
+    }
+    return lists;
 }
 
 }  // namespace tagging

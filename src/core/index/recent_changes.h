@@ -25,22 +25,19 @@ class RecentChanges {
             }
             return;
         }
-        const uint32_t hash = hash_of(list);
-        for (uint32_t next = heads_[hash & (heads_.size() - 1)]; next != 0; next = links_[next - 1].next) {
-            if (const Link& link = links_[next - 1];
-                link.hash == hash && fragment_at(link.start).list == list) {
-                visit(fragment_at(link.start));
-            }
-        }
+        for_each_linked(list, 0, visit);
     }
 
     // Settled.
     [[nodiscard]] std::vector<Entry> changes_to(std::string_view list) const;
 
+    // In order, the changed lists whose keys start so, of a kind that is found by prefix.
+    [[nodiscard]] std::vector<std::string_view> lists_starting(std::string_view prefix) const;
+
     [[nodiscard]] size_t bytes() const {
         constexpr size_t kUsualNodeBytes = 112;
         return blocks_.capacity() + in_order_.size() * kUsualNodeBytes + links_.capacity() * sizeof(Link) +
-               heads_.capacity() * sizeof(uint32_t);
+               heads_.capacity() * sizeof(uint32_t) + settled_bytes_;
     }
 
   private:
@@ -51,6 +48,24 @@ class RecentChanges {
         uint32_t next;  // from 1
     };
 
+    // What changes_to last gave for a list that changes often.
+    struct Settled {
+        size_t links = 0;
+        std::vector<Entry> changes;
+    };
+
+    // A chain goes from the latest link back.
+    void for_each_linked(std::string_view list, size_t first_link, auto visit) const {
+        const uint32_t hash = hash_of(list);
+        for (uint32_t next = heads_[hash & (heads_.size() - 1)]; next > first_link;
+             next = links_[next - 1].next) {
+            if (const Link& link = links_[next - 1];
+                link.hash == hash && fragment_at(link.start).list == list) {
+                visit(fragment_at(link.start));
+            }
+        }
+    }
+
     static uint32_t hash_of(std::string_view list);
     [[nodiscard]] Fragment fragment_at(size_t start) const;
     void chain(uint32_t link);
@@ -60,6 +75,8 @@ class RecentChanges {
     std::vector<Link> links_;
     std::vector<uint32_t> heads_;
     std::multimap<std::string, size_t, std::less<>> in_order_;  // for the kinds that are found by prefix
+    mutable std::map<std::string, Settled, std::less<>> settled_;
+    mutable size_t settled_bytes_ = 0;
 };
 
 }  // namespace tagging

@@ -5,23 +5,29 @@
 #include <string>
 #include <string_view>
 
+#include <optional>
 #include "core/index/lists.h"
 
 namespace tagging {
 
-enum class Sort : uint8_t { Newest, Oldest, Key, Tagged };
+enum class Sort : uint8_t { Newest, Oldest, Key, Tagged, Field };
 inline constexpr std::array<std::string_view, 4> kSortNames = {"newest", "oldest", "key", "tagged"};
 
 struct Cursor {
-    ItemNumber item = 0;    // all but Key
-    Microseconds time = 0;  // Tagged
-    std::string key = {};   // Key
+    ItemNumber item = 0;  // all but Key
+
+    // Of the tagging, for Tagged. Else of the item's creation, unless its number tells its age.
+    std::optional<Microseconds> time = {};
+
+    std::string text = {};               // the key, or a text field's value
+    std::optional<int64_t> number = {};  // a numeric field's value, or 0 for a text; none if it is unset
+    uint16_t field = 0;                  // tells the orders by fields apart
 };
 
 // Hexadecimal, so that it passes through a URL, with a checksum that catches one cut short.
-std::string format_cursor(Sort sort, ItemNumber item, Microseconds time, std::string_view key);
+std::string format_cursor(Sort sort, const Cursor& cursor);
 
-// Throws 22023 for anything but a cursor of this sort.
-Cursor parse_cursor(Sort sort, std::string_view text);
+// Throws 22023 for anything but a cursor of this sort and field.
+Cursor parse_cursor(Sort sort, std::string_view text, uint16_t field = 0);
 
 }  // namespace tagging

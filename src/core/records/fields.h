@@ -81,4 +81,8 @@ inline std::optional<std::string_view> item_type_of(std::string_view key) {
     return colon != std::string_view::npos ? std::optional(key.substr(0, colon)) : std::nullopt;
 }
 
+inline std::string_view item_id_of(std::string_view key) {
+    return key.substr(key.rfind(':') + 1);
+}
+
 }  // namespace tagging

@@ -74,9 +74,10 @@ class Visibility {
     std::map<TagId, ItemSet> items_by_root_;  // of those that are not plain
 };
 
-// Checks the right to read, and runs `read` on what the viewpoint shows, unless the tenant is missing.
+// Checks the right to read, and runs `read` on what the viewpoint shows, or returns false if the tenant is
+// missing.
 template <typename Read>
-void read_as(std::string_view tenant, const Viewpoint& viewpoint, Read read) {
+bool read_as(std::string_view tenant, const Viewpoint& viewpoint, Read read) {
     bool exists = false;
     read_tenant(tenant, Right::Read, [&](Reader& reader) {
         exists = true;
@@ -86,6 +87,7 @@ void read_as(std::string_view tenant, const Viewpoint& viewpoint, Read read) {
     if (!exists) {
         viewpoint.scopes.check();
     }
+    return exists;
 }
 
 }  // namespace tagging

@@ -2,32 +2,38 @@
 
 namespace tagging {
 
-std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, const Prefix& prefix,
-                               size_t limit) {
-    Reader& reader = visibility.reader();
-    const ItemSet matches = visibility.permitted(reachable_matches(visibility, filter));
-    if (!matches) {
+int64_t Facets::count_with(TagId root) {
+    return visibility_.reader().index.count(intersection_of({visibility_.items_with(root), items_}));
+}
+
+std::vector<CountedTag> Facets::top(const Prefix& prefix, size_t limit, const std::vector<TagId>& left_out) {
+    // For so few tags, an intersection for each is quicker than a look at the tags of every item.
+    constexpr size_t kMaxTagsCountedApart = 16;
+    Reader& reader = visibility_.reader();
+    if (!items_ || limit == 0) {
         return {};
     }
-    const FacetCounts counted = reader.index.count_tags_on(matches);
-    const std::vector<int32_t>& counts = counted.by_tag;
-    const std::vector<TagId> named = tags_named_in(reader.vocabulary, filter.query);
     const Merges& merges = reader.vocabulary.merges();
     const std::vector<TagId> with_prefix =
         prefix.identity.empty() ? std::vector<TagId>() : reader.vocabulary.with_prefix(prefix);
-
+    if (!counted_ && (prefix.identity.empty() || with_prefix.size() > kMaxTagsCountedApart)) {
+        counted_ = reader.index.count_tags_on(items_);
+    }
+    const auto most_items_of = [&](TagId root) -> int64_t {
+        return counted_ ? merges.sum_over_members(root, counted_->by_tag) : reader.index.highest_item();
+    };
     const auto offer_all = [&](Shortlist& shortlist) {
         if (prefix.identity.empty()) {
-            offer_counted(shortlist, merges, counts, counted.few);
+            offer_counted(shortlist, merges, counted_->by_tag, counted_->few);
         }
         for (const TagId root : with_prefix) {
-            shortlist.offer(root, merges.sum_over_members(root, counts));
+            shortlist.offer(root, most_items_of(root));
         }
     };
     return top_tags(reader, limit, offer_all, [&](TagId root) -> std::optional<int64_t> {
-        int64_t items = std::ranges::binary_search(named, root) ? 0 : merges.sum_over_members(root, counts);
-        if (items > 0 && !visibility.is_plain(root)) {
-            items = reader.index.count(intersection_of({visibility.items_with(root), matches}));
+        int64_t items = std::ranges::binary_search(left_out, root) ? 0 : most_items_of(root);
+        if (items > 0 && !(counted_ && visibility_.is_plain(root))) {
+            items = count_with(root);
         }
         return items > 0 ? std::optional(items) : std::nullopt;
     });

@@ -1,12 +1,25 @@
-// The tags most used among a query's matches.
+// The tags most used among a set of items.
 #pragma once
 
-#include "service/read/matches.h"
+#include "service/access/visibility.h"
 #include "service/read/ranking.h"
 
 namespace tagging {
 
-std::vector<CountedTag> facets(Visibility& visibility, const Filter& filter, const Prefix& prefix,
-                               size_t limit);
+class Facets {
+  public:
+    // The items are ones that the caller sees.
+    Facets(Visibility& visibility, ItemSet items) : visibility_(visibility), items_(std::move(items)) {}
+
+    // `left_out` is sorted.
+    std::vector<CountedTag> top(const Prefix& prefix, size_t limit, const std::vector<TagId>& left_out = {});
+
+  private:
+    int64_t count_with(TagId root);
+
+    Visibility& visibility_;
+    ItemSet items_;
+    std::optional<FacetCounts> counted_;
+};
 
 }  // namespace tagging

@@ -10,10 +10,10 @@ namespace tagging {
 template <typename Extra>
 class Page {
   public:
-    using Give = std::function<void(const ItemSummary&, const Extra&)>;
+    using Give = std::function<void(const ItemSummary&, Extra&)>;
 
-    Page(Visibility& visibility, size_t max_items, Give give)
-        : visibility_(visibility), room_(max_items), give_(std::move(give)) {}
+    Page(Visibility& visibility, size_t max_items, Give give, bool all_permitted = false)
+        : visibility_(visibility), room_(max_items), give_(std::move(give)), all_permitted_(all_permitted) {}
 
     // Returns false once no more are wanted.
     bool offer(ItemSummary item, Extra extra = {}) {
@@ -21,7 +21,7 @@ class Page {
         if (!visibility_.reaches(item)) {
             fail_on_corrupt_index();
         }
-        if (held_.empty() && !item.restricted) {
+        if (held_.empty() && (all_permitted_ || !item.restricted)) {
             give(item, extra);
             return room_ > 0;
         }
@@ -52,7 +52,7 @@ class Page {
     [[nodiscard]] size_t room() const { return room_; }
 
   private:
-    void give(const ItemSummary& item, const Extra& extra) {
+    void give(const ItemSummary& item, Extra& extra) {
         if (room_ > 0) {
             give_(item, extra);
             --room_;
@@ -62,6 +62,7 @@ class Page {
     Visibility& visibility_;
     size_t room_;
     Give give_;
+    bool all_permitted_;
     std::vector<std::pair<ItemSummary, Extra>> held_;
     size_t min_batch_ = 16;
 };

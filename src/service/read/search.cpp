@@ -1,22 +1,13 @@
 #include "service/read/search.h"
 
+#include "core/names/name.h"
+#include "service/read/item_order.h"
 #include "service/read/page.h"
 
 namespace tagging {
 namespace {
 
-// Beside each item goes the time of its tagging, where that is the order.
-using SearchPage = Page<Microseconds>;
-
-void page_by_number(Reader& reader, const ItemSet& matches, const Paging& paging, SearchPage& page) {
-    const auto offer = [&](ItemNumber number) { return page.offer(reader.index.item(number)); };
-    if (paging.sort == Sort::Oldest) {
-        reader.index.ascend(matches, paging.after ? paging.after->item + 1 : 0, offer);
-    } else {
-        reader.index.descend(matches, paging.after ? paging.after->item - 1 : reader.index.highest_item(),
-                             offer);
-    }
-}
+using SearchPage = Page<Cursor>;
 
 // Walks the index on keys, until that has cost as much as reading all the matches would. Returns false if it
 // gave up, with `after` moved to the last key offered.
@@ -43,9 +34,10 @@ int64_t rough_count(IndexReader& index, const ItemSet& matches) {
     return sample >= kDense ? sample * chunks : index.count(matches);
 }
 
-void page_by_key(Reader& reader, const ItemSet& matches, const Paging& paging, SearchPage& page) {
+void page_by_key(Reader& reader, const ItemSet& matches, const std::optional<Cursor>& cursor,
+                 SearchPage& page) {
     constexpr int64_t kIndexEntriesPerRowRead = 16;
-    std::string after = paging.after ? paging.after->key : "";
+    std::string after = cursor ? cursor->text : "";
     const int64_t count = rough_count(reader.index, matches);
     const int64_t budget = count * kIndexEntriesPerRowRead;
     const double share_to_walk =
@@ -71,13 +63,12 @@ void page_by_key(Reader& reader, const ItemSet& matches, const Paging& paging, S
     }
 }
 
-void page_by_tagging(Visibility& visibility, const ItemSet& matches, const Query& query, const Paging& paging,
-                     SearchPage& page) {
+void page_by_tagging(Visibility& visibility, const ItemSet& matches, const Query& query,
+                     const std::optional<Cursor>& cursor, SearchPage& page) {
     Reader& reader = visibility.reader();
     const TagHead* root = reader.vocabulary.find(query.identity, query.spelling);
     Membership membership(matches);
-    const TimeAndItem end =
-        paging.after ? TimeAndItem{paging.after->time, paging.after->item} : kAfterAllTaggings;
+    const TimeAndItem end = cursor ? TimeAndItem{cursor->time.value_or(0), cursor->item} : kAfterAllTaggings;
     reader.index.walk_back(reader.vocabulary.members_of(root->id), end, [&](TimeAndItem entry) {
         const auto number = static_cast<ItemNumber>(entry.item);
         if (!membership.contains(number)) {
@@ -91,35 +82,82 @@ void page_by_tagging(Visibility& visibility, const ItemSet& matches, const Query
         });
         const std::vector<Visibility::Shown> shown = visibility.shown_of(taggings);
         return shown.empty() || shown.front().tagging->added_at != entry.time ||
-               page.offer(static_cast<ItemSummary&&>(item), entry.time);
+               page.offer(static_cast<ItemSummary&&>(item), {number, entry.time});
     });
 }
 
 }  // namespace
 
-void check_sort(Sort sort, const Query& query) {
+Search::Search(const Paging& paging, const Query& query, const FindField& find_field)
+    : query_(query), max_rows_(paging.max_rows) {
+    if (paging.sort) {
+        read_sort(*paging.sort, find_field);
+    }
     // query() writes !* for one name that is blank or invalid.
     const bool matches_nothing =
         query.kind == Query::Kind::Not && query.children.front().kind == Query::Kind::All;
-    if (sort == Sort::Tagged && query.kind != Query::Kind::Name && !matches_nothing) {
+    if (sort_ == Sort::Tagged && query.kind != Query::Kind::Name && !matches_nothing) {
         throw Error(sqlstate::kBadArgument, "sort \"tagged\" needs a query of one tag");
+    }
+    if (paging.after) {
+        after_ = parse_cursor(sort_, *paging.after, field_in_cursors_);
     }
 }
 
-void search(Visibility& visibility, const Filter& filter, const Paging& paging, const FoundItem& found) {
-    const ItemSet matches = reachable_matches(visibility, filter);
-    if (!matches || paging.max_rows == 0) {
+void Search::read_sort(std::string_view sort, const FindField& find_field) {
+    constexpr std::array<std::string_view, 2> kDirections = {"asc", "desc"};
+    sort = std::ranges::count(kSortNames, sort) > 0 ? sort : trim_name(sort);
+    const size_t space = sort.find_last_of(" \t");
+    if (space == std::string_view::npos) {
+        try {
+            sort_ = parse_word<Sort>(sort, kSortNames, "sort");
+        } catch (Error& error) {
+            error.hint += R"( A field takes a direction, as in "score desc".)";
+            throw;
+        }
         return;
     }
-    SearchPage page(visibility, paging.max_rows, [&](const ItemSummary& item, Microseconds time) {
-        found(item, format_cursor(paging.sort, item.number, time, item.key));
-    });
-    if (paging.sort == Sort::Key) {
-        page_by_key(visibility.reader(), matches, paging, page);
-    } else if (paging.sort == Sort::Tagged && filter.query.kind == Query::Kind::Name) {
-        page_by_tagging(visibility, matches, filter.query, paging, page);
+    sort_ = Sort::Field;
+    descending_ = parse_word<bool>(sort.substr(space + 1), kDirections, "sort direction");
+    field_ = find_field(trim_name(sort.substr(0, space)));
+    if (field_.type == FieldType::Tsvector) {
+        throw Error(sqlstate::kBadArgument,
+                    concat("cannot sort by field ", in_quotes(field_.name), " of type tsvector"));
+    }
+    field_in_cursors_ =
+        mixed(stable_hash(concat(field_.name, name_of(field_.type), kDirections[descending_ ? 1 : 0])), 16);
+}
+
+void Search::run(Visibility& visibility, const Matcher& matcher, const ItemSet& matches, Permitted permitted,
+                 const Found& found) const {
+    if (!matches || max_rows_ == 0) {
+        return;
+    }
+    Reader& reader = visibility.reader();
+    SearchPage page(
+        visibility, max_rows_,
+        [&](const ItemSummary& item, Cursor& place) {
+            if (sort_ == Sort::Key) {
+                place.text = item.key;
+            }
+            place.field = field_in_cursors_;
+            found(item, format_cursor(sort_, place));
+        },
+        permitted == Permitted::Already);
+    const auto in_order = [&] {
+        return ItemOrder(reader, max_rows_, [&](Cursor place) {
+            ItemSummary item = reader.index.item(place.item);
+            return page.offer(std::move(item), std::move(place));
+        });
+    };
+    if (sort_ == Sort::Key) {
+        page_by_key(reader, matches, after_, page);
+    } else if (sort_ == Sort::Tagged && query_.kind == Query::Kind::Name) {
+        page_by_tagging(visibility, matches, query_, after_, page);
+    } else if (sort_ == Sort::Field) {
+        in_order().by_field(matches, field_, descending_, after_, matcher.range_of(field_.id));
     } else {
-        page_by_number(visibility.reader(), matches, paging, page);
+        in_order().by_age(matches, sort_ != Sort::Oldest, after_, matcher.range_of(kCreatedAtField));
     }
     page.release();
 }

@@ -1,4 +1,4 @@
-// A page of matching items, in one of four orders.
+// A page of matching items, in some order.
 #pragma once
 
 #include "core/query/cursor.h"
@@ -6,17 +6,35 @@
 
 namespace tagging {
 
+// As the caller wrote it.
 struct Paging {
-    Sort sort = Sort::Newest;
+    std::optional<std::string_view> sort;
     size_t max_rows = SIZE_MAX;
-    std::optional<Cursor> after;
+    std::optional<std::string_view> after;
 };
 
-using FoundItem = std::function<void(const ItemSummary& item, std::string_view cursor)>;
+class Search {
+  public:
+    // Throws 22023 for a bad sort or cursor, or a query that does not suit the order.
+    Search(const Paging& paging, const Query& query, const FindField& find_field);
 
-// Throws 22023 if the query does not suit the order.
-void check_sort(Sort sort, const Query& query);
+    using Found = std::function<void(const ItemSummary& item, std::string_view cursor)>;
 
-void search(Visibility& visibility, const Filter& filter, const Paging& paging, const FoundItem& found);
+    // `matches` are the matcher's, with or without those that the permit refuses.
+    enum class Permitted : bool { NotYet, Already };
+    void run(Visibility& visibility, const Matcher& matcher, const ItemSet& matches, Permitted permitted,
+             const Found& found) const;
+
+  private:
+    void read_sort(std::string_view sort, const FindField& find_field);
+
+    const Query& query_;
+    size_t max_rows_;
+    Sort sort_ = Sort::Newest;
+    Field field_;
+    bool descending_ = false;
+    uint16_t field_in_cursors_ = 0;
+    std::optional<Cursor> after_;
+};
 
 }  // namespace tagging

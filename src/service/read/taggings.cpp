@@ -3,20 +3,10 @@
 #include <algorithm>
 
 #include "core/base/sorting.h"
+#include "service/read/matches.h"
 
 namespace tagging {
 namespace {
-
-ItemSet items_with_keys(Reader& reader, const pg::Texts& keys) {
-    std::vector<ItemNumber> numbers;
-    for (const std::optional<std::string_view>& key : keys) {
-        if (const std::optional<Item> item = key ? reader.items.find(*key) : std::nullopt) {
-            numbers.push_back(item->number);
-        }
-    }
-    sort_unique(numbers);
-    return set_of(std::move(numbers));
-}
 
 ItemSet items_with_slugs(Reader& reader, const pg::Texts& slugs) {
     std::vector<TagId> tags;

@@ -59,7 +59,8 @@ bool drop_from_tenant(std::string_view tenant, std::string_view name) {
             writer.emit_no_events();
             sweep_items(
                 writer,
-                find_items(writer, [&](Reader& reader) { return reader.index.items_with_field(field->id); }),
+                find_items(writer,
+                           [&](Reader& reader) { return reader.index.fields().items_with(field->id); }),
                 {}, [&](ItemEdit& edit) { edit.set_field(*field, std::nullopt); });
             change_fields(writer.store(), writer.tenant(), [&](std::vector<Field>& fields) {
                 fields.erase(std::ranges::find(fields, field->id, &Field::id));

@@ -64,6 +64,10 @@ void replay_fragment(const Fragment& fragment, DecodedLists& cache) {
             cache.forward.change_if_present(fragment.list,
                                             [&](ForwardChunk& copy) { copy.apply(changes()); });
             break;
+        case ListKind::FieldColumn:
+            cache.columns.change_if_present(fragment.list,
+                                            [&](Column& column) { column.flip(changes(), column.pages()); });
+            break;
         case ListKind::ScopeUsage:
             change_scope_sets(text_in(fragment.list), change_usage);
             [[fallthrough]];
@@ -88,7 +92,7 @@ void DecodedLists::apply(std::string_view block) {
 void DecodedLists::shrink_to(size_t max_bytes) {
     const auto for_each_map = [&](auto visit) {
         std::apply([&](auto&... maps) { (visit(maps), ...); },
-                   std::tie(lists, usages, forward, scope_sets, tag_unions));
+                   std::tie(lists, usages, forward, columns, scope_sets, tag_unions));
     };
     std::vector<Use> uses;
     for_each_map([&](const auto& map) { map.list_uses(uses); });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/lru_map.h"
+#include "core/index/column.h"
 #include "core/index/forward_chunk.h"
 #include "core/index/item_list.h"
 
@@ -42,6 +43,7 @@ struct DecodedLists {
     LruMap<ItemList> lists;
     LruMap<Usage> usages;
     LruMap<ForwardChunk> forward;
+    LruMap<Column> columns;
 
     // By the bytes of the arguments that asked for them.
     LruMap<ScopeSet> scope_sets;
@@ -54,7 +56,8 @@ struct DecodedLists {
     void shrink_to(size_t max_bytes);
 
     [[nodiscard]] size_t bytes() const {
-        return lists.bytes() + usages.bytes() + forward.bytes() + scope_sets.bytes() + tag_unions.bytes();
+        return lists.bytes() + usages.bytes() + forward.bytes() + columns.bytes() + scope_sets.bytes() +
+               tag_unions.bytes();
     }
 };
 

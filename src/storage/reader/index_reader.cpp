@@ -97,18 +97,6 @@ ItemSet IndexReader::items_below_confidence(TagId tag, double confidence) {
     return set_of(std::move(items));
 }
 
-ItemSet IndexReader::items_of_type(std::string_view type) {
-    const std::string start = text_list_start(kItemTypeField, type);
-    std::vector<ItemNumber> deeper;
-    lists_.for_each_list(start + ':', [&](std::string_view, std::span<const Entry> items) {
-        for (const Entry item : items) {
-            deeper.push_back(static_cast<ItemNumber>(item.major));
-        }
-    });
-    std::ranges::sort(deeper);
-    return union_of({lists_.items(start + '\0'), set_of(std::move(deeper))});
-}
-
 IndexReader::Scopes& IndexReader::scopes(const std::string& key,
                                          const std::function<std::vector<std::string_view>()>& names) {
     LruMap<ScopeSet>& sets = cache_.decoded.scope_sets;

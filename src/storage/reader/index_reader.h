@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "storage/reader/list_reader.h"
+#include "storage/reader/field_reader.h"
 #include "storage/tables/vocabulary.h"
 
 namespace tagging {
@@ -36,6 +36,7 @@ class IndexReader final : public VocabularySource {
 
     [[nodiscard]] ItemNumber highest_item() const { return cache_.highest_item; }
     ItemSummary item(ItemNumber number);
+    FieldReader& fields() { return fields_; }
 
     ItemSet all_items() { return lists_.items(list_key(ListKind::All)); }
     ItemSet restricted_items() { return lists_.items(list_key(ListKind::Restricted)); }
@@ -50,10 +51,6 @@ class IndexReader final : public VocabularySource {
 
     // And perhaps those of another actor.
     ItemSet items_tagged_by(std::string_view actor) { return lists_.items(actor_list(stable_hash(actor))); }
-
-    // Those whose keys start with a type and a colon.
-    ItemSet items_of_type(std::string_view type);
-    ItemSet items_with_field(FieldId field) { return lists_.items(list_key(ListKind::FieldSet, field)); }
 
     // `names` is asked only for a key that the cache lacks.
     using Scopes = LruMap<ScopeSet>::Slot;
@@ -124,6 +121,7 @@ class IndexReader final : public VocabularySource {
 
     TenantCache& cache_;
     ListReader lists_;
+    FieldReader fields_{lists_, cache_};
     VocabularyTables tables_;
     uint64_t started_at_ = next_use_time();
     std::list<Scopes> few_scopes_;

@@ -163,26 +163,38 @@ std::vector<Entry> ListReader::entries(std::string_view list, Entry first, Entry
     return entries;
 }
 
-std::vector<Entry> ListReader::entries_before(std::string_view list, Entry end, size_t count) {
-    const std::vector<Entry> all_changes = cache_.recent.changes_to(list);
-    std::span<const Entry> changes(all_changes.begin(), std::ranges::lower_bound(all_changes, end));
-    std::vector<Entry> latest_first;
-    std::vector<Entry> stored;
-    for (auto block = blocks_.block_at(position_of(list, end));; block = blocks_.previous(*block)) {
-        stored.clear();
+void ListReader::walk(std::string_view list, Entry from, bool backward,
+                      const std::function<bool(std::span<const Entry>)>& visit) {
+    const std::vector<Entry> changes = cache_.recent.changes_to(list);
+    const auto first_change_after = [&](std::string_view bound) {
+        return std::ranges::partition_point(changes,
+                                            [&](Entry change) { return position_of(list, change) <= bound; });
+    };
+    std::vector<Entry> entries;
+    for (auto block = blocks_.block_at(position_of(list, from));;
+         block = backward ? blocks_.previous(*block) : blocks_.next(*block)) {
+        pg::check_for_interrupts();
+        entries.clear();
         BlockReader::visit_fragments(*block, list,
-                                     [&](const Fragment& fragment) { decode(fragment, stored); });
-        stored.erase(std::ranges::lower_bound(stored, end), stored.end());
-        const auto own = std::ranges::partition_point(
-            changes, [&](Entry change) { return position_of(list, change) <= block->after; });
-        apply_changes(shape_of(list), stored, {own, changes.end()});
-        changes = {changes.begin(), own};
-        latest_first.insert(latest_first.end(), stored.rbegin(), stored.rend());
-        if (latest_first.size() >= count || !block->after.starts_with(list)) {
-            latest_first.resize(std::min(latest_first.size(), count));
-            return latest_first;
+                                     [&](const Fragment& fragment) { decode(fragment, entries); });
+        apply_changes(shape_of(list), entries,
+                      {first_change_after(block->after), first_change_after(block->bound)});
+        const auto wanted = backward ? std::span(entries.begin(), std::ranges::upper_bound(entries, from))
+                                     : std::span(std::ranges::lower_bound(entries, from), entries.end());
+        if (!visit(wanted) || !(backward ? block->after : block->bound).starts_with(list)) {
+            return;
         }
     }
+}
+
+std::vector<Entry> ListReader::entries_before(std::string_view list, Entry end, size_t count) {
+    std::vector<Entry> latest_first;
+    walk(list, end, true, [&](std::span<const Entry> entries) {
+        std::remove_copy(entries.rbegin(), entries.rend(), std::back_inserter(latest_first), end);
+        return latest_first.size() < count;
+    });
+    latest_first.resize(std::min(latest_first.size(), count));
+    return latest_first;
 }
 
 void ListReader::for_each_list(std::string_view prefix,

@@ -16,6 +16,8 @@ class ListReader {
     ListReader(pg::Store& store, TenantCache& cache)
         : cache_(cache), blocks_(store, cache.tenant.id, cache.state.kinds, cache.directory) {}
 
+    BlockReader& blocks() { return blocks_; }
+
     // A list of the shape Numbers.
     ItemSet items(const std::string& list);
     ItemSet items_in_any(size_t lists, const std::function<std::string(size_t)>& list_at);
@@ -28,6 +30,11 @@ class ListReader {
     std::string text(ListKind kind, int32_t number);
 
     std::vector<Entry> entries(std::string_view list, Entry first = kFirstEntry, Entry last = kLastEntry);
+
+    // Visits a list of the shape Pairs from an entry on, the sorted entries of a block at a time, until
+    // `visit` returns false.
+    void walk(std::string_view list, Entry from, bool backward,
+              const std::function<bool(std::span<const Entry>)>& visit);
 
     // The last `count` entries before `end`, latest first.
     std::vector<Entry> entries_before(std::string_view list, Entry end, size_t count);

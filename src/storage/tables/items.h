@@ -13,6 +13,9 @@ class ItemTable : TenantTable {
     Item item(ItemNumber number);
 
     std::optional<Item> find(std::string_view key);
+    std::optional<ItemHead> find_head(std::string_view key) {
+        return store_.find<ItemHead>(own(Item::kByKey).is(key));
+    }
 
     // Goes through the keys after a given one, in order. `screen` decides by an item's number whether its row
     // is worth reading. It may also be shown numbers that no visible item has.
