@@ -48,6 +48,7 @@ SELECT n, 'bulk' AS tenant, 'post:' || item AS item, nullif('s' || item % 3, 's0
        timestamptz '2020-01-01' + floor(random() * 200) * interval '1 day' AS added_at
 FROM (SELECT n, floor(random() * 80)::integer AS item FROM generate_series(1, 600) n) r;
 CALL run($$SELECT tagging.add_tags(tenant, 'post:3', '{Kubernetes}') FROM unnest('{bulk,single}'::text[]) tenant;
+           SELECT tagging.set_fields('bulk', 'post:3', '{"created_at": "2019-01-01"}');
            SELECT tagging.add_synonym(tenant, 'k8s 1', 'kubernetes') FROM unnest('{bulk,single}'::text[]) tenant;
            SELECT tagging.import('shuffled');
            SELECT tagging.add_tags('single', item, ARRAY[tag], scope => coalesce(scope, ''), actor => added_by)
