@@ -13,6 +13,7 @@ namespace tagging::fuzz {
 
 void fuzz_name(std::string_view input);
 void fuzz_query(std::string_view input);
+void fuzz_search_box(std::string_view input);
 void fuzz_list(std::string_view input);
 void fuzz_cursor(std::string_view input);
 void fuzz_binary(std::string_view input);
@@ -23,8 +24,9 @@ struct Target {
     void (*run)(std::string_view input);
 };
 
-inline constexpr std::array<Target, 6> kTargets = {{{"name", fuzz_name},
+inline constexpr std::array<Target, 7> kTargets = {{{"name", fuzz_name},
                                                     {"query", fuzz_query},
+                                                    {"search_box", fuzz_search_box},
                                                     {"list", fuzz_list},
                                                     {"cursor", fuzz_cursor},
                                                     {"binary", fuzz_binary},

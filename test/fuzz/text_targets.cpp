@@ -8,6 +8,7 @@
 #include "core/names/search_words.h"
 #include "core/tagset/tag_list.h"
 #include "core/tagset/tagquery.h"
+#include "listed_vocabulary.h"
 #include "targets.h"
 
 namespace tagging::fuzz {
@@ -164,6 +165,26 @@ void fuzz_query(std::string_view input) {
     if (const std::optional<std::string> set = unless_bad(list, read_set)) {
         require(TagQuery(stored).matches(TagSet(*set)) == holds(*query, tags_in(*set)),
                 "a set is matched rightly");
+    }
+}
+
+// The names of tags, one a line, then an empty line and the text of a search box.
+void fuzz_search_box(std::string_view input) {
+    if (!is_text(input) || input.size() > kMaxSearchBoxBytes) {
+        return;
+    }
+    ListedVocabulary vocabulary;
+    std::string_view name;
+    std::string_view typed = input;
+    for (std::tie(name, typed) = split(typed); !name.empty(); std::tie(name, typed) = split(typed)) {
+        if (try_slug_of(name)) {
+            vocabulary.add(name);
+        }
+    }
+    for (const std::string_view text : {typed, input}) {
+        const std::string query = query_of_search_box(text, vocabulary);
+        require(is_text(query) && unless_bad(query, read_query).has_value(), "a search box gives a query");
+        require(!is_blank(text) || query == "*", "a blank search box matches everything");
     }
 }
 

@@ -126,6 +126,13 @@ def typed(chance):
     return chance.choice([text[:chance.randrange(5)], text, text[:2] + "q" + text[3:]])
 
 
+def search_box(chance):
+    """Names cut into two words, which only a tag that is seen may join again."""
+    texts = [chance.choice([name(chance), chance.choice(FORMER), f"{chance.choice(FORMER)} too"]) for _ in range(3)]
+    return " ".join(chance.choice(["{0} {1}", "{0} {1:.1}*", "{0}{1}", "-{0} {1}", "or [{0} {1}]"]).format(
+        text[:2].upper(), text[2:]) for text in texts)
+
+
 def for_vocabulary(chance):
     return {"scopes": chance.choice([None, ["mine"], ["mine", "ours"]]), "viewer": chance.choice(["me", None])}
 
@@ -166,6 +173,7 @@ READS = {
                                                    "max_rows": limit(chance)},
     "suggest": lambda chance: for_vocabulary(chance) | {"prefix": typed(chance), "max_rows": limit(chance),
                                                         "sort": chance.choice(["popular", "recent"])},
+    "websearch_query": lambda chance: for_vocabulary(chance) | {"typed": search_box(chance)},
     "list_tags": for_vocabulary,
     "get_tag": lambda chance: for_vocabulary(chance) | {"tag": name(chance)},
     "trending": lambda chance: for_vocabulary(chance) | {

@@ -17,7 +17,7 @@ ON_A_TENANT = {
         "browse": "'t', 'a'", "list_fields": "'t'",
         "suggest": "'t'", "list_tags": "'t'", "get_tag": "'t', 'a'", "trending": "'t'",
         "suggestions_of": "'t', '{i:1}'", "list_suggestions": "'t'",
-        "canonical_tags": "'t', '{a}'", "canonical_query": "'t', 'a'",
+        "canonical_tags": "'t', '{a}'", "canonical_query": "'t', 'a'", "websearch_query": "'t', 'a'",
     },
     "write": {
         "add_tags": "'t', 'i:1', '{c}'", "set_tags": "'t', 'i:1', '{c}'", "remove_tags": "'t', 'i:1', '{a}'",

@@ -45,10 +45,14 @@ inline bool is_letter_at(std::string_view text, size_t at) {
             character_at(fold(text.substr(at, character.bytes)), 0).role == Role::Letter);
 }
 
-// True for the minus of `-dog`, `-#dog`, `-"r&b"` and `-(a | b)`, and not for that of `-1` or `-_-`. Editors
-// turn it into a dash, and quotes into curly ones.
+// Editors turn a minus into a dash.
+inline bool is_minus(char32_t code) {
+    return code == U'-' || code == U'−' || code == U'–' || code == U'－';
+}
+
+// True for the minus of `-dog`, `-#dog`, `-"r&b"` and `-(a | b)`, and not for that of `-1` or `-_-`.
 inline bool is_negation_at(std::string_view text, size_t at, Character minus) {
-    if (minus.code != U'-' && minus.code != U'−' && minus.code != U'–' && minus.code != U'－') {
+    if (!is_minus(minus.code)) {
         return false;
     }
     at += minus.bytes;

@@ -1,0 +1,221 @@
+#include "core/query/search_box_tokens.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/names/name.h"
+#include "core/query/query_syntax.h"
+
+namespace tagging::search_box {
+namespace {
+
+// Well within the nesting that a query may have. Deeper parentheses are parts of words.
+constexpr size_t kMaxOpenParentheses = 32;
+
+// Languages disagree on which quote opens, so any quote closes any other of its kind.
+struct Enclosure {
+    std::u32string_view openers;
+    std::u32string_view closers;
+};
+constexpr std::u32string_view kDoubleQuotes = U"\"“”„‟«»＂「」『』｢｣《》〝〞〟";
+constexpr std::u32string_view kSingleQuotes = U"'`´‘’‚‛‹›＇〈〉";
+constexpr std::array<Enclosure, 3> kEnclosures = {
+    {{kDoubleQuotes, kDoubleQuotes}, {kSingleQuotes, kSingleQuotes}, {U"[［【", U"]］】"}}};
+constexpr size_t kApostrophes = 1;
+constexpr size_t kBrackets = 2;
+
+bool is_among(char32_t code, std::u32string_view codes) {
+    return codes.find(code) != std::u32string_view::npos;
+}
+
+bool is_quote_or_bracket(Character character) {
+    return std::ranges::any_of(kEnclosures, [&](const Enclosure& kind) {
+        return is_among(character.code, kind.openers) || is_among(character.code, kind.closers);
+    });
+}
+
+bool is_star(Character character) {
+    return is_among(character.code, U"*＊");
+}
+
+bool is_hash(Character character) {
+    return is_among(character.code, U"#＃");
+}
+
+bool is_left_over(Character character) {
+    return is_quote_or_bracket(character) || is_among(character.code, U"(){}（）.…");
+}
+
+// The offset of the first character from `at` on that fails a test.
+size_t skip_while(std::string_view text, size_t at, auto test) {
+    while (at < text.size() && test(character_at(text, at))) {
+        at += character_at(text, at).bytes;
+    }
+    return at;
+}
+
+std::string_view without_final(std::string_view text, auto test) {
+    while (!text.empty() && test(character_before(text, text.size()))) {
+        text.remove_suffix(character_before(text, text.size()).bytes);
+    }
+    return text;
+}
+
+Token::Kind kind_of_word(std::string_view word) {
+    const auto is = [word](std::string_view keyword) {
+        return std::ranges::equal(word, keyword, {}, ascii_lower);
+    };
+    if (is("or") || is("|") || is("||")) {
+        return Token::Kind::Or;
+    }
+    if (is("and") || is("&") || is("&&") || is("+")) {
+        return Token::Kind::And;
+    }
+    return word == "NOT" ? Token::Kind::Not : Token::Kind::Word;
+}
+
+class Tokenizer {
+  public:
+    Tokenizer(std::string_view text, const std::function<bool(std::string_view)>& is_tag)
+        : rest_(trim_name(text)), is_tag_(is_tag) {}
+
+    std::vector<Token> read() && {
+        for (; !rest_.empty(); rest_ = trim_name(rest_.substr(tokens_.back().text.size()))) {
+            tokens_.push_back(next_token());
+        }
+        for (const size_t unclosed : open_) {
+            tokens_[unclosed] = word_of(tokens_[unclosed].text);
+        }
+        return std::move(tokens_);
+    }
+
+  private:
+    Token next_token() {
+        const Character first = character_at(rest_, 0);
+        const std::string_view sign = rest_.substr(0, first.bytes);
+        if (is_comma(first.code)) {
+            return {Token::Kind::Comma, sign};
+        }
+        if (first.code == U'(' && open_.size() < kMaxOpenParentheses) {
+            open_.push_back(tokens_.size());
+            return {Token::Kind::Open, sign};
+        }
+        if (first.code == U')' && !open_.empty()) {
+            open_.pop_back();
+            return {Token::Kind::Close, sign};
+        }
+        if (is_negation(first)) {
+            return {Token::Kind::Minus, sign};
+        }
+        for (size_t kind = 0; kind < kEnclosures.size(); ++kind) {
+            if (const size_t closer =
+                    is_among(first.code, kEnclosures[kind].openers) ? find_closer(kind) : 0) {
+                return enclosed(kind, first.bytes, closer);
+            }
+        }
+        return word_of(next_word());
+    }
+
+    [[nodiscard]] bool is_negation(Character first) const {
+        if (!syntax::is_minus(first.code)) {
+            return false;
+        }
+        const Character next = character_at(rest_, first.bytes);
+        if (syntax::is_negation_at(rest_, 0, first) || is_quote_or_bracket(next) || is_hash(next)) {
+            return true;
+        }
+        const std::string_view word = next_word();
+        const std::string_view name = word.substr(first.bytes);
+        const bool has_letter =
+            skip_while(name, 0, [](Character each) { return each.role != Role::Letter; }) < name.size();
+        return !is_tag_(word) && ((next.role == Role::Digit && has_letter) || is_tag_(name));
+    }
+
+    [[nodiscard]] std::string_view next_word() const {
+        const bool is_hashtag = is_hash(character_at(rest_, 0));
+        size_t own_parentheses = 0;
+        size_t end = character_at(rest_, 0).bytes;
+        for (Character next = character_at(rest_, end); next.role != Role::Space && !is_comma(next.code);
+             next = character_at(rest_, end)) {
+            const bool closes_group = next.code == U')' && own_parentheses == 0 && !open_.empty();
+            if (closes_group ||
+                (is_hashtag && is_hash(next) && character_at(rest_, end + next.bytes).makes_word())) {
+                break;
+            }
+            own_parentheses += next.code == U'(' ? 1 : 0;
+            own_parentheses -= next.code == U')' && own_parentheses > 0 ? 1 : 0;
+            end += next.bytes;
+        }
+        return rest_.substr(0, end);
+    }
+
+    static Token word_of(std::string_view text) {
+        const std::string_view starred = without_final(text, is_left_over);
+        const std::string_view stem = without_final(starred, is_star);
+        const bool is_prefix = stem.size() < starred.size();
+        return {kind_of_word(trim_name(text)), text, is_prefix ? stem : text, is_prefix};
+    }
+
+    // Zero if the opener is stray: the text ends first, or another opener starts a word.
+    size_t find_closer(size_t kind) {
+        const size_t start = character_at(rest_, 0).bytes;
+        if (rest_.size() > no_closer_before_[kind]) {
+            return 0;
+        }
+        size_t at = start;
+        for (Character before = character_at(rest_, 0); at < rest_.size(); at += before.bytes) {
+            const Character here = character_at(rest_, at);
+            const Character after = character_at(rest_, at + here.bytes);
+            const bool word_follows = after.makes_word() && !is_quote_or_bracket(after);
+            if (is_among(here.code, kEnclosures[kind].openers) && before.role == Role::Space &&
+                word_follows) {
+                break;
+            }
+            if (is_among(here.code, kEnclosures[kind].closers) && !(kind == kApostrophes && word_follows)) {
+                // Those of rock 'n' roll are no quotes.
+                return kind == kApostrophes && at == start + 1 && ascii_lower(rest_[start]) == 'n' ? 0 : at;
+            }
+            before = here;
+        }
+        no_closer_before_[kind] = rest_.size() - at;
+        return 0;
+    }
+
+    [[nodiscard]] Token enclosed(size_t kind, size_t start, size_t closer) const {
+        // The name in [int[]] ends in a bracket.
+        while (kind == kBrackets && rest_.substr(closer).starts_with("]]")) {
+            ++closer;
+        }
+        const std::string_view inside = rest_.substr(start, closer - start);
+        const std::string_view name = kind == kBrackets ? without_final(inside, is_star) : inside;
+        const size_t stars = closer + character_at(rest_, closer).bytes;
+        const size_t end = skip_while(rest_, stars, is_star);
+        return {Token::Kind::Enclosed, rest_.substr(0, end), name,
+                end > stars || name.size() < inside.size()};
+    }
+
+    std::string_view rest_;
+    const std::function<bool(std::string_view)>& is_tag_;
+    std::vector<Token> tokens_;
+    std::vector<size_t> open_;  // the tokens that wait for a Close
+    // For each kind, how much text was left where a search for its closer failed. No text is searched twice.
+    std::array<size_t, kEnclosures.size()> no_closer_before_ = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
+};
+
+}  // namespace
+
+std::vector<Token> tokens_of(std::string_view text, const std::function<bool(std::string_view)>& is_tag) {
+    return Tokenizer(text, is_tag).read();
+}
+
+bool has_quote_or_bracket(std::string_view name) {
+    return skip_while(name, 0, [](Character each) { return !is_quote_or_bracket(each); }) < name.size();
+}
+
+bool is_stray(std::string_view word) {
+    const Character first = character_at(word, 0);
+    return without_final(word, is_left_over).empty() ||
+           (first.bytes == word.size() && !first.makes_word() && first.role != Role::Symbol);
+}
+
+}  // namespace tagging::search_box

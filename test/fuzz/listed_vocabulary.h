@@ -1,0 +1,38 @@
+// A vocabulary for search boxes, from a plain list of names.
+#pragma once
+
+#include <algorithm>
+#include <map>
+
+#include "core/query/search_box.h"
+
+namespace tagging {
+
+class ListedVocabulary final : public SeenVocabulary {
+  public:
+    // The first name of an identity is kept.
+    void add(std::string_view name) {
+        const TypedName typed(name);
+        tags_.try_emplace(typed.identity, Found{typed.slug, {std::string(name)}});
+    }
+
+    std::optional<Found> find(const TypedName& name) override {
+        ++look_ups;
+        const auto found = tags_.find(name.identity);
+        return found != tags_.end() ? std::optional(found->second) : std::nullopt;
+    }
+
+    bool has_tag_under(const Prefix& prefix) override {
+        ++look_ups;
+        return std::ranges::any_of(tags_, [&](const auto& tag) {
+            return prefix.matches(tag.second.slug, tag.second.spellings.front());
+        });
+    }
+
+    size_t look_ups = 0;
+
+  private:
+    std::map<std::string, Found> tags_;
+};
+
+}  // namespace tagging
