@@ -4,7 +4,7 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
         tagging_internal.consumer_rows,
         tagging_internal.count_carriers,
         tagging_internal.item_batches,
-        tagging_internal.item_rows,
+        tagging_internal.items_in,
         tagging_internal.merge_rows,
         tagging_internal.synonym_rows,
         tagging_internal.tag_rows,

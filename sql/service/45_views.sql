@@ -46,10 +46,10 @@ RETURNS TABLE (
 AS 'MODULE_PATHNAME', 'tagging_taggings_in' LANGUAGE c STABLE STRICT;
 COMMENT ON FUNCTION tagging_internal.taggings_in IS 'Unpacks the taggings of a batch of items, with merges resolved.';
 
-CREATE OR REPLACE FUNCTION tagging_internal.item_rows(tenant text, batch bytea)
+CREATE OR REPLACE FUNCTION tagging_internal.items_in(tenant text, batch bytea)
 RETURNS TABLE (item text, scope text, restricted boolean, created_at timestamptz, fields text)
-AS 'MODULE_PATHNAME', 'tagging_item_rows' LANGUAGE c STABLE STRICT;
-COMMENT ON FUNCTION tagging_internal.item_rows IS 'The items of a batch.';
+AS 'MODULE_PATHNAME', 'tagging_items_in' LANGUAGE c STABLE STRICT;
+COMMENT ON FUNCTION tagging_internal.items_in IS 'The items of a batch.';
 
 CREATE OR REPLACE VIEW tagging.tenants WITH (security_barrier) AS
 SELECT tenant COLLATE "C", created_at, uses_scopes
@@ -73,7 +73,7 @@ SELECT tenant COLLATE "C", item COLLATE "C", substring(item COLLATE "C" FROM '^(
        fields::jsonb
 FROM tagging_internal.tenant_rows(NULL),
      tagging_internal.item_batches(tenant, NULL, NULL) AS batch,
-     tagging_internal.item_rows(tenant, batch) AS one;
+     tagging_internal.items_in(tenant, batch) AS one;
 COMMENT ON VIEW tagging.items IS 'Every item, tagged or not, with its scope and fields.';
 
 CREATE OR REPLACE VIEW tagging.taggings WITH (security_barrier) AS

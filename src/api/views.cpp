@@ -137,7 +137,7 @@ TAGGING_FUNCTION(item_batches) {
     return rows.finish();
 }
 
-TAGGING_FUNCTION(item_rows) {
+TAGGING_FUNCTION(items_in) {
     return rows_of_batch(fcinfo, [](pg::Rows& rows, Reader& reader, const Item& item) {
         rows.add(item.key, scope_or_null(item.scope), item.restricted, item.created_at,
                  json_of_values(unpack_fields(reader.tenant.packed_fields), item.packed_values).text());

@@ -12,7 +12,8 @@ SETUP = """
            n % 5 = 0 AS restricted, 'ann' AS added_by
     FROM generate_series(1, 40) n, unnest(ARRAY['java', 'python', 'old', 'topic ' || n % 4]) tag;
     SELECT tagging.import('incoming'), tagging.merge_tags('acme', 'old', 'python'),
-           tagging.add_synonym('acme', 'jdk', 'java'), tagging.ack_events('indexer', 0)"""
+           tagging.add_synonym('acme', 'jdk', 'java'), tagging.ack_events('indexer', 0),
+           tagging.define_field('acme', 'java', 'bigint')"""
 
 FUNCTIONS = """
     SELECT format('%s.%I', pronamespace::regnamespace, proname), prokind,
@@ -45,7 +46,9 @@ VALUES = {
     "interval": ["'1 day'", "'0'", "'-1 day'", "'1 microsecond'", "'178000000 years'", "'-178000000 years'"],
     "timestamp with time zone": ["now()", "'infinity'", "'-infinity'", "'4713-01-01 BC'", "'294276-01-01'"],
     "regclass": ["'incoming'", "0", "1", "'pg_class'", "'pg_class_oid_index'", "'tagging.taggings'"],
-    "jsonb": ["'[\"java\"]'", "'[]'", "'{}'", "'null'", "'1'", "'[null, 1e100, [], {}]'", "'{\"a\": [1]}'"],
+    "regtype": ["'bigint'", "0", "1", "'void'", "'tsvector'", "'anyelement'"],
+    "jsonb": ["'[\"java\"]'", "'[]'", "'{}'", "'null'", "'1'", "'[null, 1e100, [], {}]'", "'{\"a\": [1]}'",
+              """'{"java": {">": 1e100}, "$or": [], "$not": {"created_at": "infinity"}}'"""],
     "json": ["'[\"java\"]'", "'[]'", "'{}'", "'null'", "'1'", "'[null, 1e100, [], {}]'"],
     "tagging.tag": ["'java'", "'^_^'", "repeat('語', 255)"],
     "tagging.tag[]": ["'{java}'", "'{}'", "'{NULL}'", "'{{a,NULL},{b,a}}'"],

@@ -17,7 +17,8 @@ from workload import TAGGINGS, Workload, everything_of, fill_every_table, rows_b
 pytest_plugins = ["fleet"]
 
 # The others make permit functions, touch the internal tables or test import, all of which belong on a shard.
-BEHAVIOUR = ["writes", "scopes", "search", "names_and_synonyms", "limits", "bad_input", "review", "trends"]
+BEHAVIOUR = ["writes", "scopes", "search", "names_and_synonyms", "limits", "bad_input", "review", "trends",
+             "filters"]
 
 SIGNATURES = """
     SELECT proname, pg_get_function_arguments(oid), pg_get_function_result(oid), obj_description(oid, 'pg_proc')
@@ -34,6 +35,24 @@ def test_the_router_has_the_real_signatures_and_no_service_of_its_own(fleet):
                            "relnamespace::regnamespace::text IN ('tagging', 'tagging_internal')") == []
     assert fleet.db.column("""SELECT proname FROM pg_proc WHERE obj_description(oid, 'pg_proc') IS NULL
                               AND pronamespace = 'tagging_proxy'::regnamespace""") == []
+
+
+def test_fields_reach_every_shard_and_move_with_their_tenant(bare_fleet):
+    fleet = bare_fleet
+    fleet.add("a")
+    fleet.db.call("define_field", None, "score", "bigint")
+    fleet.add("b")
+    fleet.db.call("define_field", None, "due", "timestamptz")
+    for tenant in fleet.tenant_on("a"), fleet.tenant_on("b"):
+        for number in 1, 3, 2:
+            fleet.db.call("set_fields", tenant, f"post:{number}", f'{{"score": {number}, "due": "2024-01-0{number}"}}')
+    fleet.move(tenant, "a")
+    [(page,)] = fleet.db.call("browse", tenant, "*", "score desc", filter='{"due": {">": "2024-01-01"}}',
+                              facet_by=["due"], max_facets=1)
+    assert [row["item"] for row in page["items"]] == ["post:3", "post:2"]
+    assert page["groups"] == {"due": [{"value": "2024-01-01T00:00:00+00:00", "items": 1}]}
+    fleet.db.call("drop_field", None, "due")
+    assert [shard.connect().call("list_fields", None) for shard in fleet.shards.values()] == [[("score", "bigint")]] * 2
 
 
 @pytest.mark.parametrize("name", BEHAVIOUR)

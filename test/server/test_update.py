@@ -76,7 +76,7 @@ WRITES = [
     "SELECT * FROM tagging.list_blocked('t')", "SELECT tagging.add_synonym('t', 'BB-', 'good')",
     "SELECT tagging.flag_tag('t', 'odd', 'cy')", "SELECT tagging.merge_tags('t', 'topic 8', 'topic 9')",
     "SELECT tag, state, items FROM tagging.tags WHERE tenant = 't' ORDER BY tag",
-    "SELECT item FROM tagging.search('t', '*', scopes => '{}')", "SELECT count(*) FROM tagging.verify()"]
+    "SELECT item FROM tagging.search('t', '!lasting', scopes => '{}')", "SELECT count(*) FROM tagging.verify()"]
 
 
 def answer(db, query):
@@ -91,9 +91,10 @@ def outcome(db, query):
 
 
 def assert_same(given, expected, query):
-    """A result may gain columns."""
+    """A result may gain columns, and a cursor may be written in another way."""
     if isinstance(given, list) and isinstance(expected, list) and expected:
-        given = [{column: row[column] for column in expected[0]} for row in given]
+        given = [{column: row[column] for column in expected[0].keys() - {"cursor"}} for row in given]
+        expected = [{column: row[column] for column in row.keys() - {"cursor"}} for row in expected]
     assert given == expected, query
 
 
@@ -144,6 +145,13 @@ def assert_answers_as_before(db, old, queries):
         assert_same(answer(db, query), old.answers[query], query)
     for query, expected in zip(WRITES, old.outcomes):
         assert_same(outcome(db, query), expected, query)
+
+    # The release put post:first last, since the older items were imported after it.
+    assert db.column(f"SELECT item FROM tagging.search('t', '*', max_rows => NULL, {EVERYTHING})") == db.column(
+        "SELECT item FROM tagging.items WHERE tenant = 't' ORDER BY created_at DESC")
+    db.call("define_field", "t", "score", "bigint")
+    db.call("set_fields", "t", "post:6", '{"score": 1}')
+    assert db.call("search", "t", "*", "score desc", 1, scopes=["*"], columns="item") == [("post:6",)]
 
 
 def assert_whole(database, old, fresh):

@@ -91,6 +91,8 @@ def fill_every_table(db, tenant):
     db.execute("DROP TABLE bulk")
     db.call("configure", tenant, auto_apply_confidence=0.1 + 0.7, flags_to_hide=1, rate_limit=100000)
     db.call("add_tags", tenant, 'Ünï:"\\\n', ["Rude", "Old", "New"], actor="ann")
+    db.call("define_field", tenant, "words", "tsvector")
+    db.call("set_fields", tenant, "bulk:7", '{"words": "slow:1A index:2", "created_at": "2020-01-01"}')
     db.call("merge_tags", tenant, "old", "new")
     db.call("flag_tag", tenant, "rude", "cy")
     db.call("block_tags", tenant, ["spam"])

@@ -1,8 +1,12 @@
 -- What the model should hold, in the plainest tables. Nothing here calls or reads the extension.
 CREATE SCHEMA oracle;
 
--- Orders writes. A moment is known only as the ticks around it, since concurrent writes overlap.
+-- Orders an item's taggings.
 CREATE SEQUENCE oracle.clock;
+
+-- An item's creation is known only as the microseconds around it, since concurrent writes overlap.
+CREATE FUNCTION oracle.microseconds(moment timestamptz) RETURNS bigint IMMUTABLE
+RETURN extract(epoch FROM moment) * 1e6;
 
 CREATE TABLE oracle.tags (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -28,6 +32,8 @@ CREATE TABLE oracle.items (
     restricted boolean NOT NULL,
     born_from bigint NOT NULL,
     born_until bigint NOT NULL,
+    score bigint,
+    status text COLLATE "C",
     PRIMARY KEY (item, tenant)
 );
 
@@ -80,7 +86,7 @@ CREATE FUNCTION oracle.permit_some(tenant text, viewer text, items text[]) RETUR
 RETURN ARRAY(SELECT item FROM unnest(items) item WHERE oracle.permits(viewer, item));
 
 CREATE FUNCTION oracle.seen_items(tenant text, scopes text[] = NULL, viewer text = NULL, permit text = NULL,
-                                  item_types text[] = NULL, within text[] = NULL)
+                                  item_types text[] = NULL, within text[] = NULL, filter jsonb = NULL)
 RETURNS SETOF oracle.items LANGUAGE sql STABLE AS $$
     SELECT * FROM oracle.items i
     WHERE i.tenant = $1
@@ -89,6 +95,8 @@ RETURNS SETOF oracle.items LANGUAGE sql STABLE AS $$
            OR permit = 'oracle.permit_some' AND oracle.permits(viewer, i.item))
       AND (item_types IS NULL OR EXISTS (SELECT FROM unnest(item_types) t WHERE starts_with(i.item, t || ':')))
       AND (within IS NULL OR i.scope = ANY (within))
+      AND (filter -> 'status' IS NULL OR i.status IS NOT DISTINCT FROM filter ->> 'status')
+      AND (filter -> 'score' IS NULL OR i.score > (filter -> 'score' ->> '>')::bigint)
 $$;
 
 CREATE FUNCTION oracle.seen_tags(tenant text, scopes text[])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 ITEM_TYPES = ["post", "jira:issue", "jira:epic", "Page", "postcard"]
+STATUSES = ["open", "closed", None]
 SCOPES = ["team-a", "team-b", "private"]
 ACTORS = [None, "ann", "bob"]
 COMMON_NAMES = ["java", "python", "machine learning", "react", "skill:go", "deep learning", "react native",

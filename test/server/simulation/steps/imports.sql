@@ -7,7 +7,8 @@ BEGIN
     FROM (SELECT tenant, tag FROM incoming WHERE tag IS NOT NULL GROUP BY 1, 2 ORDER BY min(position)) spellings;
 
     INSERT INTO oracle.items
-    SELECT DISTINCT ON (tenant, item COLLATE "C") tenant, item, scope, restricted, start + position, start + position
+    SELECT DISTINCT ON (tenant, item COLLATE "C") tenant, item, scope, restricted, oracle.microseconds(added_at),
+           oracle.microseconds(added_at)
     FROM incoming ORDER BY tenant, item COLLATE "C", position
     ON CONFLICT DO NOTHING;
 

@@ -1,9 +1,10 @@
 """Every read, compared with the oracle."""
 
 from psycopg import sql
+from psycopg.types.json import Jsonb
 
 from simulation.session import check
-from simulation.tenant import PREFIXES, SCOPES, WHOLE_WORDS
+from simulation.tenant import PREFIXES, SCOPES, STATUSES, WHOLE_WORDS
 
 # A tagging has the date of its first application.
 TAGGED = """SELECT (extract(epoch FROM {}) * -1e6)::bigint FROM oracle.applications a
@@ -12,6 +13,8 @@ TAGGED = """SELECT (extract(epoch FROM {}) * -1e6)::bigint FROM oracle.applicati
 PLACES = {
     "oldest": ("born_from", "born_until"),
     "newest": ("-born_until", "-born_from"),
+    "score desc": tuple(f"coalesce(-score, 1) * 1e16 - {born}" for born in ("born_until", "born_from")),
+    "status asc": tuple(f"dense_rank() OVER (ORDER BY status) * 1e16 - {born}" for born in ("born_until", "born_from")),
     "key": ("row_number() OVER (ORDER BY item)",) * 2,
     "tagged": (TAGGED.format("added_until"), TAGGED.format("added_from")),
 }
@@ -31,7 +34,9 @@ def narrowing(session):
     random = session.random
     return {"item_types": random.sample(["post", "jira", "jira:issue", "Page", "nosuch"], 2)
             if session.chance(0.25) else None,
-            "within": random.sample(SCOPES, 2) if session.chance(0.2) else None}
+            "within": random.sample(SCOPES, 2) if session.chance(0.2) else None,
+            "filter": Jsonb(random.choice([{"status": random.choice(STATUSES)}, {"score": {">": random.randrange(50)}}]))
+            if session.chance(0.25) else None}
 
 
 def literal(session, value):

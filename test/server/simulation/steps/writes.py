@@ -14,7 +14,7 @@ class Item:
         self.session, self.tenant, self.key = session, tenant.name, tenant.item(session.random)
         session.lock_item(tenant, self.key)
         [(self.began, self.scope, self.restricted)] = session.db.rows(
-            "SELECT nextval('oracle.clock'), scope, restricted"
+            "SELECT oracle.microseconds(clock_timestamp()), scope, restricted"
             " FROM (SELECT) one LEFT JOIN oracle.items ON (tenant, item) = (%s, %s)", [self.tenant, self.key])
         self.exists = self.restricted is not None
 

@@ -1,7 +1,7 @@
 CREATE FUNCTION oracle.register(tenant text, item text, scope text, restricted boolean, began bigint)
 RETURNS void LANGUAGE sql AS $$
     INSERT INTO oracle.items VALUES ($1, $2, nullif(scope, ''), coalesce(restricted, false), began,
-                                     nextval('oracle.clock'))
+                                     oracle.microseconds(clock_timestamp()))
     ON CONFLICT DO NOTHING
 $$;
 
