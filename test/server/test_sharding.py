@@ -39,9 +39,9 @@ def test_the_router_has_the_real_signatures_and_no_service_of_its_own(fleet):
 
 def test_fields_reach_every_shard_and_move_with_their_tenant(bare_fleet):
     fleet = bare_fleet
-    fleet.add("a")
+    fleet.add_shard("a")
     fleet.db.call("define_field", None, "score", "bigint")
-    fleet.add("b")
+    fleet.add_shard("b")
     fleet.db.call("define_field", None, "due", "timestamptz")
     for tenant in fleet.tenant_on("a"), fleet.tenant_on("b"):
         for number in 1, 3, 2:

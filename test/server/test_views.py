@@ -113,4 +113,4 @@ def test_views_show_only_inspected_tenants(database, varied, make_role):
     varied.call("grant_access", role, "inspect", ["t"])
     for view in VIEWS:
         expected = varied.rows(f"SELECT * FROM tagging.{view} WHERE tenant = 't'")
-        assert set(analyst.rows(f"TABLE tagging.{view}")) == set(expected) != set()
+        assert sorted(map(repr, analyst.rows(f"TABLE tagging.{view}"))) == sorted(map(repr, expected)) != []
