@@ -5,6 +5,7 @@
 
 extern "C" {
 #include <access/genam.h>
+#include <access/nbtree.h>
 #include <catalog/pg_proc.h>
 #include <executor/executor.h>
 #include <utils/acl.h>
@@ -17,6 +18,14 @@ inline IndexScanDesc begin_index_scan(Relation table, Relation index, Snapshot s
     return index_beginscan(table, index, snapshot, nullptr, keys, 0);
 #else
     return index_beginscan(table, index, snapshot, keys, 0);
+#endif
+}
+
+inline Buffer lock_root_to_read([[maybe_unused]] Relation table, Relation btree) {
+#if PG_VERSION_NUM >= 160000
+    return _bt_getroot(btree, table, BT_READ);
+#else
+    return _bt_getroot(btree, BT_READ);
 #endif
 }
 

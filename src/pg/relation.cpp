@@ -13,6 +13,7 @@ extern "C" {
 #include <catalog/pg_collation_d.h>
 #include <commands/trigger.h>
 #include <executor/executor.h>
+#include <pgstat.h>
 #include <storage/bufmgr.h>
 #include <storage/smgr.h>
 #include <utils/datum.h>
@@ -39,6 +40,17 @@ FmgrInfo* comparison_for(Relation btree, int column, StrategyNumber strategy) {
     return &comparison;
 }
 
+// Without this, whoever reads a long row would wait for memory at each cache line in turn.
+void prefetch_row(const TupleTableSlot& slot) {
+    constexpr size_t kCacheLineBytes = 64;
+    if (TTS_IS_BUFFERTUPLE(&slot)) {
+        const HeapTupleData& row = *reinterpret_cast<const HeapTupleTableSlot&>(slot).tuple;
+        for (size_t offset = kCacheLineBytes; offset < row.t_len; offset += kCacheLineBytes) {
+            __builtin_prefetch(reinterpret_cast<const char*>(row.t_data) + offset);
+        }
+    }
+}
+
 [[noreturn]] void fail_on_meddling_trigger(const char* table) {
     throw Error(sqlstate::kBadTrigger,
                 concat("a trigger on table ", in_quotes(table), " skipped or changed a row"),
@@ -47,23 +59,6 @@ FmgrInfo* comparison_for(Relation btree, int column, StrategyNumber strategy) {
 }
 
 }  // namespace
-
-Where& Where::add(StrategyNumber strategy, int64_t number) {
-    Condition& condition = conditions_.at(count_++);
-    condition.column = column_;
-    condition.strategy = strategy;
-    condition.number = number;
-    return *this;
-}
-
-Where& Where::add(StrategyNumber strategy, std::string_view text) {
-    add(strategy, 0);
-    std::string& varlena = conditions_[count_ - 1].varlena;
-    varlena.reserve(VARHDRSZ + text.size());
-    varlena.assign(VARHDRSZ, '\0').append(text);
-    SET_VARSIZE(varlena.data(), varlena.size());
-    return *this;
-}
 
 Datum IndexEntry::datum(int column) const {
     bool null = false;
@@ -108,8 +103,12 @@ OpenRelation::Scan& OpenRelation::start_scan(const Where& where, bool with_entri
                                            C_COLLATION_OID,
                                            comparison_for(btree, condition.column, condition.strategy), 0);
         }
-        key.sk_argument = condition.varlena.empty() ? Int64GetDatum(condition.number)
-                                                    : PointerGetDatum(condition.varlena.data());
+        key.sk_argument = Int64GetDatum(condition.number);
+        if (condition.is_text) {
+            std::string& varlena = scan.varlenas[i].assign(VARHDRSZ, '\0').append(condition.text);
+            SET_VARSIZE(varlena.data(), varlena.size());
+            key.sk_argument = PointerGetDatum(varlena.data());
+        }
     }
     call([&] {
         Snapshot snapshot = where.snapshot_ != nullptr ? where.snapshot_ : GetActiveSnapshot();
@@ -129,6 +128,63 @@ OpenRelation::Scan& OpenRelation::start_scan(const Where& where, bool with_entri
 
 void OpenRelation::scan(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit,
                         Callback<Verdict, IndexEntry> screen) {
+    if (screen || !scan_if_short(where, columns, visit)) {
+        run_scan(where, columns, visit, screen);
+    }
+}
+
+bool OpenRelation::scan_if_short(const Where& where, int columns,
+                                 Callback<bool, const TupleTableSlot&> visit) {
+    return visit_probed(where, false, columns, visit);
+}
+
+void OpenRelation::find(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit) {
+    auto visit_one = [&](const TupleTableSlot& slot) {
+        visit(slot);
+        return false;
+    };
+    const Callback<bool, const TupleTableSlot&> once(visit_one);
+    if (!visit_probed(where, true, columns, once)) {
+        run_scan(where, columns, once);
+    }
+}
+
+bool OpenRelation::visit_probed(const Where& where, bool only_first, int columns,
+                                Callback<bool, const TupleTableSlot&> visit) {
+    constexpr size_t kMostEntries = 32;
+    constexpr size_t kMostEntriesForOneRow = 3;
+    Snapshot snapshot = where.snapshot_ != nullptr ? where.snapshot_ : GetActiveSnapshot();
+    if (snapshot->snapshot_type != SNAPSHOT_MVCC) {
+        return false;
+    }
+    Relation btree = index(where.index_);
+    std::array<ItemPointerData, kMostEntries> rows;
+    const Probed probed = probe(relation_, btree, where, snapshot, hints_[where.index_],
+                                std::span(rows).first(only_first ? kMostEntriesForOneRow : kMostEntries));
+    if (!only_first && !probed.complete) {
+        return false;
+    }
+    bool has_visited = false;
+    for (const ItemPointerData row : std::span(rows).first(probed.rows)) {
+        pgstat_count_index_tuples(btree, 1);
+        const Fetched fetched = fetch(row, snapshot, columns, visit);
+        if (fetched >= Fetched::Visited) {
+            pgstat_count_heap_fetch(btree);
+            has_visited = true;
+        }
+        if (fetched == Fetched::Enough) {
+            return true;
+        }
+        // A scan marks the entry of a dead row, which later readers then pass over.
+        if (fetched == Fetched::Dead && !has_visited && !TransactionStartedDuringRecovery()) {
+            return false;
+        }
+    }
+    return probed.complete;
+}
+
+void OpenRelation::run_scan(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit,
+                            Callback<Verdict, IndexEntry> screen) {
     Scan& scan = start_scan(where, static_cast<bool>(screen));
     IndexScanDesc description = scan.description;
     for (bool more = true; more;) {
@@ -162,25 +218,38 @@ bool OpenRelation::has_page(BlockNumber page) {
 }
 
 void OpenRelation::fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit) {
+    if (ItemPointerIsValid(&row) && call([&] { return has_page(ItemPointerGetBlockNumber(&row)); })) {
+        fetch(row, GetActiveSnapshot(), columns, visit);
+    }
+}
+
+OpenRelation::Fetched OpenRelation::fetch(ItemPointerData row, Snapshot snapshot, int columns,
+                                          Callback<bool, const TupleTableSlot&> visit) {
+    const auto idle = std::ranges::find(fetchers_, false, &Fetcher::busy);
+    Fetcher& fetcher = idle != fetchers_.end() ? *idle : fetchers_.emplace_front();
+    bool dead = false;
     const bool found = call([&] {
-        CHECK_FOR_INTERRUPTS();
-        if (fetched_ == nullptr) {
+        if (fetcher.slot == nullptr) {
             MemoryContext outer = MemoryContextSwitchTo(context_);
-            fetched_ = table_slot_create(relation_, nullptr);
-            fetcher_ = table_index_fetch_begin(relation_);
+            fetcher.slot = table_slot_create(relation_, nullptr);
+            fetcher.description = table_index_fetch_begin(relation_);
             MemoryContextSwitchTo(outer);
         }
         bool again = false;
-        if (!ItemPointerIsValid(&row) || !has_page(ItemPointerGetBlockNumber(&row)) ||
-            !table_index_fetch_tuple(fetcher_, &row, GetActiveSnapshot(), fetched_, &again, nullptr)) {
+        if (!table_index_fetch_tuple(fetcher.description, &row, snapshot, fetcher.slot, &again, &dead)) {
             return false;
         }
-        slot_getsomeattrs(fetched_, columns_.needed[columns - 1]);
+        prefetch_row(*fetcher.slot);
+        slot_getsomeattrs(fetcher.slot, columns > 0 ? columns_.needed[columns - 1] : 0);
         return true;
     });
-    if (found) {
-        visit(*fetched_);
+    if (!found) {
+        return dead ? Fetched::Dead : Fetched::Invisible;
     }
+    fetcher.busy = true;
+    const bool wants_more = visit(*fetcher.slot);
+    fetcher.busy = false;
+    return wants_more ? Fetched::Visited : Fetched::Enough;
 }
 
 void OpenRelation::fetch_last_update(int columns, Callback<bool, const TupleTableSlot&> visit) {
@@ -432,9 +501,9 @@ void OpenRelation::close() {
             index_endscan(scan->description);
             ExecDropSingleTupleTableSlot(scan->slot);
         }
-        if (fetched_ != nullptr) {
-            ExecDropSingleTupleTableSlot(fetched_);
-            table_index_fetch_end(fetcher_);
+        for (const Fetcher& fetcher : fetchers_) {
+            ExecDropSingleTupleTableSlot(fetcher.slot);
+            table_index_fetch_end(fetcher.description);
         }
         if (executor_ != nullptr) {
             ExecCloseIndices(target_);

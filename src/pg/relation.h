@@ -4,69 +4,22 @@
 #pragma once
 
 #include <array>
+#include <forward_list>
 #include <memory>
 
 #include "pg/catalog.h"
 #include "pg/convert.h"
+#include "pg/probe.h"
 
 extern "C" {
 #include <access/genam.h>
 #include <access/htup_details.h>
 #include <access/relscan.h>
-#include <access/stratnum.h>
 #include <access/tableam.h>
 #include <nodes/execnodes.h>
 }
 
 namespace tagging::pg {
-
-// Conditions on an index's leading columns: equalities, and then bounds on the next column.
-class Where {
-  public:
-    explicit Where(int index = 0) : index_(index) {}
-
-    template <typename... Keys>
-    Where& is(const Keys&... keys) {
-        ((add(BTEqualStrategyNumber, keys), ++column_), ...);
-        return *this;
-    }
-    Where& from(const auto& key) { return add(BTGreaterEqualStrategyNumber, key); }
-    Where& after(const auto& key) { return add(BTGreaterStrategyNumber, key); }
-    Where& through(const auto& key) { return add(BTLessEqualStrategyNumber, key); }
-    Where& before(const auto& key) { return add(BTLessStrategyNumber, key); }
-
-    Where& backward() {
-        direction_ = BackwardScanDirection;
-        return *this;
-    }
-
-    // In place of the active snapshot.
-    Where& under(Snapshot snapshot) {
-        snapshot_ = snapshot;
-        return *this;
-    }
-
-  private:
-    friend class OpenRelation;
-    static constexpr int kMaxConditions = 3;
-
-    struct Condition {
-        int column = 0;
-        StrategyNumber strategy = InvalidStrategy;
-        int64_t number = 0;
-        std::string varlena;
-    };
-
-    Where& add(StrategyNumber strategy, int64_t number);
-    Where& add(StrategyNumber strategy, std::string_view text);
-
-    int index_;
-    int column_ = 0;
-    int count_ = 0;
-    std::array<Condition, kMaxConditions> conditions_;
-    ScanDirection direction_ = ForwardScanDirection;
-    Snapshot snapshot_ = nullptr;
-};
 
 // An entry of an index, whose row may or may not be visible.
 class IndexEntry {
@@ -140,8 +93,15 @@ class OpenRelation {
     void scan(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit,
               Callback<Verdict, IndexEntry> screen = {});
 
+    // The same for a range of few entries, at a fraction of the cost. Otherwise it visits none and returns
+    // false.
+    bool scan_if_short(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit);
+
+    // Visits the first visible row, if there is one.
+    void find(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit);
+
     // Visits the row to which an index entry once led, if the active snapshot shows one. That may now be
-    // another row. `visit` must not fetch.
+    // another row.
     void fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit);
 
     // Visits the row that this transaction updated last, if it has not changed since.
@@ -184,8 +144,23 @@ class OpenRelation {
         IndexScanDesc description = nullptr;
         TupleTableSlot* slot = nullptr;
         std::array<ScanKeyData, Where::kMaxConditions> keys = {};
+        std::array<std::string, Where::kMaxConditions> varlenas = {};
     };
 
+    // A visit may read other rows of the table, so there can be several.
+    struct Fetcher {
+        bool busy = false;
+        IndexFetchTableData* description = nullptr;
+        TupleTableSlot* slot = nullptr;
+    };
+    enum class Fetched : uint8_t { Invisible, Dead, Visited, Enough };
+
+    Fetched fetch(ItemPointerData row, Snapshot snapshot, int columns,
+                  Callback<bool, const TupleTableSlot&> visit);
+    bool visit_probed(const Where& where, bool only_first, int columns,
+                      Callback<bool, const TupleTableSlot&> visit);
+    void run_scan(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit,
+                  Callback<Verdict, IndexEntry> screen = {});
     Scan& start_scan(const Where& where, bool with_entries);
     Relation index(int number);
     bool has_page(BlockNumber page);
@@ -203,8 +178,8 @@ class OpenRelation {
     const ColumnMap& columns_;
     std::array<Relation, 3> indexes_ = {};
     std::vector<std::unique_ptr<Scan>> scans_;
-    IndexFetchTableData* fetcher_ = nullptr;
-    TupleTableSlot* fetched_ = nullptr;
+    std::array<ProbeHint, 3> hints_;
+    std::forward_list<Fetcher> fetchers_;
 
     EState* executor_ = nullptr;
     ResultRelInfo* target_ = nullptr;

@@ -51,21 +51,26 @@ class Store {
                              Callback<Verdict, IndexEntry>(screen));
     }
 
+    // The same for a range of few entries, at a fraction of the cost. Otherwise it visits none and returns
+    // false.
+    template <typename Row, typename Visit>
+    bool scan_if_short(const Where& where, Visit visit) {
+        auto read = reader_for<Row>(visit);
+        return relation<Row>().scan_if_short(where, kColumns<Row>,
+                                             Callback<bool, const TupleTableSlot&>(read));
+    }
+
+    template <typename Row, typename Visit>
+    void visit_first(const Where& where, Visit visit) {
+        auto read = reader_for<Row>(visit);
+        relation<Row>().find(where, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
+    }
+
     template <typename Row>
     std::optional<Row> find(const Where& where) {
         std::optional<Row> found;
-        scan<Row>(where, [&](Row& row) {
-            found = std::move(row);
-            return false;
-        });
+        visit_first<Row>(where, [&](Row& row) { found = std::move(row); });
         return found;
-    }
-
-    // The row that is now where one was found before, which may be another. It spares a search of the index.
-    template <typename Row, typename Visit>
-    void visit_at(ItemPointerData place, Visit visit) {
-        auto read = reader_for<Row>(visit);
-        relation<Row>().fetch(place, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
     }
 
     // A search for a row that this transaction has updated many times would pass all its earlier versions.
@@ -80,24 +85,12 @@ class Store {
 
     // As find(), but first tries where the row was last time. `is_wanted` tells whether it is still there.
     template <typename Row, typename Test>
-    std::optional<Row> find_again(ItemPointerData& last_place, Test is_wanted, const auto& make_where) {
+    std::optional<Row> find_again(ItemPointerData last_place, Test is_wanted, const auto& make_where) {
         std::optional<Row> found;
-        const auto take = [&](Row& row) {
-            found = std::move(row);
-            return false;
-        };
-        if (last_place.ip_posid != InvalidOffsetNumber) {
-            visit_at<Row>(last_place, take);
-        }
-        if (!found || !is_wanted(*found)) {
-            found.reset();
-            const auto note_place = [&](IndexEntry entry) {
-                last_place = entry.row();
-                return Verdict::Fetch;
-            };
-            scan<Row>(make_where(), note_place, take);
-        }
-        return found;
+        auto take = [&](Row& row) { found = std::move(row); };
+        auto read = reader_for<Row>(take);
+        relation<Row>().fetch(last_place, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
+        return found && is_wanted(*found) ? std::move(found) : find<Row>(make_where());
     }
 
     template <typename Row>

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <compare>
 #include <concepts>
 #include <cstdint>
 #include <cstring>
@@ -68,9 +70,12 @@ void put_text(auto& out, std::string_view text) {
 // Sorts in byte order as the numbers do.
 template <std::unsigned_integral Integer>
 void put_big_endian(auto& out, Integer value) {
-    for (int shift = (sizeof(Integer) - 1) * 8; shift >= 0; shift -= 8) {
-        out.push_back(static_cast<char>(value >> shift));
+    std::array<char, sizeof(Integer)> bytes;
+#pragma GCC unroll 8
+    for (size_t byte = 0; byte < sizeof(Integer); ++byte) {
+        bytes[byte] = static_cast<char>(value >> (sizeof(Integer) - 1 - byte) * 8);
     }
+    out.append(std::string_view(bytes.data(), bytes.size()));
 }
 
 template <std::unsigned_integral Integer>
@@ -116,6 +121,20 @@ inline bool same_text(std::string_view left, std::string_view right) {
     }
     return size < sizeof(uint64_t) ? same_at_both_ends<uint32_t>(left, right)
                                    : same_at_both_ends<uint64_t>(left, right);
+}
+
+// As <=>, and likewise quicker for short texts.
+inline std::strong_ordering order_of(std::string_view left, std::string_view right) {
+    const size_t shared = std::min(left.size(), right.size());
+    size_t at = 0;
+    while (at + sizeof(uint32_t) <= shared && std::memcmp(&left[at], &right[at], sizeof(uint32_t)) == 0) {
+        at += sizeof(uint32_t);
+    }
+    while (at < shared && left[at] == right[at]) {
+        ++at;
+    }
+    return at < shared ? static_cast<uint8_t>(left[at]) <=> static_cast<uint8_t>(right[at])
+                       : left.size() <=> right.size();
 }
 
 // Spreads a number over that many bits, for a place in a table in memory.

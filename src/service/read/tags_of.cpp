@@ -1,27 +1,23 @@
 #include "service/read/tags_of.h"
 
-#include <unordered_set>
-
 namespace tagging {
 
 void for_each_seen_item(Visibility& visibility, const pg::Texts& keys,
                         const std::function<void(const Item&)>& visit) {
     Reader& reader = visibility.reader();
-    std::vector<Item> items;
-    items.reserve(keys.size());
+    std::vector<std::optional<Item>> found = reader.items.find_each(keys);
     std::vector<const ItemSummary*> heads;
-    std::unordered_set<ItemNumber> distinct(keys.size());
-    for (const std::optional<std::string_view>& key : keys) {
-        auto item = key ? reader.items.find(*key) : std::nullopt;
-        if (item && visibility.reaches(*item) && distinct.insert(item->number).second) {
-            heads.push_back(&items.emplace_back(std::move(*item)));
+    heads.reserve(found.size());
+    for (const std::optional<Item>& item : found) {
+        if (item && visibility.reaches(*item)) {
+            heads.push_back(&*item);
         }
     }
     const std::vector<bool> permitted = visibility.permitted(heads);
-    for (size_t i = 0; i < items.size(); ++i) {
+    for (size_t i = 0; i < heads.size(); ++i) {
         pg::check_for_interrupts();
         if (permitted[i]) {
-            visit(items[i]);
+            visit(static_cast<const Item&>(*heads[i]));
         }
     }
 }

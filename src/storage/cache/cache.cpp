@@ -73,6 +73,7 @@ void catch_up(pg::Store& store, TenantCache& cache, IndexState state, pg::SavedS
             cache.decoded = {};
             cache.last_entry = {};
         }
+        cache.blocks = KeptBlocks();
         cache.recent = {};
         cache.replayed = state.compacted();
         cache.highest_item = state.highest_item;
@@ -96,7 +97,7 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
 
     cache = cache ? std::move(cache) : std::make_unique<TenantCache>();
     std::optional<Tenant> tenant = store.find_again<Tenant>(
-        cache->tenant_place, [&](const Tenant& found) { return found.name == tenant_name; },
+        cache->tenant.place, [&](const Tenant& found) { return found.name == tenant_name; },
         [&] { return pg::Where(Tenant::kByName).is(tenant_name); });
     if (!tenant) {
         return nullptr;
@@ -105,7 +106,7 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
         fail_on_absence(*tenant);
     }
     std::optional<IndexState> state = store.find_again<IndexState>(
-        cache->state_place, [&](const IndexState& found) { return found.tenant == tenant->id; },
+        cache->state.place, [&](const IndexState& found) { return found.tenant == tenant->id; },
         [&] { return pg::Where().is(tenant->id).backward(); });
     if (!state) {
         fail_on_corrupt_index();
@@ -119,12 +120,15 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
 // The latest tenant's recent changes stay even if they do not fit. Each read would have to load them again.
 void check_in_cache(std::unique_ptr<TenantCache> cache) {
     const size_t capacity = cache_capacity();
+    // Copies of blocks pay only while a connection stays with one tenant. Those of many tenants would push
+    // more out of the processor's cache than they save.
+    if (cache_slots.empty() || cache_slots.front().tenant != cache->tenant.name || cache->blocks.bytes() > capacity / 4) {
+        cache->blocks = KeptBlocks();
+    } else if (cache->blocks.bytes() == 0) {
+        cache->blocks = KeptBlocks(capacity / 8);
+    }
     if (cache->bytes() > capacity) {
-        const size_t other_bytes = cache->bytes() - cache->decoded.bytes() - cache->recent.bytes();
-        cache->decoded.shrink_to(capacity / 8 * 7 - std::min(capacity / 8 * 7, other_bytes));
-        if (other_bytes > capacity) {
-            cache->directory = {};
-        }
+        cache->decoded.shrink_to(capacity / 8 * 7 - std::min(capacity / 8 * 7, cache->blocks.bytes()));
     }
     if (capacity > 0) {
         if (const auto known = slot_of_tenant.find(cache->tenant.name); known != slot_of_tenant.end()) {

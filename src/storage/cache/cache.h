@@ -16,7 +16,7 @@ struct TenantCache {
     Tenant tenant;
     ItemNumber highest_item = 0;
 
-    BlockDirectory directory;
+    KeptBlocks blocks;
     RecentChanges recent;
     DecodedLists decoded;
 
@@ -29,11 +29,8 @@ struct TenantCache {
         TransactionId written_by = InvalidTransactionId;
     } last_entry;
 
-    ItemPointerData tenant_place = {};
-    ItemPointerData state_place = {};
-
     [[nodiscard]] size_t bytes() const {
-        return sizeof *this + directory.bytes() + recent.bytes() + decoded.bytes();
+        return sizeof *this + blocks.bytes() + recent.bytes() + decoded.bytes();
     }
 };
 

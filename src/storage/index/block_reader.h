@@ -1,4 +1,4 @@
-// Finding the block that holds a position, mostly without a search of the table's index.
+// Reading the blocks that hold some positions.
 #pragma once
 
 #include <map>
@@ -7,33 +7,40 @@
 
 namespace tagging {
 
-// Where a tenant's blocks were when they were last looked for. It is only a hint: a block says what it holds.
-class BlockDirectory {
+// A checked copy of a block.
+using BlockCopy = std::shared_ptr<const BlockView>;
+
+// Copies of the blocks of a tenant's vocabulary, which hold until its next compaction.
+class KeptBlocks {
   public:
-    struct Place {
-        std::string bound;
-        ItemPointerData row;
-    };
+    explicit KeptBlocks(size_t room = 0) : room_(room) {}
 
-    [[nodiscard]] const Place* find(std::string_view position) const;
-
-    // Takes consecutive blocks, of which the first starts after a bound.
-    void note(std::string_view after, std::vector<Place> places);
+    [[nodiscard]] bool has_room() const { return bytes_ < room_; }
+    [[nodiscard]] BlockCopy find(std::string_view position) const;
+    void add(BlockCopy block);
 
     [[nodiscard]] size_t bytes() const { return bytes_; }
 
   private:
-    std::map<std::string, std::vector<Place>, std::less<>> pages_;  // by the bound before the first place
+    struct Before {
+        bool operator()(std::string_view left, std::string_view right) const {
+            return order_of(left, right) < 0;
+        }
+        using is_transparent = void;
+    };
+
+    std::map<std::string, BlockCopy, Before> by_bound_;
+    size_t room_;
     size_t bytes_ = 0;
 };
 
 class BlockReader {
   public:
-    BlockReader(pg::Store& store, TenantId tenant, ListKinds kinds, BlockDirectory& directory)
-        : store_(store), tenant_(tenant), kinds_(kinds), directory_(directory) {}
+    BlockReader(pg::Store& store, TenantId tenant, ListKinds kinds, KeptBlocks& kept)
+        : store_(store), tenant_(tenant), kinds_(kinds), kept_(kept) {}
 
-    // A checked copy. Throws XX001 if the block is missing or damaged.
-    using Block = std::shared_ptr<const BlockView>;
+    // Throws XX001 if the block is missing or damaged.
+    using Block = BlockCopy;
     Block block_at(std::string_view position);
 
     // These give null past either end.
@@ -50,7 +57,7 @@ class BlockReader {
         }
         for (Block block = block_at(first); max_blocks-- > 0; block = next(*block)) {
             visit_fragments(*block, prefix, visit);
-            if (block->bound >= last) {
+            if (order_of(block->bound, last) >= 0) {
                 return true;
             }
         }
@@ -80,13 +87,11 @@ class BlockReader {
 
   private:
     static std::string end_of(std::string_view prefix);
-    Block search(std::string_view position, bool note_later_ones);
-    static Block copy_of(const BlockView& block);
 
     pg::Store& store_;
     TenantId tenant_;
     ListKinds kinds_;
-    BlockDirectory& directory_;
+    KeptBlocks& kept_;
 
     // One read often comes back to the same few blocks.
     std::array<Block, 16> latest_;

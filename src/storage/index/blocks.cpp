@@ -10,8 +10,6 @@ extern "C" {
 namespace tagging {
 namespace {
 
-constexpr size_t kCacheLineBytes = 64;
-
 // Rewrites each block that changes fall into, given the changes in order.
 class BlockMerger {
   public:
@@ -123,10 +121,6 @@ class BlockMerger {
 }  // namespace
 
 int32_t checksum_of(std::string_view block) {
-    // Without this, the sum would wait for memory at each cache line in turn.
-    for (size_t offset = 0; offset < block.size(); offset += kCacheLineBytes) {
-        __builtin_prefetch(block.data() + offset);
-    }
     pg_crc32c crc = 0;
     INIT_CRC32C(crc);
     COMP_CRC32C(crc, block.data(), block.size());

@@ -14,7 +14,6 @@ inline const pg::TableName kPostings{"postings", "tenant_id checksum bound block
 template <typename Bytes>
 struct BlockRow : pg::Stored {
     static constexpr const pg::TableName& kTable = kPostings;
-    static constexpr int kBoundInIndex = 1;
 
     TenantId tenant = 0;
     int32_t checksum = 0;
@@ -23,7 +22,7 @@ struct BlockRow : pg::Stored {
     Bytes after;
 
     [[nodiscard]] bool holds(std::string_view position) const {
-        return after < position && position <= bound;
+        return order_of(position, bound) <= 0 && order_of(after, position) < 0;
     }
 
     auto fields() { return std::tie(tenant, checksum, bound, bytes, after); }

@@ -26,8 +26,14 @@ void scan_visible(pg::Store& store, TenantId tenant, NumberRange range, Snapshot
         int invisible = 0;
         LogPosition tried = 0;
         pg::Where where = pg::Where().is(tenant).from(range.first).under(snapshot);
+        if (range.last != kEndOfLog) {
+            where.through(range.last);
+        }
+        if (store.scan_if_short<LogEntry>(where, visit)) {
+            return;
+        }
         store.scan<LogEntry>(
-            range.last == kEndOfLog ? where : where.through(range.last),
+            where,
             [&](pg::IndexEntry entry) {
                 // A position can have the index entry of a row that was rolled back, and then another.
                 if (const LogPosition position = entry.integer(1); position != tried) {

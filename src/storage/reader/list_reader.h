@@ -7,6 +7,7 @@
 #include "core/index/item_set.h"
 #include "core/index/text_fragment.h"
 #include "storage/cache/cache.h"
+#include "storage/index/block_reader.h"
 
 namespace tagging {
 
@@ -14,7 +15,8 @@ namespace tagging {
 class ListReader {
   public:
     ListReader(pg::Store& store, TenantCache& cache)
-        : cache_(cache), blocks_(store, cache.tenant.id, cache.state.kinds, cache.directory) {}
+        : cache_(cache),
+          blocks_(store, cache.tenant.id, cache.state.kinds, cache.blocks) {}
 
     BlockReader& blocks() { return blocks_; }
 

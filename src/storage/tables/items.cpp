@@ -1,6 +1,7 @@
 #include "storage/tables/items.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace tagging {
 
@@ -14,6 +15,21 @@ Item ItemTable::item(ItemNumber number) {
 
 std::optional<Item> ItemTable::find(std::string_view key) {
     return store_.find<Item>(pg::Where(Item::kByKey).is(tenant_, key));
+}
+
+// In the order of the keys, since neighbours share pages.
+std::vector<std::optional<Item>> ItemTable::find_each(const pg::Texts& keys) {
+    std::vector<size_t> order(keys.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](size_t place) { return std::pair(keys[place], place); });
+    std::vector<std::optional<Item>> items(keys.size());
+    std::optional<std::string_view> previous;
+    for (const size_t place : order) {
+        if (std::exchange(previous, keys[place]) != keys[place]) {
+            items[place] = find(*keys[place]);
+        }
+    }
+    return items;
 }
 
 void ItemTable::walk_keys(std::string_view after, const std::function<pg::Verdict(ItemNumber)>& screen,

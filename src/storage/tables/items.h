@@ -16,6 +16,8 @@ class ItemTable : TenantTable {
     std::optional<ItemHead> find_head(std::string_view key) {
         return store_.find<ItemHead>(own(Item::kByKey).is(key));
     }
+    // One result for each key: none if it is null, unknown or a repeat.
+    std::vector<std::optional<Item>> find_each(const pg::Texts& keys);
 
     // Goes through the keys after a given one, in order. `screen` decides by an item's number whether its row
     // is worth reading. It may also be shown numbers that no visible item has.

@@ -1,0 +1,199 @@
+#include "pg/probe.h"
+
+#include "core/base/bytes.h"
+#include "pg/compat_executor.h"
+#include "pg/datum.h"
+
+extern "C" {
+#include <pgstat.h>
+#include <storage/predicate.h>
+}
+
+namespace tagging::pg {
+namespace {
+
+// Our indexes ascend, and hold only integers and texts that sort by their bytes, with no nulls.
+std::strong_ordering compare_with(Datum value, const Where::Condition& condition) {
+    if (!condition.is_text) {
+        return DatumGetInt64(value) <=> condition.number;
+    }
+    if (needs_detoasting(value)) [[unlikely]] {
+        return copy_of(value) <=> condition.text;
+    }
+    return order_of(content_of(value), condition.text);
+}
+
+// One end of a range, which is a place between entries.
+class Edge {
+  public:
+    enum class Side : uint8_t { Lower, Upper };
+
+    Edge(Relation btree, const Where& where, Side side) : btree_(btree), follows_equal_(side == Side::Upper) {
+        for (const Where::Condition& condition : where.conditions()) {
+            const StrategyNumber strategy = condition.strategy;
+            if (side == Side::Lower ? strategy >= BTEqualStrategyNumber : strategy <= BTEqualStrategyNumber) {
+                keys_[count_++] = &condition;
+                follows_equal_ ^= strategy == BTLessStrategyNumber || strategy == BTGreaterStrategyNumber;
+            }
+        }
+    }
+
+    [[gnu::flatten]] bool follows(IndexTuple entry) const {
+        const int columns = BTreeTupleGetNAtts(entry, btree_);
+        for (int column = 0; column < count_; ++column) {
+            // A separator between pages may leave out its last columns, which then count as lowest.
+            if (column == columns) {
+                return true;
+            }
+            bool null = false;
+            const Datum value = index_getattr(entry, column + 1, RelationGetDescr(btree_), &null);
+            if (const auto order = null ? std::strong_ordering::greater : compare_with(value, *keys_[column]);
+                order != 0) {
+                return order < 0;
+            }
+        }
+        return follows_equal_;
+    }
+
+  private:
+    Relation btree_;
+    std::array<const Where::Condition*, Where::kMaxConditions> keys_ = {};
+    int count_ = 0;
+    bool follows_equal_;
+};
+
+// A page that is locked for reading.
+struct TreePage {
+    explicit TreePage(Buffer locked)
+        : buffer(locked),
+          page(BufferGetPage(locked)),
+          links(BTPageGetOpaque(page)),
+          first(P_FIRSTDATAKEY(links)),
+          end(static_cast<int>(PageGetMaxOffsetNumber(page)) + 1) {}
+
+    [[nodiscard]] IndexTuple entry(int offset) const {
+        return reinterpret_cast<IndexTuple>(PageGetItem(page, PageGetItemId(page, offset)));
+    }
+
+    // True if entries before the edge may be on later pages.
+    [[nodiscard]] bool ends_before(const Edge& edge) const {
+        return !P_RIGHTMOST(links) && edge.follows(entry(P_HIKEY));
+    }
+
+    // The first entry after the edge, if this is a leaf that has both it and the one before; or else 0.
+    [[nodiscard]] int first_after_near(const Edge& edge, int likely) const {
+        if (!P_ISLEAF(links) || P_IGNORE(links) || likely < first || likely >= end) {
+            return 0;
+        }
+        if (!edge.follows(entry(likely))) {
+            return edge.follows(entry(first)) ? first_after(edge, first + 1, likely) : 0;
+        }
+        if (likely + 1 < end && !edge.follows(entry(likely + 1))) {
+            return likely + 1;
+        }
+        return edge.follows(entry(end - 1)) ? 0 : first_after(edge, likely + 2, end - 1);
+    }
+
+    // The page is seldom in the processor's cache, so each step asks for what the next may need.
+    [[nodiscard]] int first_after(const Edge& edge, int low, int high) const {
+        constexpr int kOffsetsPerCacheLine = 16;
+        for (int offset = low; offset < high; offset += kOffsetsPerCacheLine) {
+            __builtin_prefetch(PageGetItemId(page, offset));
+        }
+        while (low < high) {
+            const int middle = (low + high) / 2;
+            __builtin_prefetch(entry((low + middle) / 2));
+            __builtin_prefetch(entry((middle + high) / 2));
+            edge.follows(entry(middle)) ? low = middle + 1 : high = middle;
+        }
+        return low;
+    }
+
+    Buffer buffer;
+    Page page;
+    BTPageOpaque links;
+    int first;
+    int end;
+};
+
+// As the server descends: with one page locked at a time, and moving right from one that was split or deleted
+// meanwhile. An index that has never had an entry has no leaf.
+Buffer lock_leaf_at(Relation table, Relation btree, const Edge& edge) {
+    Buffer buffer = lock_root_to_read(table, btree);
+    while (BufferIsValid(buffer)) {
+        const TreePage page(buffer);
+        BlockNumber next = page.links->btpo_next;
+        if (!P_IGNORE(page.links) && !page.ends_before(edge)) {
+            if (P_ISLEAF(page.links)) {
+                break;
+            }
+            // An inner page's first entry has no key.
+            next = BTreeTupleGetDownLink(page.entry(page.first_after(edge, page.first + 1, page.end) - 1));
+        } else if (next == P_NONE) {
+            _bt_relbuf(btree, buffer);
+            return InvalidBuffer;
+        }
+        buffer = _bt_relandgetbuf(btree, buffer, next, BT_READ);
+    }
+    return buffer;
+}
+
+// Moves the hint to the first entry after the edge.
+Buffer lock_leaf_near(Relation table, Relation btree, const Edge& edge, ProbeHint& hint) {
+    if (hint.leaf != InvalidBlockNumber) {
+        const TreePage page(_bt_getbuf(btree, hint.leaf, BT_READ));
+        if (hint.offset = page.first_after_near(edge, hint.offset); hint.offset != 0) {
+            return page.buffer;
+        }
+        _bt_relbuf(btree, page.buffer);
+    }
+    const Buffer buffer = lock_leaf_at(table, btree, edge);
+    if (BufferIsValid(buffer)) {
+        const TreePage page(buffer);
+        hint = {BufferGetBlockNumber(buffer), page.first_after(edge, page.first, page.end)};
+    }
+    return buffer;
+}
+
+Probed read_leaf(const TreePage& leaf, int offset, const Edge& lower, const Edge& upper, bool backward,
+                 std::span<ItemPointerData> rows) {
+    // The marks on a standby are the primary's, for which fewer rows are alive.
+    const bool trusts_marks = !TransactionStartedDuringRecovery();
+    Probed found;
+    for (offset -= backward ? 1 : 0; offset >= leaf.first && offset < leaf.end; offset += backward ? -1 : 1) {
+        IndexTuple entry = leaf.entry(offset);
+        if (backward ? lower.follows(entry) : !upper.follows(entry)) {
+            return {found.rows, true};
+        }
+        if (trusts_marks && ItemIdIsDead(PageGetItemId(leaf.page, offset))) {
+            continue;
+        }
+        if (found.rows == rows.size() || BTreeTupleIsPosting(entry)) {
+            return found;
+        }
+        rows[found.rows++] = entry->t_tid;
+    }
+    return {found.rows, backward ? P_LEFTMOST(leaf.links) : !leaf.ends_before(upper)};
+}
+
+}  // namespace
+
+Probed probe(Relation table, Relation btree, const Where& where, Snapshot snapshot, ProbeHint& hint,
+             std::span<ItemPointerData> rows) {
+    const Edge lower(btree, where, Edge::Side::Lower);
+    const Edge upper(btree, where, Edge::Side::Upper);
+    return call([&] {
+        CHECK_FOR_INTERRUPTS();
+        const Buffer buffer = lock_leaf_near(table, btree, where.is_backward() ? upper : lower, hint);
+        if (!BufferIsValid(buffer)) {
+            return Probed{};
+        }
+        PredicateLockPage(btree, hint.leaf, snapshot);
+        const Probed found = read_leaf(TreePage(buffer), hint.offset, lower, upper, where.is_backward(), rows);
+        _bt_relbuf(btree, buffer);
+        pgstat_count_index_scan(btree);
+        return found;
+    });
+}
+
+}  // namespace tagging::pg
