@@ -40,16 +40,19 @@ def _fill_tracked(session: Session, shape: Shape) -> dict[str, float]:
                                                   created_column => 'created_at', field_columns => '{fields}')""")[1]
 
 
-def _add_b_trees(session: Session, shape: Shape, covering: bool) -> None:
-    """One for each sort and each narrow filter. With status as a last key, a walk skips rows without reading them."""
+def _add_b_trees(session: Session, shape: Shape, with_array: bool) -> None:
+    """One for each sort and each narrow filter. They cover the queries, so that a walk need not read the table."""
     if shape.tenants == 1:
         keys, read = ["score, id, status", "views, id, status", "author, id"], ["status", "author", "score", "views"]
     else:
         keys = ["tenant, score, id, status, scope", "tenant, views, id, status, scope", "tenant, id"]
         read = ["tenant", "scope", "status", "score", "views"]
-    for key in [*keys, "id"] if covering else keys:
-        include = f"INCLUDE ({', '.join(column for column in read if column not in key)})" if covering else ""
-        session.execute(f"CREATE INDEX ON posts ({key}) {include}")
+    if with_array:
+        read.append("tags")
+    else:
+        keys.append("id")  # for the join
+    for key in keys:
+        session.execute(f"CREATE INDEX ON posts ({key}) INCLUDE ({', '.join(c for c in read if c not in key)})")
 
 
 def _fill_array(session: Session, shape: Shape) -> None:
@@ -58,7 +61,7 @@ def _fill_array(session: Session, shape: Shape) -> None:
         CREATE EXTENSION btree_gin;
         CREATE INDEX ON posts USING gin ({'tags, words' if has_words(shape) else 'tenant, tags'})
             WITH (fastupdate = off)""")
-    _add_b_trees(session, shape, covering=False)
+    _add_b_trees(session, shape, with_array=True)
 
 
 def _fill_junction(session: Session, shape: Shape) -> None:
@@ -85,7 +88,7 @@ def _fill_junction(session: Session, shape: Shape) -> None:
             RETURN NULL;
         END $$;
         CREATE TRIGGER retag AFTER INSERT OR DELETE OR UPDATE OF tags ON posts FOR EACH ROW EXECUTE FUNCTION retag()""")
-    _add_b_trees(session, shape, covering=True)
+    _add_b_trees(session, shape, with_array=False)
 
 
 BARE = Store("posts", None, _fill_bare)

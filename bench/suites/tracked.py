@@ -24,7 +24,6 @@ EARLIER_CHANGES = 2_000  # so that nobody starts as a load leaves them
 BULK_ROWS = 100_000
 WRITE_ROUNDS = 5
 ROUND_CALLS = 600
-LONE_PACE = replace(AGED, seconds=1)
 POOLED_PACE = replace(POOLED, warm_up=200, seconds=2, ageing=6000)
 STORES = {JUNCTION: WITH_JUNCTION, TEXT_ARRAY: WITH_ARRAY}
 
@@ -42,7 +41,7 @@ def after_some_changes(bench: Bench, data: Dataset, entrants: Sequence[Entrant])
 
 
 def _serving(bench: Bench, data: Dataset, peers: Sequence[Store] = (JUNCTION, TEXT_ARRAY),
-             pace: Pace = LONE_PACE) -> tuple[list[Entrant], PostTraffic]:
+             pace: Pace = AGED) -> tuple[list[Entrant], PostTraffic]:
     peers = peers if bench.with_peers else ()
     data.load([*(STORES[peer] for peer in peers), TRACKED])
     entrants = [tracked_entrant(bench, data, pace.connections), *(
@@ -61,7 +60,7 @@ def _import_posts(session: Session, where: str) -> float:
     """Only an item's first row carries its fields."""
     fields = ", ".join(f"'{field}', {field}" for field in FIELDS)
     return import_rows(session, f"""
-        SELECT tenant, 'post:' || id AS item, tag, created_at AS added_at,
+        SELECT tenant, 'post:' || id AS item, tag, created_at AS item_created_at,
                CASE place WHEN 1 THEN jsonb_build_object({fields}) END AS fields
         FROM posts, unnest(tags) WITH ORDINALITY AS used (tag, place) WHERE {where}""")
 
@@ -98,7 +97,7 @@ def loading(bench: Bench) -> None:
 def whole_page(bench: Bench) -> None:
     """The whole page of a tracked table of 1,000,000 rows: rows with their tags, total and facets"""
     entrants, traffic = _serving(bench, bench.lone_tenant(ROWS))
-    timings = bench.race(entrants, traffic, traffic.lone_lists("browse"), LONE_PACE)
+    timings = bench.race(entrants, traffic, traffic.lone_lists("browse"), AGED)
     bench.results.lead("all kinds", leads(timings), 10)
     bench.results.least_lead(timings)
 
@@ -106,7 +105,7 @@ def whole_page(bench: Bench) -> None:
 def page_alone(bench: Bench) -> None:
     """The sorted or filtered page of that table alone"""
     entrants, traffic = _serving(bench, bench.lone_tenant(ROWS))
-    timings = bench.race(entrants, traffic, traffic.lone_lists("page"), LONE_PACE)
+    timings = bench.race(entrants, traffic, traffic.lone_lists("page"), AGED)
     bench.results.lead("all kinds", leads(timings), 2)
     bench.results.least_lead(timings, 0.7)
 
@@ -114,7 +113,7 @@ def page_alone(bench: Bench) -> None:
 def text(bench: Bench) -> None:
     """Tags with text in that table, against GIN on the tags and the `tsvector`"""
     entrants, traffic = _serving(bench, bench.lone_tenant(ROWS), [TEXT_ARRAY])
-    timings = bench.race(entrants, traffic, traffic.text_lists("browse") | traffic.text_lists("page"), LONE_PACE)
+    timings = bench.race(entrants, traffic, traffic.text_lists("browse") | traffic.text_lists("page"), AGED)
     bench.results.lead("all kinds", leads(timings), 5)
     bench.results.lead("whole page", leads(timings, "browse"))
     bench.results.lead("page alone", leads(timings, "page"))
