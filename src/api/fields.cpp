@@ -17,10 +17,11 @@ TAGGING_FUNCTION(define_field) {
     const auto sql_type = arguments.required<Oid>("type");
     const std::optional<FieldType> type = field_type_for(sql_type);
     if (!type) {
-        throw Error(
-            sqlstate::kBadArgument,
-            concat("a field cannot have the type ", pg::call([&] { return format_type_be(sql_type); })),
-            "The types are bigint, float8, timestamptz, boolean, text and tsvector.");
+        throw Error(sqlstate::kBadArgument,
+                    concat("a field cannot have the type ", pg::call([&] {
+                               return format_type_extended(sql_type, -1, FORMAT_TYPE_ALLOW_INVALID);
+                           })),
+                    "The types are bigint, float8, timestamptz, boolean, text and tsvector.");
     }
     PG_RETURN_BOOL(define_field(tenant, name, *type));
 }

@@ -1,4 +1,4 @@
-// What we wrote ourselves, and may get back damaged: cursors, blocks, taggings and events.
+// What we wrote ourselves, and may get back damaged: cursors, blocks, taggings, fields and events.
 #include <map>
 #include <numeric>
 
@@ -7,6 +7,7 @@
 #include "core/index/text_fragment.h"
 #include "core/query/cursor.h"
 #include "core/records/event.h"
+#include "core/records/fields.h"
 #include "targets.h"
 
 namespace tagging::fuzz {
@@ -89,6 +90,20 @@ std::string repack_taggings(std::string_view packed) {
     return pack_taggings(unpack_taggings(packed));
 }
 
+std::string repack_fields(std::string_view packed) {
+    return pack_fields(unpack_fields(packed));
+}
+
+std::string repack_values(std::string_view packed) {
+    return pack_values(unpack_values(packed));
+}
+
+std::string repack_words(std::string_view packed) {
+    std::string words;
+    for_each_word(packed, [&](std::string_view word, auto positions) { pack_word(words, word, positions); });
+    return words;
+}
+
 std::string repack_events(std::string_view packed) {
     EventPacker packer;
     unpack_events(packed, [&](const Event& event) { packer.add(event); });
@@ -115,7 +130,7 @@ void fuzz_cursor(std::string_view input) {
             require(!parse(std::string_view(text).substr(0, text.size() - 2)),
                     "a cursor cut short is refused");
         };
-        check_round_trip({item, time, std::string(input)});
+        check_round_trip({item, time, std::string(input), time});
         if (const std::optional<Cursor> cursor = parse(input)) {
             require(cursor->item >= 0 && ++accepted == 1, "a cursor is a place in one order");
             check_round_trip(*cursor);
@@ -123,14 +138,14 @@ void fuzz_cursor(std::string_view input) {
     }
 }
 
-// The bytes are read as each of the three stored formats.
+// The bytes are read as each of the stored formats.
 void fuzz_block(std::string_view input) {
     Postings postings;
     if (unless_refused({sqlstate::kCorrupt}, [&] { return append_postings(input, postings), true; })) {
         check_block(input, postings);
     }
     unless_refused({sqlstate::kCorrupt}, [&] { return read_in_place(input), true; });
-    for (const auto repack : {repack_taggings, repack_events}) {
+    for (const auto repack : {repack_taggings, repack_events, repack_fields, repack_values, repack_words}) {
         const auto packed = unless_refused({sqlstate::kCorrupt}, [&] { return repack(input); });
         require(!packed || packed->empty() || repack(*packed) == packed,
                 "what was packed packs the same again");

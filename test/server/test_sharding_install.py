@@ -102,7 +102,7 @@ def test_a_released_router_comes_whole_and_safe(make_released_cluster, cluster, 
 
 
 def test_no_tenant_moves_between_versions(make_released_cluster, cluster, shard_clusters):
-    fleet = Fleet(cluster, {"old": make_released_cluster(), "new": shard_clusters["a"]})
+    fleet = Fleet(cluster, {"new": shard_clusters["a"], "old": make_released_cluster()})
     for name in fleet.shards:
         fleet.add_shard(name)
     tenants = {name: fleet.tenant_on(name) for name in fleet.shards}
@@ -142,4 +142,5 @@ def test_a_released_router_loses_nothing_between_versions(make_released_cluster,
     fleet.move(tenant, "new")
     fleet.db.call("add_tags", tenant, "post:3", ["x"])
     assert fleet.db.call("count_items", tenant, "x") == [(2,)]
+    assert fleet.db.call("search", tenant, "x", columns="item") == [("post:3",), ("post:1",)]
     fleet.drop()

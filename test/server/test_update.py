@@ -3,6 +3,7 @@
 The oracle is the release itself, which is asked the same questions before its files are replaced.
 """
 
+import re
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -268,7 +269,8 @@ def test_an_update_takes_back_default_privileges_and_keeps_grants_for_later_dump
     before = catalog_of(updated)
     # The release's script left its public functions and types alone, so nothing tells a default privilege on those
     # from a user's choice.
-    kept = {(name, aspect): acl for (name, aspect), acl in before.items()
+    gained = re.compile(r"(tagging\.(search|count_items|facets)\(.*)\)")
+    kept = {(gained.sub(r"\1,jsonb,text[])", name), aspect): acl for (name, aspect), acl in before.items()
             if aspect == "acl" and "old_other" in acl and "old_other" not in before[name, "initial acl"]}
     assert [name for name, _ in kept if not name.startswith(("function", "type")) or "internal." in name] == []
 

@@ -4,6 +4,7 @@
 
 #include <bitset>
 #include <random>
+#include "core/index/item_test.h"
 
 namespace tagging {
 namespace {
@@ -67,6 +68,14 @@ Expression random_combination(std::mt19937& random, const std::vector<Expression
         ItemSet set = union_of(pick(random() % 4, [&](const Bits& other) { bits |= other; }));
         return {set, bits};
     }
+    if (random() % 3 == 0) {
+        const ItemSet candidates = pick(1, [&](const Bits& other) { bits = other; }).front();
+        Bits passing;
+        const ItemTest in_one = is_in(pick(1, [&](const Bits& other) { passing = other; }).front());
+        const ItemTest in_other = is_in(pick(1, [&](const Bits& other) { passing |= ~other; }).front());
+        bits &= passing;
+        return {remembered(items_passing(candidates, any_of({in_one, negation_of(in_other)}))), bits};
+    }
     bits.set();
     auto required = pick(1 + random() % 3, [&](const Bits& other) { bits &= other; });
     auto excluded = pick(random() % 8 == 0 ? 6 : random() % 3, [&](const Bits& other) { bits &= ~other; });
@@ -96,6 +105,7 @@ void expect_as_expected(const Expression& expression, std::mt19937& random) {
     Membership membership(expression.set);
     for (ItemNumber item = kChunkItems - 40; item < kChunkItems + 40; ++item) {
         ASSERT_EQ(membership.contains(item), expression.expected[item]);
+        ASSERT_EQ(expression.set && expression.set->contains(item), expression.expected[item]);
     }
 }
 

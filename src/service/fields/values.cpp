@@ -150,6 +150,9 @@ FieldValue value_of_column(const Field& field, Datum datum, Oid type) {
 std::optional<FieldType> field_type_for(Oid column_type, int32_t typmod) {
     // A numeric's typmod holds its precision and, in the low bits, its scale.
     constexpr int kScaleBits = 0xFFFF;
+    if (pg::call([&] { return get_typtype(column_type); }) == '\0') {
+        return std::nullopt;
+    }
     switch (const Oid type = pg::call([&] { return getBaseTypeAndTypmod(column_type, &typmod); }); type) {
         case INT2OID:
         case INT4OID:
