@@ -12,7 +12,7 @@ CREATE OR REPLACE FUNCTION tagging.suggest(
 RETURNS TABLE (tag text, name text, items bigint, matched text)
 AS 'MODULE_PATHNAME', 'tagging_suggest' LANGUAGE c STABLE ROWS 10;
 COMMENT ON FUNCTION tagging.suggest IS
-    'Autocomplete: the seen tags whose names, synonyms or later words start with a prefix, by popular or recent.';
+    'Autocomplete: the seen tags in whose names or synonyms words start as typed, by popular or recent.';
 
 CREATE OR REPLACE FUNCTION tagging.permit_all(tenant text, viewer text, items text[]) RETURNS text[]
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN items;

@@ -5,7 +5,7 @@
 
 #include "core/base/utf8.h"
 #include "core/names/name.h"
-#include "core/names/search_words.h"
+#include "core/names/search_text.h"
 #include "core/tagset/tag_list.h"
 #include "core/tagset/tagquery.h"
 #include "listed_vocabulary.h"
@@ -73,7 +73,8 @@ std::optional<std::string> checked_slug_of(std::string_view name) {
     std::optional<std::string> slug = unless_bad(name, slug_of);
     require(slug == try_slug_of(name), "try_slug_of agrees with slug_of");
     require(is_text(spelling_key_of(name)), "a spelling's key is text");
-    require(std::ranges::all_of(search_words_of(name), is_text), "search words are text");
+    const SearchText search = SearchText::of_name(name);
+    require(is_text(search.text) && search.text == SearchText::of_typed(name).text, "a name finds itself");
     require(is_text(unless_bad(name, prefix_slug_of).value_or("")), "a prefix is text");
     if (slug) {
         require(!is_blank(name) && !identity_of(*slug).empty(), "a name has something visible");

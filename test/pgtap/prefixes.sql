@@ -20,7 +20,7 @@ SELECT gives($$SELECT item FROM tagging.search('t', 'art/*')$$, 'i2', 'search');
 SELECT gives($$SELECT item FROM tagging.search('t', 'art* & !art/*')$$, 'i4, i3', 'beside the plain prefix');
 SELECT gives($$SELECT tag FROM tagging.facets('t', '*', prefix => 'Art_')$$, 'art-oil', 'facets');
 SELECT gives($$SELECT tag FROM tagging.suggest('t', 'art/')$$, 'art, art-oil', 'suggest');
-SELECT gives($$SELECT tag FROM tagging.suggest('t', 'art ')$$, 'art, art-oil, artist', 'where a space ends nothing yet');
+SELECT gives($$SELECT tag FROM tagging.suggest('t', 'art ')$$, 'art, artist, art-oil', 'where a space ends nothing yet');
 
 SELECT gives($$SELECT item FROM tagging.search('t', '-dog')$$, 'i4, i2, i1', 'a leading minus');
 SELECT gives($$SELECT item FROM tagging.search('t', 'cat, -dog')$$, 'i2', 'after a comma');

@@ -16,7 +16,7 @@ MINUTES = 10000
 # Secret names start like the others, or are a typo away, so that a leak would change what is offered.
 OPEN = ["lake", "lane", "layout", "late-fee", "plan", "plant", "road-plan", "team:a", "team:b", "old", "dated", "rare"]
 HIDDEN, PENDING = ["spam", "plain-spam"], ["landing"]
-SECRET = ["layoffs", "lakes", "plan-b", "team:x", "merger", "rate"]
+SECRET = ["layoffs", "lakes", "plan-b", "team:x", "merger", "rate", "PlanLa", "läke"]
 NAMES = OPEN + HIDDEN + PENDING + SECRET + ["pond", "junk", "unused", "latch", "nosuch"]
 SECRET_SYNONYMS = {"planned-cuts": "layoffs", "lapse": "merger"}
 # Tags in a secret scope that are merged into an open one, or renamed to what then becomes one.
@@ -123,7 +123,9 @@ def query(chance, depth=2):
 
 def typed(chance):
     text = chance.choice([name(chance), name(chance), chance.choice(FORMER)])
-    return chance.choice([text[:chance.randrange(5)], text, text[:2] + "q" + text[3:]])
+    backwards = [word[:chance.randint(1, 4)] for word in reversed(text.replace(":", "-").split("-"))]
+    return chance.choice([text[:chance.randrange(5)], text, text[:2] + "q" + text[3:], backwards[0],
+                          " ".join(backwards)])
 
 
 def search_box(chance):

@@ -3,11 +3,16 @@
 import random
 import unicodedata
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from itertools import accumulate, permutations
+
+import pytest
 
 SCOPES = [None, "red", "blue"]
-SYLLABLES = ["ba", "ban", "na", "ké", "ko", "жи", "ar", "t"]
+SYLLABLES = ["ba", "ban", "na", "ké", "ko", "ʒi", "ar", "t"]
 
 
+@cache
 def words_of(text):
     return "".join(part for part in unicodedata.normalize("NFD", text.lower()) if part != "\u0301").split()
 
@@ -41,9 +46,15 @@ class Tag:
         return self.names + [name for tag in self.merged if not self.hidden and tag.seen_uses(scopes, None)
                              for name in tag.names]
 
-    def terms(self, later, scopes):
-        return ["".join(words[first:]) for words in map(words_of, self.seen_names(scopes))
-                for first in (range(1, len(words)) if later else [0])]
+    def place_by(self, fits, scopes):
+        """The first reading that fits, of its own name or else of its others. A reading is the words from one on,
+        and those before it."""
+        for names in self.names[:1], self.seen_names(scopes):
+            if found := ["".join(words[first:]) + "\1" * (first > 0) + "".join(words[:first])
+                         for words in map(words_of, names) for first in range(len(words))
+                         if fits(words[first:], words[:first])]:
+                return min(found)
+        return None
 
 
 def build(db, chance):
@@ -84,19 +95,59 @@ def build(db, chance):
     return sorted(tags, key=lambda tag: tag.slug)
 
 
-def expected_suggestions(seen, typed, sort, scopes):
-    def rank(pair):
-        return -max(pair[1], default=(-1,))[0] if sort == "recent" else -len({item for _, item in pair[1]})
+def in_any_order(typed, words, before):
+    """The longest typed word starts the reading, and each of the others starts at another word."""
+    longest, *others = sorted(typed, key=lambda word: -len(word.encode()))
+    rests = ["".join(part[first:]) for part in (words, before) for first in range(len(part))]
+    return rests[0].startswith(longest) and any(all(map(str.startswith, chosen, others))
+                                                for chosen in permutations(rests[1:], len(others)))
 
-    prefix = "".join(words_of(typed))
-    ranked = [tag for tag, _ in sorted(seen, key=rank) if not tag.archived]
-    found = [tag.slug for later in (False, True) for tag in ranked
-             if any(term.startswith(prefix) for term in tag.terms(later, scopes))]
-    if not found and len(prefix) >= 3:
-        found = [tag.slug for tag in ranked for term in tag.terms(False, scopes)
-                 for start in ([term] if len(prefix) == 3 else [term[:len(prefix) + more] for more in (-1, 0, 1)])
-                 if one_typo_apart(prefix, start)]
-    return list(dict.fromkeys(found))
+
+def expected_suggestions(seen, typed, sort, scopes):
+    def ranked(fits):
+        places = [(tag.slug, uses, tag.place_by(fits, scopes)) for tag, uses in seen if not tag.archived]
+        return [slug for *_, slug in sorted(
+            (-max(uses, default=(-1,))[0], slug) if sort == "recent"
+            else (-len({item for _, item in uses}), place, slug)
+            for slug, uses, place in places if place is not None)]
+
+    def starts(words, _):
+        return "".join(words).startswith(text)
+
+    def has_word(words, _):
+        return text in accumulate(words)
+
+    def is_near(words, before):
+        if len(text) == 3:
+            return not before and one_typo_apart(text, "".join(words))
+        return any(one_typo_apart(text, "".join(words)[:len(text) + more]) for more in (-1, 0, 1))
+
+    if not (text := "".join(words_of(typed))):
+        return ranked(lambda *_: True) if sort == "recent" else [
+            tag.slug for tag, uses in sorted(seen, key=lambda pair: -len({item for _, item in pair[1]}))
+            if not tag.archived]
+    found = ranked(lambda words, before: not before and "".join(words) == text)
+    found += ranked(lambda words, before: starts(words, before) and (len(text) > 2 or not before or has_word(words, 0)))
+    found = list(dict.fromkeys(found))
+    used = {tag.slug for tag, uses in seen if uses}
+    for slug in ranked(has_word)[:sort == "popular"]:
+        if slug in used and found.index(slug) > 4:
+            found.remove(slug)
+            found.insert(4, slug)
+    found += ranked(starts)
+    if len(words_of(typed)) > 1:
+        found += ranked(partial(in_any_order, words_of(typed)))
+    return list(dict.fromkeys(found or ranked(is_near) * (len(text) >= 3)))
+
+
+def some_typing(name, chance):
+    words = name.split()
+    if chance.random() < 0.2:
+        return " ".join(word[:chance.randint(1, 4)] for word in chance.sample(words, len(words)))
+    typed = name[chance.choice([0, 0, 0, 3]):][:chance.randint(0, 9)]
+    at = chance.randint(0, len(typed))
+    return chance.choice([typed, typed.upper(), typed[:at] + chance.choice("xʒ") + typed[at + chance.randint(0, 1):],
+                          typed[:at] + typed[at + 1:], typed[:at] + typed[at:at + 2][::-1] + typed[at + 2:]])
 
 
 def test_reads_of_the_vocabulary(db):
@@ -119,11 +170,41 @@ def test_reads_of_the_vocabulary(db):
         assert db.call("facets", "t", name, max_rows=size, columns="tag, items", **who) == sorted(
             related, key=lambda pair: -pair[1])[:size]
 
-        typed, sort = name[chance.choice([0, 0, 0, 3]):][:chance.randint(0, 9)], chance.choice(["popular", "recent"])
-        at = chance.randint(0, len(typed))
-        typed = chance.choice([typed, typed.upper(),
-                               typed[:at] + chance.choice("xж") + typed[at + chance.randint(0, 1):],
-                               typed[:at] + typed[at + 1:], typed[:at] + typed[at:at + 2][::-1] + typed[at + 2:]])
+        typed, sort = some_typing(name, chance), chance.choice(["popular", "recent"])
         assert db.call("suggest", "t", typed, sort, size, columns="tag, items", **who) == [
             (slug, counts[slug]) for slug in expected_suggestions(seen, typed, sort, who["scopes"])[:size]
         ], (typed, sort, who)
+
+
+@pytest.mark.parametrize("letters, counts", [("aabcdeʒ", [1, 1, 2, 3, 5, 8, 13]), ("аабвгдя", [1] * 200 + [2, 3])])
+def test_texts_that_start_many_completions(db, letters, counts):
+    """These are not all read. Some of the names are changed in the log only."""
+    chance = random.Random(2)
+    names = {}
+    while len(names) < 1500:
+        name = " ".join("".join(chance.choices(letters, k=chance.randint(1, 5))) for _ in range(chance.randint(1, 3)))
+        names.setdefault(name.replace(" ", ""), name)
+    names = list(names.values())
+    tags = [Tag([names.pop()], hidden=False) for _ in range(1470)]
+    for tag in tags:
+        tag.uses = [(0, item, None) for item in chance.sample([n for n in range(600) if n % 7], chance.choice(counts))]
+    db.execute("CREATE TABLE uses (item text, tag text, scope text, tenant text DEFAULT 't')")
+    with db.cursor().copy("COPY uses (item, tag, scope) FROM STDIN") as copy:
+        for tag in tags:
+            for _, item, _ in tag.uses:
+                copy.write_row((item, tag.names[0], SCOPES[item % 3]))
+    db.call("import", "uses")
+
+    most_used = sorted(tags, key=lambda tag: -len(tag.uses))[:20]
+    for name in names:
+        tag = chance.choice(most_used)
+        if tag.names[1:]:
+            db.call("remove_synonym", "t", tag.names.pop())
+        db.call("add_synonym", "t", name, tag.slug)
+        tag.names.append(name)
+        scopes, size = chance.choice([[], SCOPES[1:]]), chance.choice([1, 5, 10, 100])
+        seen = [(tag, uses) for tag in tags if (uses := tag.seen_uses(scopes, None))]
+        for typed in name[:chance.randint(1, 2)], some_typing(chance.choice(tags).names[0], chance):
+            assert [slug for slug, in db.call("suggest", "t", typed, "popular", size, scopes, columns="tag")] == (
+                expected_suggestions(sorted(seen, key=lambda pair: pair[0].slug), typed, "popular", scopes)[:size]
+            ), (typed, size, scopes)

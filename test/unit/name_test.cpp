@@ -4,7 +4,6 @@
 
 #include <random>
 
-#include "core/names/search_words.h"
 #include "refusal.h"
 
 namespace tagging {
@@ -250,15 +249,6 @@ TEST(Prefix, TellsWhetherItEndsInASeparator) {
 TEST(SpellingKey, IgnoresOnlyCaseWidthAndSpacing) {
     EXPECT_EQ(spelling_key_of(" Ｊson.NET "), "json.net");
     EXPECT_EQ(spelling_key_of("İyi \u00A0 Gün"), "iyi gün");
-}
-
-TEST(SearchWords, HaveNoCaseOrAccents) {
-    EXPECT_THAT(search_words_of("Café au_Lait"), ElementsAre("cafe", "au", "lait"));
-    EXPECT_THAT(search_words_of("Łódź"), ElementsAre("lodz"));
-    EXPECT_THAT(search_words_of("role::Program"), ElementsAre("role::", "program"));
-    EXPECT_THAT(search_words_of("दिन"), ElementsAre("दिन"));
-    EXPECT_THAT(search_words_of("_"), ElementsAre("_"));
-    EXPECT_THAT(search_words_of(" \u200B"), IsEmpty());
 }
 
 TEST(Name, KeepsItsLawsOnRandomText) {

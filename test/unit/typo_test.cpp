@@ -12,7 +12,7 @@ namespace tagging {
 namespace {
 
 // The two accented letters share their first byte.
-constexpr std::array<std::string_view, 3> kLetters = {"a", "é", "è"};
+constexpr std::array<std::string_view, 4> kLetters = {"a", "é", "è", "猫"};
 using Word = std::vector<size_t>;
 
 std::string text_of(const Word& word) {
@@ -40,7 +40,7 @@ std::vector<size_t> distances(const Word& typed, const Word& completion) {
     return table.back();
 }
 
-TEST(Typo, AgreesWithEditDistanceOnAllShortWords) {
+std::vector<Word> all_short_words() {
     std::vector<Word> words(1);
     for (size_t next = 0; words[next].size() < 4; ++next) {
         for (size_t letter = 0; letter < kLetters.size(); ++letter) {
@@ -48,6 +48,11 @@ TEST(Typo, AgreesWithEditDistanceOnAllShortWords) {
             words.back().push_back(letter);
         }
     }
+    return words;
+}
+
+TEST(Typo, AgreesWithEditDistanceOnAllShortWords) {
+    const std::vector<Word> words = all_short_words();
     for (const Word& typed : words) {
         for (const Word& completion : words) {
             const std::vector<size_t> to_prefixes = distances(typed, completion);
@@ -57,6 +62,25 @@ TEST(Typo, AgreesWithEditDistanceOnAllShortWords) {
                       std::ranges::min(to_prefixes) <= 1);
         }
     }
+}
+
+TEST(Typo, IsNeverSkipped) {
+    std::vector<std::string> texts;
+    std::ranges::transform(all_short_words(), std::back_inserter(texts), text_of);
+    std::ranges::sort(texts);
+    size_t skipped = 0;
+    for (size_t typed = 1; typed < texts.size(); typed += 13) {
+        for (const Extent extent : {Extent::Whole, Extent::Start}) {
+            for (auto reached = texts.begin(); reached != texts.end(); ++reached) {
+                const std::string place = next_place_of_typo(texts[typed], *reached, extent);
+                for (auto text = reached; text != texts.end() && *text < place; ++text, ++skipped) {
+                    ASSERT_FALSE(is_findable_typo(texts[typed], *text, extent))
+                        << texts[typed] << " from " << *reached << " skips " << *text;
+                }
+            }
+        }
+    }
+    EXPECT_GT(skipped, texts.size());
 }
 
 }  // namespace

@@ -53,8 +53,8 @@ enum class ListKind : uint8_t {
     ScopeUsage,       // the same within a scope
     Name,             // the tag that a name leads to
     TagRecord,        // slugs, names and states of tags
-    Completion,       // names by tag that autocomplete finds under a text
-    LaterCompletion,  // the same for a text that starts at a name's later word
+    Completion,       // names by tag that have a completion
+    ShortCompletion,  // the same by its first two characters
     ItemRecord,       // keys and scopes of items
     Forward,          // the tags on one chunk of items
     FieldSet,         // items on which a field is set
@@ -95,7 +95,7 @@ inline Shape shape_of(std::string_view list) {
         case ListKind::Usage:
         case ListKind::ScopeUsage:
         case ListKind::Completion:
-        case ListKind::LaterCompletion:
+        case ListKind::ShortCompletion:
             return Shape::Counts;
         case ListKind::TagRecord:
         case ListKind::ItemRecord:
@@ -108,7 +108,7 @@ inline Shape shape_of(std::string_view list) {
 // These lists are found by the start of their keys, and the others only by the whole key.
 inline bool is_found_by_prefix(ListKind kind) {
     return kind == ListKind::Name || kind == ListKind::FieldText || kind == ListKind::Completion ||
-           kind == ListKind::LaterCompletion;
+           kind == ListKind::ShortCompletion;
 }
 
 inline std::string list_key(ListKind kind) {

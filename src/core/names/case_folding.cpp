@@ -46,6 +46,12 @@ std::string decompose(std::string_view text) {
     return decomposed;
 }
 
+std::string decompose_fully(std::string_view text) {
+    std::string decomposed;
+    append_normalized(icu::Normalizer2::getNFKDInstance, text, decomposed);
+    return decomposed;
+}
+
 std::string fold(std::string_view text) {
     std::string folded;
     if (is_ascii(text)) {

@@ -21,6 +21,9 @@ constexpr char ascii_lower(char c) {
 // NFD.
 std::string decompose(std::string_view text);
 
+// NFKD.
+std::string decompose_fully(std::string_view text);
+
 // NFD, then NFKC_Casefold, which also removes invisible characters. Three flags keep theirs.
 std::string fold(std::string_view text);
 

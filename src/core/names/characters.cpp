@@ -128,11 +128,4 @@ bool is_known(char32_t code) {
     return kept_for_emoji || u_charType(static_cast<UChar32>(code)) != U_UNASSIGNED;
 }
 
-bool is_accent(char32_t code) {
-    // Those of Latin, Greek and Cyrillic, and the optional vowels of Hebrew and Arabic. In other scripts a
-    // mark is as much a letter as any.
-    return between(code, 0x0300, 0x036F) || between(code, 0x0591, 0x05BD) || between(code, 0x05C1, 0x05C2) ||
-           between(code, 0x064B, 0x065F);
-}
-
 }  // namespace tagging

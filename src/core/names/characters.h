@@ -88,9 +88,6 @@ inline size_t skip_space(std::string_view text, size_t at) {
 // False for a code point to which a later Unicode could give another folding.
 bool is_known(char32_t code);
 
-// True for the marks that autocomplete overlooks.
-bool is_accent(char32_t code);
-
 // The comma of a Latin, Chinese, Japanese or Arabic keyboard.
 inline bool is_comma(char32_t code) {
     return code == U',' || code == U'，' || code == U'、' || code == U'،';

@@ -22,37 +22,37 @@ bool is_digit(char byte) {
     return byte >= '0' && byte <= '9';
 }
 
-std::string digits_of(std::string_view completion) {
+std::string digits_of(std::string_view text) {
     std::string digits;
-    std::ranges::copy_if(completion, std::back_inserter(digits), is_digit);
+    std::ranges::copy_if(text, std::back_inserter(digits), is_digit);
     return digits;
 }
 
 // By the regular English endings.
-std::vector<std::string> plurals_of(std::string_view completion) {
-    if (character_count(completion) < kMinCharactersForPlural) {
+std::vector<std::string> plurals_of(std::string_view text) {
+    if (character_count(text) < kMinCharactersForPlural) {
         return {};
     }
-    std::vector<std::string> plurals = {concat(completion, "s")};
+    std::vector<std::string> plurals = {concat(text, "s")};
     if (std::ranges::any_of(std::array{"s", "x", "z", "o", "ch", "sh"},
-                            [&](const char* ending) { return completion.ends_with(ending); })) {
-        plurals.push_back(concat(completion, "es"));
-    } else if (completion.ends_with('y')) {
-        plurals.push_back(concat(completion.substr(0, completion.size() - 1), "ies"));
+                            [&](const char* ending) { return text.ends_with(ending); })) {
+        plurals.push_back(concat(text, "es"));
+    } else if (text.ends_with('y')) {
+        plurals.push_back(concat(text.substr(0, text.size() - 1), "ies"));
     }
     return plurals;
 }
 
 // Two alike names have one of these in common: for a typo, the name with a letter left out.
 template <typename Visit>
-void for_each_variant(const std::string& completion, Visit visit) {
-    visit(completion);
-    std::ranges::for_each(plurals_of(completion), visit);
-    const bool long_enough = character_count(completion) >= kMinCharactersForTypo;
-    for (size_t at = 0, size = 0; long_enough && at < completion.size(); at += size) {
-        size = first_character(std::string_view(completion).substr(at)).size();
-        if (!is_digit(completion[at])) {
-            visit(std::string(completion).erase(at, size));
+void for_each_variant(const std::string& text, Visit visit) {
+    visit(text);
+    std::ranges::for_each(plurals_of(text), visit);
+    const bool long_enough = character_count(text) >= kMinCharactersForTypo;
+    for (size_t at = 0, size = 0; long_enough && at < text.size(); at += size) {
+        size = first_character(std::string_view(text).substr(at)).size();
+        if (!is_digit(text[at])) {
+            visit(std::string(text).erase(at, size));
         }
     }
 }
@@ -95,13 +95,13 @@ void check_pair_count(size_t pairs) {
 
 }  // namespace
 
-std::vector<AlikeNames> find_alike_names(std::span<const std::string> completions,
+std::vector<AlikeNames> find_alike_names(std::span<const std::string> texts,
                                          const std::function<void()>& pause) {
     std::vector<std::pair<size_t, TagId>> variants;
-    for (TagId tag = 0; tag < std::ssize(completions); ++tag) {
+    for (TagId tag = 0; tag < std::ssize(texts); ++tag) {
         pause();
-        if (!completions[tag].empty()) {
-            for_each_variant(completions[tag], [&](const std::string& variant) {
+        if (!texts[tag].empty()) {
+            for_each_variant(texts[tag], [&](const std::string& variant) {
                 variants.emplace_back(std::hash<std::string>()(variant), tag);
             });
         }
@@ -112,7 +112,7 @@ std::vector<AlikeNames> find_alike_names(std::span<const std::string> completion
     for (auto one = variants.begin(); one != variants.end(); ++one) {
         pause();
         for (auto other = one + 1; other != variants.end() && other->first == one->first; ++other) {
-            if (const auto likeness = likeness_of(completions[one->second], completions[other->second])) {
+            if (const auto likeness = likeness_of(texts[one->second], texts[other->second])) {
                 found.push_back({{one->second, other->second}, *likeness});
             }
         }

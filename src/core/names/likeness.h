@@ -24,9 +24,9 @@ struct AlikeNames {
     auto operator<=>(const AlikeNames&) const = default;
 };
 
-// `completions` holds, by tag, a name without case, accents or separators, or nothing. Names with different
+// `texts` holds, by tag, the search text of its name, or nothing. Names with different
 // numbers are never alike. Each pair comes once, in order. `pause` is called often.
-std::vector<AlikeNames> find_alike_names(std::span<const std::string> completions,
+std::vector<AlikeNames> find_alike_names(std::span<const std::string> texts,
                                          const std::function<void()>& pause);
 
 // Finds, in one pass over the items, the pairs that share at least a given part of each tag's items. A pair

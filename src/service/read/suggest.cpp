@@ -1,178 +1,185 @@
 #include "service/read/suggest.h"
 
-#include <unordered_set>
-
-#include "core/base/utf8.h"
-#include "core/names/characters.h"
 #include "core/names/name.h"
-#include "core/names/search_words.h"
-#include "core/names/typo.h"
 #include "service/read/recency.h"
 #include "service/read/seen_names.h"
 
 namespace tagging {
 namespace {
 
-// Shorter texts are one typo away from too many names.
-constexpr size_t kMinCharactersForTypo = 3;
-constexpr size_t kMinCharactersForTypoInPrefix = 4;
-
-using TextTest = std::function<bool(std::string_view)>;
-
-std::vector<Completion> completions_one_typo_from(IndexReader& index, const std::string& typed,
-                                                  const TextTest& is_near) {
-    constexpr int kFirstNonAscii = 0x80;
-    constexpr int kFirstLeadByte = 0xC2;
-    constexpr int kLastLeadByte = 0xF4;
-    std::vector<Completion> near;
-    const std::string rest = typed.substr(first_character(typed).size());
-    for (int byte = '!'; byte <= kLastLeadByte;
-         byte = byte + 1 == kFirstNonAscii ? kFirstLeadByte : byte + 1) {
-        const auto first = static_cast<char>(byte);
-        if (byte >= kFirstNonAscii || first == typed.front() || first == rest.front()) {
-            index.find_completions(FromWord::First, {&first, 1}, near, is_near);
-        } else {
-            // The typo can only be that this character was left out or mistyped.
-            index.find_completions(FromWord::First, first + typed, near, is_near);
-            index.find_completions(FromWord::First, first + rest, near, is_near);
+std::vector<Suggestion> suggest_top_tags(Visibility& visibility, SuggestSort sort, size_t limit) {
+    Reader& reader = visibility.reader();
+    const Merges& merges = reader.vocabulary.merges();
+    const auto offer_all = [&](Shortlist& shortlist) {
+        offer_counted(shortlist, merges, visibility.usage());
+        if (shortlist.threshold() == 0) {
+            for (const TagId listed : reader.index.all_listed_tags()) {
+                shortlist.offer(merges.root_for(listed), visibility.most_items_of(merges.root_for(listed)));
+            }
         }
+    };
+    const auto count = [&](TagId root) { return items_to_offer(visibility, root); };
+    const auto latest = [&] {
+        Shortlist all(std::numeric_limits<TagId>::max());
+        offer_all(all);
+        return latest_tags(visibility, all.roots(), limit, count);
+    };
+    std::vector<Suggestion> found;
+    for (const CountedTag& counted :
+         sort == SuggestSort::Popular ? top_tags(reader, limit, offer_all, count) : latest()) {
+        found.push_back({counted, counted.tag->name});
     }
-    return near;
+    return found;
 }
 
-// The completions that a typed text matches.
-struct Wanted {
-    std::vector<Completion> completions;
-    TextTest matches;
-    FromWord word = FromWord::First;
-    size_t word_end = 0;  // unless zero, a word must end after this many bytes
-
-    // The first of this name's completions that matches, if any does.
-    [[nodiscard]] std::optional<std::string> completion_in(std::string_view name) const {
-        const std::vector<std::string> words = search_words_of(name);
-        for (size_t first = 0; first < words.size(); ++first) {
-            size_t bytes = 0;
-            for (size_t next = first; next < words.size() && bytes < word_end; ++next) {
-                bytes += words[next].size();
-            }
-            if ((first > 0) == (word == FromWord::Later) && bytes == word_end) {
-                if (std::string text = completion_of(words, first); matches(text)) {
-                    return text;
-                }
-            }
-        }
-        return std::nullopt;
+// How little a tag's names differ from what was typed, in the steps by which a name resolves.
+int closeness_of(Visibility& visibility, const TagHead& root, std::string_view typed) {
+    const std::string key = spelling_key_of(typed);
+    const std::string slug = lenient_slug_of(typed);
+    std::array<bool, 3> same = {false, root.slug == slug, false};
+    for (const Name& name : seen_names_of(visibility, root)) {
+        same[0] |= spelling_key_of(name.spelling) == key;
+        same[1] |= !name.pin.empty() && lenient_slug_of(name.spelling) == slug;
+        same[2] |= name.pin.empty() && name.identity == identity_of(slug);
     }
-};
-
-// A final separator ends the word, as in "art/". A final space does not, since the user is still typing.
-bool asks_for_whole_words(std::string_view typed) {
-    return !character_before(typed, typed.size()).makes_word() && try_slug_of(typed) &&
-           Prefix::of_typed(trim_name(typed)).whole_words;
+    return static_cast<int>(same.end() - std::ranges::find(same, true));
 }
 
 class Suggester {
   public:
-    Suggester(Visibility& visibility, SuggestSort sort, size_t limit)
+    Suggester(Visibility& visibility, std::string_view typed, SuggestSort sort, size_t limit)
         : visibility_(visibility),
-          vocabulary_(visibility.reader().vocabulary),
-          merges_(vocabulary_.merges()),
-          usage_(visibility.usage()),
+          completions_(visibility.reader().index.completions()),
+          as_typed_(typed),
+          typed_(typed),
           sort_(sort),
           limit_(limit) {}
 
-    void add_top_tags() {
-        IndexReader& index = visibility_.reader().index;
-        for (const CountedTag& counted : rank([&](Shortlist& shortlist) {
-                 offer_counted(shortlist, merges_, usage_);
-                 if (shortlist.threshold() == 0) {
-                     for (const TagId listed : index.all_listed_tags()) {
-                         offer(shortlist, listed);
-                     }
-                 }
-             })) {
-            found_.push_back({counted, counted.tag->name});
+    std::vector<Suggestion> suggest() && {
+        if (wants(Fit::Start)) {
+            add_starts();
         }
+        if (wants(Fit::AnyOrder)) {
+            Candidates candidates(visibility_, typed_, Fit::AnyOrder);
+            completions_.starting_with(typed_.key_for(Fit::AnyOrder),
+                                       [&](const StoredCompletion& one) { candidates.offer(one); });
+            add(candidates, limit_);
+        }
+        if (found_.empty() && wants(Fit::Typo)) {
+            Candidates candidates(visibility_, typed_, Fit::Typo);
+            completions_.near(typed_.key_for(Fit::Typo), typed_.typo_extent(),
+                              [&](const StoredCompletion& one) { candidates.offer(one); });
+            add(candidates, limit_);
+        }
+        return std::move(found_);
     }
-
-    void add_matches(const Wanted& wanted) {
-        if (wanted.completions.empty()) {
-            return;
-        }
-        bool needs_check = wanted.word_end != 0;
-        std::unordered_map<TagId, std::string> matched;
-        const auto offer_all = [&](Shortlist& shortlist) {
-            for (const Completion& completion : wanted.completions) {
-                if (completion.is_synonym || merges_.involves(completion.tag)) [[unlikely]] {
-                    needs_check = true;
-                    offer(shortlist, completion.tag);
-                } else {
-                    shortlist.offer(completion.tag, Merges::count_in(usage_, completion.tag));
-                }
-            }
-        };
-        const auto accepts = [&](const TagHead& root) {
-            if (!needs_check || wanted.completion_in(root.name)) {
-                return true;
-            }
-            std::optional<std::string> name = other_name_of(root, wanted);
-            if (name) {
-                matched[root.id] = std::move(*name);
-            }
-            return name.has_value();
-        };
-        for (const CountedTag& counted : rank(offer_all, accepts)) {
-            const auto other = matched.find(counted.tag->id);
-            found_.push_back({counted, other != matched.end() ? other->second : counted.tag->name});
-        }
-    }
-
-    std::vector<Suggestion>& found() { return found_; }
 
   private:
-    void offer(Shortlist& shortlist, TagId tag) {
-        const TagId root = merges_.root_for(tag);
-        shortlist.offer(root, merges_.sum_over_members(root, usage_));
-    }
+    [[nodiscard]] bool wants(Fit fit) const { return found_.size() < limit_ && typed_.allows(fit); }
 
-    std::vector<CountedTag> rank(const std::function<void(Shortlist&)>& offer_all,
-                                 const std::function<bool(const TagHead&)>& accepts = {}) {
-        std::unordered_set<TagId> offered;
-        for (const Suggestion& earlier : found_) {
-            offered.insert(earlier.counted.tag->id);
-        }
-        const auto count = [&](TagId root) {
-            const std::optional<int64_t> items =
-                offered.contains(root) ? std::nullopt : visibility_.items_of(root);
-            const bool kept =
-                items && !vocabulary_.tag(root).archived && (!accepts || accepts(vocabulary_.tag(root)));
-            return kept ? items : std::nullopt;
-        };
+    bool add(Candidates& candidates, size_t limit) {
         if (sort_ == SuggestSort::Popular) {
-            return top_tags(visibility_.reader(), limit_ - found_.size(), offer_all, count);
+            return candidates.add_popular(found_, limit);
         }
-        Shortlist all(std::numeric_limits<TagId>::max());
-        offer_all(all);
-        return latest_tags(visibility_, all.roots(), limit_ - found_.size(), count);
+        candidates.add_recent(found_, limit);
+        return true;
     }
 
-    // Of the names that match and may be shown, the one with the first completion.
-    std::optional<std::string> other_name_of(const TagHead& root, const Wanted& wanted) {
-        std::optional<std::pair<std::string, std::string>> first;
-        for (const Name& name : seen_names_of(visibility_, root)) {
-            if (std::optional<std::string> completion = wanted.completion_in(name.spelling)) {
-                const bool is_own_slug = name.tag == root.id && !name.is_synonym;
-                const std::pair match(std::move(*completion), is_own_slug ? root.name : name.spelling);
-                first = first ? std::min(*first, match) : match;
+    // Several tags may have the text: `resume` and `résumé`.
+    void add_whole_names(Candidates& candidates) {
+        add(candidates, SIZE_MAX);
+        if (found_.size() > 1) {
+            std::unordered_map<const TagHead*, int> closeness;
+            for (const Suggestion& one : found_) {
+                closeness[one.counted.tag] = closeness_of(visibility_, *one.counted.tag, as_typed_);
+            }
+            std::ranges::stable_sort(found_, std::greater(),
+                                     [&](const Suggestion& one) { return closeness[one.counted.tag]; });
+            found_.resize(std::min(found_.size(), limit_));
+        }
+    }
+
+    // A short text may start very many completions. Then its short lists give the most used tags, and
+    // completions are read only as far as it takes to break a tie.
+    void add_starts() {
+        constexpr size_t kFirstBlocks = 3;
+        constexpr size_t kGrowth = 8;
+        const bool by_use = sort_ == SuggestSort::Popular;
+        std::optional<Leaders> leaders;
+        for (size_t blocks = by_use && is_short(typed_.text()) ? kFirstBlocks : SIZE_MAX;;
+             blocks *= kGrowth) {
+            Candidates whole(visibility_, typed_, Fit::Whole);
+            Candidates starts(visibility_, typed_, Fit::Start);
+            Candidates later(visibility_, typed_, Fit::LaterStart);
+            Candidates words(visibility_, typed_, Fit::Word);
+            const std::optional<std::string> stopped_at = completions_.starting_with(
+                typed_.key_for(Fit::Start),
+                [&](const StoredCompletion& completion) {
+                    words.offer(completion);
+                    whole.offer(completion) || starts.offer(completion) || later.offer(completion);
+                },
+                blocks);
+            if (!leaders) {
+                add_whole_names(whole);
+            }
+            std::vector<Suggestion> with_word;
+            if (stopped_at) {
+                leaders = leaders ? std::move(leaders) : leaders_of_short_lists();
+                starts.add_leaders(leaders->starts, *stopped_at);
+                words.add_leaders(leaders->words, *stopped_at);
+            }
+            if ((!by_use || words.add_popular(with_word, 1)) && add(starts, limit_)) {
+                move_up(with_word);
+                add(later, limit_);
+                return;
             }
         }
-        return first ? std::optional(first->second) : std::nullopt;
+    }
+
+    // The most used tag with the typed word is in the top five. Or else `and` would show only tags that start
+    // with `android`, and never `drag-and-drop`.
+    void move_up(std::vector<Suggestion>& with_word) {
+        constexpr ptrdiff_t kLowestPlace = 4;
+        if (with_word.empty() || with_word[0].counted.items == 0) {
+            return;
+        }
+        auto place = std::ranges::find(found_, with_word[0].counted.tag,
+                                       [](const auto& one) { return one.counted.tag; });
+        if (place == found_.end() && std::ssize(found_) > kLowestPlace) {
+            *--place = std::move(with_word[0]);
+        }
+        if (place != found_.end() && place - found_.begin() > kLowestPlace) {
+            std::rotate(found_.begin() + kLowestPlace, place, place + 1);
+        }
+    }
+
+    struct Leaders {
+        Shortlist starts;
+        Shortlist words;
+    };
+
+    Leaders leaders_of_short_lists() {
+        constexpr size_t kSpare = 32;
+        Leaders leaders{Shortlist(std::min<size_t>(limit_, std::numeric_limits<TagId>::max()) + kSpare),
+                        Shortlist(kSpare)};
+        const Merges& merges = visibility_.reader().vocabulary.merges();
+        completions_.for_each_tag_of_short(typed_.text(), [&](std::span<const Entry> tags, Fit fit) {
+            for (const Entry tag : tags) {
+                const TagId root = merges.root_for(static_cast<TagId>(tag.major));
+                const int64_t bound = visibility_.most_items_of(root);
+                leaders.starts.offer(root, bound);
+                if (fit == Fit::Word) {
+                    leaders.words.offer(root, bound);
+                }
+            }
+        });
+        return leaders;
     }
 
     Visibility& visibility_;
-    Vocabulary& vocabulary_;
-    const Merges& merges_;
-    std::span<const int32_t> usage_;
+    CompletionReader completions_;
+    std::string_view as_typed_;
+    TypedText typed_;
     SuggestSort sort_;
     size_t limit_;
     std::vector<Suggestion> found_;
@@ -182,32 +189,8 @@ class Suggester {
 
 std::vector<Suggestion> suggest(Visibility& visibility, std::string_view typed, SuggestSort sort,
                                 size_t limit) {
-    Suggester suggester(visibility, sort, limit);
-    IndexReader& index = visibility.reader().index;
-    if (is_blank(typed)) {
-        suggester.add_top_tags();
-    } else if (const std::string prefix = completion_of(search_words_of(typed)); !prefix.empty()) {
-        const bool whole_words = prefix.size() < kMaxCompletionBytes && asks_for_whole_words(typed);
-        for (const FromWord word : {FromWord::First, FromWord::Later}) {
-            if (suggester.found().size() < limit) {
-                Wanted wanted{{},
-                              [&](std::string_view text) { return text.starts_with(prefix); },
-                              word,
-                              whole_words ? prefix.size() : 0};
-                index.find_completions(word, prefix, wanted.completions);
-                suggester.add_matches(wanted);
-            }
-        }
-        if (const size_t length = character_count(prefix);
-            suggester.found().empty() && limit > 0 && length >= kMinCharactersForTypo) {
-            const Extent extent = length >= kMinCharactersForTypoInPrefix ? Extent::Start : Extent::Whole;
-            const TextTest is_near = [&](std::string_view text) {
-                return within_one_typo(prefix, text, extent);
-            };
-            suggester.add_matches({completions_one_typo_from(index, prefix, is_near), is_near});
-        }
-    }
-    return std::move(suggester.found());
+    return is_blank(typed) ? suggest_top_tags(visibility, sort, limit)
+                           : Suggester(visibility, typed, sort, limit).suggest();
 }
 
 }  // namespace tagging

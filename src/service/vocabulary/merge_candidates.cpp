@@ -5,7 +5,7 @@
 
 #include "core/base/sorting.h"
 #include "core/names/likeness.h"
-#include "core/names/search_words.h"
+#include "core/names/search_text.h"
 
 namespace tagging {
 namespace {
@@ -26,15 +26,15 @@ void for_each_item(Reader& reader, size_t tag_count, Visit visit) {
     });
 }
 
-std::vector<std::string> completions_by_root(Reader& reader) {
-    std::vector<std::string> completions;
+std::vector<std::string> search_texts_by_root(Reader& reader) {
+    std::vector<std::string> texts;
     reader.tags.for_each([&](const TagHead& tag) {
-        completions.resize(tag.id + 1);
+        texts.resize(tag.id + 1);
         if (!tag.merged_into && tag.state != TagState::Deleted) {
-            completions[tag.id] = completion_of(search_words_of(tag.name));
+            texts[tag.id] = SearchText::of_name(tag.name).text;
         }
     });
-    return completions;
+    return texts;
 }
 
 // Counts the items that pairs with alike names share.
@@ -75,19 +75,19 @@ bool is_better(const MergeCandidate& one, const MergeCandidate& other) {
 }  // namespace
 
 std::vector<MergeCandidate> merge_candidates(Reader& reader, double min_overlap, int32_t min_shared) {
-    const std::vector<std::string> completions = completions_by_root(reader);
-    const std::vector<AlikeNames> alike = find_alike_names(completions, pg::check_for_interrupts);
+    const std::vector<std::string> texts = search_texts_by_root(reader);
+    const std::vector<AlikeNames> alike = find_alike_names(texts, pg::check_for_interrupts);
 
-    std::vector<int32_t> sizes(completions.size());
-    SharedByName by_name(alike, completions.size());
-    for_each_item(reader, completions.size(), [&](std::span<const TagId> roots) {
+    std::vector<int32_t> sizes(texts.size());
+    SharedByName by_name(alike, texts.size());
+    for_each_item(reader, texts.size(), [&](std::span<const TagId> roots) {
         for (const TagId root : roots) {
             ++sizes[root];
         }
         by_name.add_item(roots);
     });
     OverlapCounter overlaps(sizes, min_overlap, min_shared);
-    for_each_item(reader, completions.size(), [&](std::span<TagId> roots) { overlaps.add_item(roots); });
+    for_each_item(reader, texts.size(), [&](std::span<TagId> roots) { overlaps.add_item(roots); });
 
     std::map<TagPair, size_t> place_of;
     std::vector<MergeCandidate> found;

@@ -1,7 +1,6 @@
 #include "storage/reader/index_reader.h"
 
 #include "core/base/sorting.h"
-#include "storage/index/completions.h"
 #include "storage/index/entries.h"
 
 namespace tagging {
@@ -210,19 +209,6 @@ std::vector<TagId> IndexReader::all_listed_tags() {
         tags.push_back(static_cast<TagId>(entry.major));
     }
     return tags;
-}
-
-void IndexReader::find_completions(FromWord word, std::string_view prefix, std::vector<Completion>& found,
-                                   const std::function<bool(std::string_view)>& test) {
-    const ListKind kind = word == FromWord::First ? ListKind::Completion : ListKind::LaterCompletion;
-    lists_.for_each_list(list_key(kind).append(prefix),
-                         [&](std::string_view list, std::span<const Entry> tags) {
-                             if (!test || test(text_in(list))) {
-                                 for (const Entry tag : tags) {
-                                     found.push_back({static_cast<TagId>(tag.major), is_of_synonym(list)});
-                                 }
-                             }
-                         });
 }
 
 const TagPairs& IndexReader::known_merge_targets() {

@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "storage/reader/completion_reader.h"
 #include "storage/reader/field_reader.h"
 #include "storage/tables/vocabulary.h"
 
@@ -18,14 +19,6 @@ struct TimeAndItem {
 
 inline constexpr TimeAndItem kBeforeAllTaggings{kFirstEntry.major, kFirstEntry.minor};
 inline constexpr TimeAndItem kAfterAllTaggings{kLastEntry.major, kLastEntry.minor};
-
-// A tag that autocomplete finds under some text.
-struct Completion {
-    TagId tag = 0;
-    bool is_synonym = false;
-};
-
-enum class FromWord : uint8_t { First, Later };
 
 // The sets and references that it hands out live no longer than it does. Tags stand for themselves here:
 // merges and hiding are the caller's to apply.
@@ -76,9 +69,7 @@ class IndexReader final : public VocabularySource {
     ItemSet listed_tags() { return lists_.items(list_key(ListKind::Listed)); }
     std::vector<TagId> all_listed_tags();
 
-    // Appends those whose texts start with a prefix, and pass a test if there is one.
-    void find_completions(FromWord word, std::string_view prefix, std::vector<Completion>& found,
-                          const std::function<bool(std::string_view text)>& test = {});
+    CompletionReader completions() { return CompletionReader(lists_); }
 
     TagHead tag(TagId id) override;
     bool is_visible(TagId id) override;

@@ -223,6 +223,24 @@ void ListReader::for_each_list(std::string_view prefix,
     visit_changed_before(kLastPosition);
 }
 
+void ListReader::scan(std::string_view prefix, const std::function<void(const Fragment&)>& visit,
+                      const GoOn& go_on) {
+    cache_.recent.for_each_fragment(prefix, visit);
+    if ((cache_.state.kinds & bit_for(kind_of(prefix))) == 0) {
+        return;
+    }
+    for (BlockReader::Block block = blocks_.block_at(prefix);;) {
+        pg::check_for_interrupts();
+        BlockReader::visit_fragments(*block, prefix, visit);
+        const std::optional<std::string> next =
+            block->bound.starts_with(prefix) ? go_on(block->bound) : std::nullopt;
+        if (!next) {
+            return;
+        }
+        block = *next > block->bound ? blocks_.block_at(*next) : blocks_.next(*block);
+    }
+}
+
 // A copy costs about as much as a pass over the blocks, so it is made once reads have cost that twice. If
 // the whole tenant's copies cannot fit, they take only free room: they would push out each other.
 const ForwardChunk* ListReader::forward_copy(const std::string& list, ChunkIndex chunk, size_t items_wanted) {

@@ -46,6 +46,11 @@ class ListReader {
     void for_each_list(std::string_view prefix,
                        const std::function<void(std::string_view, std::span<const Entry>)>& visit);
 
+    // The same lists as they lie: first their recent changes, and then their blocks, in order. After each
+    // block, `go_on` is given the position reached. It returns one to skip to, or none to stop.
+    using GoOn = std::function<std::optional<std::string>(std::string_view reached)>;
+    void scan(std::string_view prefix, const std::function<void(const Fragment&)>& visit, const GoOn& go_on);
+
     // Counts the tags on some items of one chunk.
     void count_tags(std::span<const ItemNumber> items, FacetCounter& counter);
 
