@@ -33,7 +33,7 @@ std::shared_ptr<OwnedBlock> block_from_pool() {
 }
 
 bool is_in_vocabulary(std::string_view position) {
-    return kind_of(position) >= ListKind::Name && kind_of(position) <= ListKind::LaterCompletion;
+    return kind_of(position) >= ListKind::Name && kind_of(position) <= ListKind::ShortCompletion;
 }
 
 }  // namespace
