@@ -36,6 +36,12 @@ RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_rename_tag' LANGUAGE c;
 COMMENT ON FUNCTION tagging.rename_tag IS 'Renames a tag, touching no tagging. The old name stays as a synonym.';
 
+CREATE OR REPLACE FUNCTION tagging.split_tag(tenant text, spelling text, slug text = NULL, actor text = NULL)
+RETURNS bigint
+AS 'MODULE_PATHNAME', 'tagging_split_tag' LANGUAGE c;
+COMMENT ON FUNCTION tagging.split_tag IS
+    'Makes a spelling a tag of its own, with the taggings that were typed that way. Returns the number of items changed.';
+
 CREATE OR REPLACE FUNCTION tagging.archive_tag(tenant text, tag text, actor text = NULL) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_archive_tag' LANGUAGE c;
 COMMENT ON FUNCTION tagging.archive_tag IS

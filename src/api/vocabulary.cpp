@@ -3,6 +3,7 @@
 #include "service/read/tag_details.h"
 #include "service/vocabulary/curation.h"
 #include "service/vocabulary/names.h"
+#include "service/vocabulary/split.h"
 
 namespace tagging {
 
@@ -84,6 +85,14 @@ TAGGING_FUNCTION(rename_tag) {
     const Actor actor = arguments.actor();
     rename_tag(tenant, tag, new_name, arguments.optional<std::string_view>(), actor);
     PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(split_tag) {
+    ServiceArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const auto spelling = arguments.required<std::string_view>("spelling");
+    const auto slug = arguments.optional<std::string_view>();
+    PG_RETURN_INT64(split_tag(tenant, spelling, slug, arguments.actor()));
 }
 
 TAGGING_FUNCTION(archive_tag) {

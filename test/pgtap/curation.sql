@@ -64,7 +64,7 @@ SELECT refuses($$SELECT tagging.add_synonym('s', 'a', 'b')$$, '42710', 'merge');
 CALL run($$SELECT tagging.add_synonym('s', 'a', 'b', merge => true); SELECT tagging.add_synonym('s', 'x', 'a');
            SELECT tagging.merge_tags('s', 'b', 'c'); SELECT tagging.add_synonym('s', 'r-df', 'c')$$);
 SELECT is(synonyms('s'), 'A c, b c, r-df c, x c', 'synonyms stay one step deep through merges');
-SELECT gives($$SELECT tag FROM tagging.get_tag('s', 'R DF')$$, 'rdf', 'a shared identity is not captured');
+SELECT gives($$SELECT tag FROM tagging.get_tag('s', 'R.DF')$$, 'rdf', 'a shared identity is not captured');
 SELECT refuses($$SELECT tagging.add_synonym('s', 'x', 'rdf', merge => true)$$, '42710', 'synonym of tag "c"');
 SELECT is(tagging.canonical_tags('s', 'x, b, Unknown, r-d-f')::text, '{c,r-d-f,unknown}', 'canonical_tags');
 SELECT is(tagging.canonical_tags('s', 'x, b, Unknown'::tagging.tagset)::text, '{c,unknown}', 'of a tagset');

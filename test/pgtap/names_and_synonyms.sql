@@ -44,7 +44,7 @@ SELECT refuses($$SELECT tagging.add_synonym('t', 'x', 'nosuch')$$, '42704', 'nos
 
 CALL run($$SELECT tagging.add_tags('t', 'post:6', '{rdf,dataframe}');
            SELECT tagging.add_synonym('t', 'r-df', 'dataframe')$$);
-SELECT gives($$SELECT tag FROM unnest('{R-DF,rdf,r df}'::text[]) typed, tagging.get_tag('t', typed)$$,
-             'dataframe, rdf, rdf', 'a synonym that shares a tag''s identity captures only its own spelling');
+SELECT gives($$SELECT tag FROM unnest('{R-DF,r df,rdf,rd f}'::text[]) typed, tagging.get_tag('t', typed)$$,
+             'dataframe, dataframe, rdf, rdf', 'a synonym that shares a tag''s identity captures only its own slug');
 
 \ir end.psql

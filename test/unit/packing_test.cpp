@@ -31,6 +31,25 @@ TEST(Taggings, HaveAPinnedFormat) {
                 StartsWith("XX001"));
 }
 
+TEST(Taggings, KeepTheirSpellings) {
+    const std::vector<Tagging> taggings = {
+        {1, Source::User, Standing::Active, 0, {}, {}, "a_b"},
+        {2, Source::User, Standing::Active, 0, {}, {}},
+        {3, Source::User, Standing::Active, 0, {}, {}, ""},
+    };
+    const std::string packed =
+        "\x01"
+        "\x03\x03"
+        "a_b"
+        "\x80\x01"
+        "\x80\x02"
+        "\x07\x80\x03"s;
+    EXPECT_EQ(pack_taggings(taggings), packed);
+    EXPECT_EQ(unpack_taggings(packed), taggings);
+    EXPECT_THAT(refusal_of([&] { unpack_taggings("\x01\x07\x07\x80\x03"); }), StartsWith("XX001"));
+    EXPECT_THAT(refusal_of([&] { unpack_taggings("\x01\x07"); }), StartsWith("XX001"));
+}
+
 TEST(Events, HaveAPinnedFormat) {
     EventPacker packer;
     packer.add({.kind = "k", .item = "i", .detail = "{}"});

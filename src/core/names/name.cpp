@@ -479,6 +479,20 @@ std::string spelling_key_of(std::string_view name) {
     return key;
 }
 
+// Each write asks this, so it makes the keys only where white space or Unicode could decide.
+bool is_same_spelling(std::string_view name, std::string_view other) {
+    const size_t at = std::ranges::mismatch(name, other, {}, ascii_lower, ascii_lower).in1 - name.begin();
+    if (at == name.size() && at == other.size()) {
+        return true;
+    }
+    const auto shows = [](std::string_view text, size_t place) {
+        return place < text.size() && text[place] > ' ';
+    };
+    const bool differ = at > 0 && shows(name, at - 1) ? shows(name, at) || shows(other, at)
+                                                      : shows(name, at) && shows(other, at);
+    return !(differ && is_ascii(name) && is_ascii(other)) && spelling_key_of(name) == spelling_key_of(other);
+}
+
 std::string lenient_slug_of(std::string_view text) {
     return unchecked_slug_of(text);
 }

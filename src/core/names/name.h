@@ -77,6 +77,9 @@ struct TypedName {
 // A trimmed spelling in one letter case and width, punctuation kept. Pinned spellings match by this.
 std::string spelling_key_of(std::string_view name);
 
+// True when two names have the same spelling_key_of.
+bool is_same_spelling(std::string_view name, std::string_view other);
+
 // The same as slug_of, but it refuses no text.
 std::string lenient_slug_of(std::string_view text);
 

@@ -17,11 +17,21 @@ constexpr uint8_t kNewTime = 1 << 5;
 constexpr uint8_t kNewActor = 1 << 6;
 constexpr uint8_t kNoActor = 1 << 7;
 
+// One of these may come before that byte. They hold a source that does not exist.
+constexpr uint8_t kSpellingFollows = 0x03;
+constexpr uint8_t kTypedAsSlug = 0x07;
+
 [[noreturn]] void fail_on_corrupt_taggings() {
     throw Error(sqlstate::kCorrupt, "the stored tags of an item are corrupt");
 }
 
 void pack(const Tagging& tagging, const Tagging& previous, ByteWriter& out) {
+    if (tagging.spelling && tagging.spelling->empty()) {
+        out.push_back(kTypedAsSlug);
+    } else if (tagging.spelling) {
+        out.push_back(kSpellingFollows);
+        put_text(out, *tagging.spelling);
+    }
     const bool new_time = tagging.added_at != previous.added_at;
     const bool new_actor = tagging.actor && tagging.actor != previous.actor;
     out.push_back(static_cast<char>(static_cast<int>(tagging.source) |
@@ -43,11 +53,12 @@ void pack(const Tagging& tagging, const Tagging& previous, ByteWriter& out) {
 }  // namespace
 
 std::string pack_taggings(const std::vector<Tagging>& taggings) {
-    constexpr size_t kMaxFixedBytes = 1 + 3 * kMaxVarintBytes + sizeof(double);
+    constexpr size_t kMaxFixedBytes = 2 + 4 * kMaxVarintBytes + sizeof(double);
     static const Tagging kBeforeFirst;
     size_t most = sizeof kTaggingsFormat;
     for (const Tagging& tagging : taggings) {
-        most += kMaxFixedBytes + (tagging.actor ? tagging.actor->size() : 0);
+        most += kMaxFixedBytes + (tagging.actor ? tagging.actor->size() : 0) +
+                (tagging.spelling ? tagging.spelling->size() : 0);
     }
     std::string packed;
     append_at_most(packed, most, [&](ByteWriter& out) {
@@ -67,7 +78,12 @@ std::vector<Tagging> unpack_taggings(std::string_view packed) {
     std::vector<Tagging> taggings;
     taggings.reserve(kUsualCount);
     for (Tagging next; !reader.done(); taggings.push_back(next)) {
-        const uint8_t flags = reader.byte();
+        uint8_t flags = reader.byte();
+        next.spelling.reset();
+        if (flags == kSpellingFollows || flags == kTypedAsSlug) {
+            next.spelling = flags == kSpellingFollows ? reader.text() : "";
+            flags = reader.byte();
+        }
         const uint64_t tag = reader.varint();
         next.tag = static_cast<TagId>(tag);
         next.source = static_cast<Source>(flags & kTwoBits);

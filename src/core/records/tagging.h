@@ -26,6 +26,8 @@ struct Tagging {
     Microseconds added_at = 0;
     std::optional<std::string> actor;
     std::optional<double> confidence;
+    // How it was typed: no value for the tag's name in any letter case, and an empty text for the tag's slug.
+    std::optional<std::string> spelling = {};
 
     [[nodiscard]] bool active() const { return standing == Standing::Active; }
     [[nodiscard]] bool by_model() const { return source == Source::Model; }

@@ -1,6 +1,7 @@
 #include "service/vocabulary/curation.h"
 
 #include "core/base/utf8.h"
+#include "core/names/characters.h"
 #include "service/read/seen_names.h"
 #include "service/read/taggings.h"
 #include "service/vocabulary/names.h"
@@ -12,20 +13,6 @@ namespace {
 
 constexpr size_t kMaxDescriptionCharacters = 10000;
 constexpr size_t kMaxColorCharacters = 64;
-
-void set_fields(Tag& tag, const TagFields& fields) {
-    if (fields.description) {
-        tag.description = text_to_store(*fields.description, "description", kMaxDescriptionCharacters);
-    }
-    if (fields.color) {
-        tag.color = text_to_store(*fields.color, "color", kMaxColorCharacters);
-    }
-    tag.listed = fields.listed.value_or(tag.listed);
-}
-
-std::optional<std::string> slug_if_given(std::optional<std::string_view> slug) {
-    return slug && !is_blank(*slug) ? std::optional(slug_of(*slug)) : std::nullopt;
-}
 
 void rename(Writer& writer, Tag& tag, std::string_view name, const std::string& slug, OldNames old_names,
             Actor actor) {
@@ -52,27 +39,22 @@ Upserted find_or_create(Writer& writer, const TypedName& name, const Tag& draft)
 }
 
 // The tag that is called `name` gets the slug. If there is none, a new one does, and the spelling with it.
-Upserted find_or_create_with_slug(Writer& writer, const TypedName& name, const std::string& slug, Tag draft,
-                                  Actor actor) {
-    const TypedName typed_slug(slug);
-    if (const TagHead* found = writer.vocabulary().find(name.identity, name.spelling)) {
-        Tag tag = writer.load_tag(found->id);
-        const bool same_identity = compare_identities(tag.slug, slug) == 0;
-        if (same_identity || spelling_key_of(tag.name) == spelling_key_of(name.spelling)) {
-            rename(writer, tag, std::string(tag.name), slug, OldNames::FreeIdentity, actor);
+Upserted find_or_create_with_slug(Writer& writer, const TypedName& name, const std::string& slug,
+                                  const Tag& draft, Actor actor) {
+    if (const std::optional<Name> row = name_serving(writer, name)) {
+        Tag tag = writer.load_tag(writer.vocabulary().root_of(row->tag).id);
+        const bool is_meant = is_spelled_as(writer, *row, name);
+        if (is_same_spelling(tag.name, name.spelling) ||
+            (is_meant && compare_identities(tag.slug, slug) == 0)) {
+            change_slug(writer, tag, slug, actor);
             return {tag};
         }
-        if (writer.vocabulary().find(typed_slug.identity, slug) == found) {
+        const TagHead* with_slug = writer.vocabulary().find(slug);
+        if (tag.slug == slug || (is_meant && with_slug != nullptr && with_slug->id == tag.id)) {
             return {tag};
         }
     }
-    draft.name = name.spelling;
-    Upserted upserted = find_or_create(writer, typed_slug, draft);
-    if (!upserted.created) {
-        fail_on_taken_name(writer, slug, name_serving(writer, typed_slug).value());
-    }
-    claim_own_names(writer, upserted.tag, OldNames::Keep);
-    return upserted;
+    return {create_with_slug(writer, name, slug, draft), true};
 }
 
 // Deletes a root and all merged into it, with their taggings and names.
@@ -112,6 +94,10 @@ std::optional<std::string> text_to_store(std::string_view given, std::string_vie
     return is_blank(given) ? std::nullopt : std::optional<std::string>(trim_name(given));
 }
 
+std::optional<std::string> slug_if_given(std::optional<std::string_view> slug) {
+    return slug && !is_blank(*slug) ? std::optional(slug_of(*slug)) : std::nullopt;
+}
+
 Tag existing_tag(Writer& writer, std::string_view name) {
     const TagHead* root = writer.vocabulary().find(name);
     if (root == nullptr) {
@@ -131,6 +117,69 @@ void curate_tag(std::string_view tenant, std::string_view name, Hold hold,
     }
 }
 
+void set_fields(Tag& tag, const TagFields& fields) {
+    if (fields.description) {
+        tag.description = text_to_store(*fields.description, "description", kMaxDescriptionCharacters);
+    }
+    if (fields.color) {
+        tag.color = text_to_store(*fields.color, "color", kMaxColorCharacters);
+    }
+    tag.listed = fields.listed.value_or(tag.listed);
+}
+
+bool describe_tag(Writer& writer, Tag& tag, const TagFields& fields, Actor actor) {
+    Tag before = tag;
+    set_fields(tag, fields);
+    const bool changed = tag.fields() != before.fields();
+    if (changed) {
+        writer.save_tag(tag);
+        emit_about_tag(writer, "tag_updated", tag, actor);
+    }
+    return changed;
+}
+
+// No two tags have slugs of one identity, since a slug is also a value of the type tag.
+void fail_on_slug_of_same_identity(Writer& writer, std::string_view slug, const TagHead& holder) {
+    throw Error(sqlstate::kTaken, concat("slug ", in_quotes(slug), " is taken"),
+                concat("It leads to tag ", in_quotes(holder.slug), "."),
+                concat("Choose a slug that differs by more than hyphens, such as ",
+                       in_quotes(spare_slug(writer, slug)), "."));
+}
+
+Tag create_with_slug(Writer& writer, const TypedName& name, const std::string& slug, Tag draft) {
+    const TypedName typed_slug(slug);
+    draft.name = name.spelling;
+    Upserted upserted = find_or_create(writer, typed_slug, draft);
+    if (!upserted.created && typed_slug.identity == name.identity) {
+        fail_on_slug_of_same_identity(writer, slug, upserted.tag);
+    }
+    if (!upserted.created) {
+        fail_on_taken_name(writer, slug, name_serving(writer, typed_slug).value());
+    }
+    claim_own_names(writer, upserted.tag, OldNames::Keep);
+    return upserted.tag;
+}
+
+void change_slug(Writer& writer, Tag& tag, const std::string& slug, Actor actor) {
+    rename(writer, tag, std::string(tag.name), slug, OldNames::FreeIdentity, actor);
+}
+
+std::string spare_slug(Writer& writer, std::string_view slug,
+                       const std::function<bool(const std::string&)>& reserved) {
+    const auto limit = static_cast<size_t>(writer.settings().max_tag_length.value());
+    for (int number = 1;; ++number) {
+        pg::check_for_interrupts();
+        const std::string suffix = number > 1 ? concat(" alt", number) : " alt";
+        while (!slug.empty() && character_count(slug) + suffix.size() > limit) {
+            slug.remove_suffix(character_before(slug, slug.size()).bytes);
+        }
+        std::string spare = slug_of(concat(slug, suffix));
+        if (writer.vocabulary().find(spare) == nullptr && !(reserved && reserved(identity_of(spare)))) {
+            return spare;
+        }
+    }
+}
+
 Upserted upsert_tag(std::string_view tenant, std::string_view name, const TagFields& fields, Actor actor) {
     const TypedName typed(name);
     const std::optional<std::string> slug = slug_if_given(fields.slug);
@@ -142,13 +191,10 @@ Upserted upsert_tag(std::string_view tenant, std::string_view name, const TagFie
     write_tenant(tenant, Right::Curate, Hold::Curate, IfMissing::Create, [&](Writer& writer) {
         upserted = slug ? find_or_create_with_slug(writer, typed, *slug, draft, actor)
                         : find_or_create(writer, typed, draft);
-        Tag before = upserted.tag;
-        set_fields(upserted.tag, fields);
         if (upserted.created) {
             emit_about_tag(writer, "tag_created", upserted.tag, actor);
-        } else if (upserted.tag.fields() != before.fields()) {
-            writer.save_tag(upserted.tag);
-            emit_about_tag(writer, "tag_updated", upserted.tag, actor);
+        } else {
+            describe_tag(writer, upserted.tag, fields, actor);
         }
     });
     return upserted;
@@ -160,7 +206,7 @@ void rename_tag(std::string_view tenant, std::string_view tag, std::string_view 
     const std::optional<std::string> slug = slug_if_given(new_slug);
     curate_tag(tenant, tag, Hold::Curate, [&](Writer& writer, Tag& root) {
         // A change of letter case keeps a slug that was chosen.
-        const bool same_spelling = spelling_key_of(root.name) == spelling_key_of(name.spelling);
+        const bool same_spelling = is_same_spelling(root.name, name.spelling);
         rename(writer, root, name.spelling, slug.value_or(same_spelling ? root.slug : name.slug),
                OldNames::Keep, actor);
     });

@@ -7,19 +7,6 @@
 namespace tagging {
 namespace {
 
-// The name of a merged tag counts as a synonym of its root.
-bool names_a_root(Writer& writer, const Name& name) {
-    return !name.is_synonym && !writer.vocabulary().tag(name.tag).merged_into;
-}
-
-// True if a name is the one that a row was made for, and does not merely share its identity.
-bool is_spelled_as(Writer& writer, const Name& row, const TypedName& name) {
-    const std::string key = spelling_key_of(name.spelling);
-    return key == spelling_key_of(row.spelling) ||
-           (row.pin.empty() &&
-            key == (row.is_synonym ? slug_of(row.spelling) : writer.vocabulary().tag(row.tag).slug));
-}
-
 enum class Capture : uint8_t { Identity, Spelling };
 
 Name row_for(const TypedName& name, Capture capture, TagId tag) {
@@ -27,9 +14,16 @@ Name row_for(const TypedName& name, Capture capture, TagId tag) {
     return {{}, 0, name.identity, std::move(pin), tag, std::string(name.spelling)};
 }
 
+// A pin on another spelling is never in the way, since a name's own row comes before it.
+std::optional<Name> row_in_the_way(Writer& writer, const TypedName& name) {
+    TagTable& tags = writer.tables().tags;
+    const std::optional<Name> pinned = tags.find_name(name.identity, spelling_key_of(name.spelling));
+    return pinned ? pinned : tags.find_name(name.identity, "");
+}
+
 // Drops the rows that would keep a name from leading to a tag, or throws if they are not the tag's to drop.
 void make_way(Writer& writer, const TagHead& tag, const TypedName& name, Capture capture) {
-    while (const std::optional<Name> holder = name_serving(writer, name)) {
+    while (const std::optional<Name> holder = row_in_the_way(writer, name)) {
         const bool stays = capture == Capture::Spelling && holder->pin.empty();
         if (stays && !is_spelled_as(writer, *holder, name)) {
             return;
@@ -55,10 +49,14 @@ void claim(Writer& writer, const TagHead& tag, const TypedName& name, Capture ca
 
 }  // namespace
 
-std::optional<Name> name_serving(Writer& writer, const TypedName& name) {
-    TagTable& tags = writer.tables().tags;
-    const std::optional<Name> pinned = tags.find_name(name.identity, spelling_key_of(name.spelling));
-    return pinned ? pinned : tags.find_name(name.identity, "");
+bool is_spelled_as(Writer& writer, const Name& row, const TypedName& name) {
+    return is_same_spelling(name.spelling, row.spelling) ||
+           (row.pin.empty() && !row.is_synonym &&
+            is_same_spelling(name.spelling, writer.vocabulary().tag(row.tag).slug));
+}
+
+bool names_a_root(Writer& writer, const Name& name) {
+    return !name.is_synonym && !writer.vocabulary().tag(name.tag).merged_into;
 }
 
 void fail_on_taken_name(Writer& writer, std::string_view wanted, const Name& holder) {
@@ -92,37 +90,51 @@ void claim_own_names(Writer& writer, const TagHead& tag, OldNames old_names, boo
     }
 }
 
+bool add_synonym_row(Writer& writer, const TypedName& name, bool pinned, const Tag& root, Actor actor) {
+    Name row = row_for(name, pinned ? Capture::Spelling : Capture::Identity, root.id);
+    row.is_synonym = true;
+    const bool added = writer.add_name(std::move(row));
+    if (added) {
+        emit_about_tag(writer, "synonym_added", root, actor, JsonObject().add("synonym", name.spelling));
+    }
+    return added;
+}
+
+void drop_synonym_row(Writer& writer, const Name& row, const Tag& root, Actor actor) {
+    writer.drop_name(row);
+    emit_about_tag(writer, "synonym_removed", root, actor, JsonObject().add("synonym", row.spelling));
+}
+
+bool add_synonym(Writer& writer, const TypedName& name, const Tag& root, bool merge, Actor actor) {
+    for (;;) {
+        std::optional<Name> holder = name_serving(writer, name);
+        if (holder && writer.vocabulary().root_of(holder->tag).id == root.id) {
+            // A curator who gives a private name again means it to be offered.
+            if (holder->is_private) {
+                writer.drop_name(*holder);
+                holder->is_private = false;
+                writer.add_name(std::move(*holder));
+            }
+            return false;
+        }
+        if (holder && is_spelled_as(writer, *holder, name)) {
+            if (!merge || !names_a_root(writer, *holder)) {
+                fail_on_taken_name(writer, name.spelling, *holder);
+            }
+            merge_roots(writer, writer.load_tag(holder->tag), root, actor);
+            return true;
+        }
+        if (add_synonym_row(writer, name, holder.has_value(), root, actor)) {
+            return true;
+        }
+    }
+}
+
 void add_synonym(std::string_view tenant, std::string_view synonym, std::string_view tag, bool merge,
                  Actor actor) {
     const TypedName name(synonym);
-    curate_tag(tenant, tag, Hold::Curate, [&](Writer& writer, const Tag& root) {
-        for (;;) {
-            std::optional<Name> holder = name_serving(writer, name);
-            if (holder && writer.vocabulary().root_of(holder->tag).id == root.id) {
-                // A curator who gives a private name again means it to be offered.
-                if (holder->is_private) {
-                    writer.drop_name(*holder);
-                    holder->is_private = false;
-                    writer.add_name(std::move(*holder));
-                }
-                return;
-            }
-            if (holder && is_spelled_as(writer, *holder, name)) {
-                if (!merge || !names_a_root(writer, *holder)) {
-                    fail_on_taken_name(writer, name.spelling, *holder);
-                }
-                merge_roots(writer, writer.load_tag(holder->tag), root, actor);
-                return;
-            }
-            Name row = row_for(name, holder ? Capture::Spelling : Capture::Identity, root.id);
-            row.is_synonym = true;
-            if (writer.add_name(std::move(row))) {
-                emit_about_tag(writer, "synonym_added", root, actor,
-                               JsonObject().add("synonym", name.spelling));
-                return;
-            }
-        }
-    });
+    curate_tag(tenant, tag, Hold::Curate,
+               [&](Writer& writer, const Tag& root) { add_synonym(writer, name, root, merge, actor); });
 }
 
 void remove_synonym(std::string_view tenant, std::string_view synonym, Actor actor) {
@@ -133,8 +145,7 @@ void remove_synonym(std::string_view tenant, std::string_view synonym, Actor act
             throw Error(sqlstate::kMissing, concat("synonym ", in_quotes(name.spelling), " does not exist"),
                         concat("That is the name of tag ", in_quotes(root.slug), "."));
         }
-        writer.drop_name(row);
-        emit_about_tag(writer, "synonym_removed", root, actor, JsonObject().add("synonym", row.spelling));
+        drop_synonym_row(writer, row, root, actor);
     });
 }
 

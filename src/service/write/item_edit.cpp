@@ -135,7 +135,7 @@ void ItemEdit::check_room_for(const TagHead& root, const Tagging& tagging) const
     }
 }
 
-Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat) {
+Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat, std::string_view typed) {
     bool shown = false;
     bool rejected = false;
     bool given_by_person = false;
@@ -184,6 +184,9 @@ Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat) {
     } else if (taggings_.size() < kMaxTaggings) {
         writer_.policy().count(tagging);
         tagging.tag = root.id;
+        if (!typed.empty()) {
+            tagging.spelling = spelling_to_store(root, typed);
+        }
         taggings_.push_back(std::move(tagging));
         roots_.push_back(&root);
     } else {
@@ -245,6 +248,27 @@ void ItemEdit::revise(const std::function<bool(Tagging&, const TagHead&)>& chang
     }
     taggings_.resize(kept);
     roots_.resize(kept);
+}
+
+// Each keeps its place, so emit_differences could not pair the lists.
+void ItemEdit::move_taggings(const std::function<void(Tagging&)>& change) {
+    announced_ = true;
+    for (size_t i = 0; i < taggings_.size(); ++i) {
+        pg::check_for_interrupts();
+        Tagging moved = taggings_[i];
+        change(moved);
+        if (moved.tag == taggings_[i].tag) {
+            continue;
+        }
+        emit_about(*roots_[i], &taggings_[i], nullptr);
+        taggings_[i].tag = 0;  // it is dropped, if its giver gave the other tag too
+        if (std::ranges::find(taggings_, moved.key(), &Tagging::key) == taggings_.end()) {
+            roots_[i] = &writer_.vocabulary().root_of(moved.tag);
+            taggings_[i] = std::move(moved);
+            emit_about(*roots_[i], nullptr, &taggings_[i]);
+        }
+    }
+    revise([](const Tagging& tagging, const TagHead& /*unused*/) { return tagging.tag != 0; });
 }
 
 void ItemEdit::emit_about(const TagHead& root, const Tagging* before, const Tagging* after) {
@@ -357,7 +381,9 @@ void ItemEdit::save() {
     }
     if (exists_) {
         const std::vector<Tagging> none;
-        emit_differences(restated_ ? none : old_taggings);
+        if (!announced_) {
+            emit_differences(restated_ ? none : old_taggings);
+        }
         index_item(writer_.changes(), item_, taggings_, Sign::Add);
         item_.packed_taggings = std::move(packed);
         writer_.tables().items.update(item_);

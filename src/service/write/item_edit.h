@@ -42,13 +42,16 @@ class ItemEdit {
     [[nodiscard]] size_t field_changes() const { return field_change_count_; }
     void erase() { exists_ = false; }
 
-    // `root` replaces the tagging's tag.
-    Outcome add(const TagHead& root, Tagging tagging, Repeat repeat);
+    // `root` replaces the tagging's tag. A new tagging remembers `typed`, a trimmed spelling, if it is given.
+    Outcome add(const TagHead& root, Tagging tagging, Repeat repeat, std::string_view typed = {});
     Outcome remove(const TagHead& root, bool only_own);
     [[nodiscard]] bool shows(const TagHead& root) const;
 
     // `change` takes a tagging and its root, may alter the first, and returns false to drop it.
     void revise(const std::function<bool(Tagging&, const TagHead&)>& change);
+
+    // `change` may give a tagging another tag and spelling. This must be the edit's only change.
+    void move_taggings(const std::function<void(Tagging&)>& change);
 
     // Makes its events list all the item's taggings, in place of the changes to them.
     void restate() { restated_ = true; }
@@ -71,6 +74,7 @@ class ItemEdit {
     Item item_;
     bool exists_;
     bool restated_ = false;
+    bool announced_ = false;  // the changes to its taggings have had their events
     std::vector<Tagging> taggings_;
     std::vector<const TagHead*> roots_;  // of each tagging's tag
 

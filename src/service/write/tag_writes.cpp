@@ -145,7 +145,7 @@ std::vector<TagOutcome> put_tags(Writer& writer, const TagWrite& write, const Re
             } else {
                 const Outcome outcome = edit.add(
                     *tag.root, tagging_of(writer, write.source, write.actor, tag.given->confidence, now),
-                    replacing != nullptr ? Repeat::AnyActor : Repeat::SameActor);
+                    replacing != nullptr ? Repeat::AnyActor : Repeat::SameActor, tag.given->name.spelling);
                 outcomes.push_back(outcome_for(*tag.root, outcome));
             }
         }
@@ -270,15 +270,17 @@ void delete_item(std::string_view tenant, std::string_view item, Actor actor) {
 
 std::vector<TagOutcome> confirm_suggestions(std::string_view tenant, const TagWrite& write) {
     return edit_tags_on_item(tenant, write, [&](Writer& writer, ItemEdit& edit, const TagHead& root) {
-        const bool given_by_model = std::ranges::any_of(edit.taggings(), [&](const Tagging& given) {
+        const auto by_model = std::ranges::find_if(edit.taggings(), [&](const Tagging& given) {
             return given.by_model() && given.standing != Standing::Rejected &&
                    shows_to(write.actor, root, given) && writer.vocabulary().root_of(given.tag).id == root.id;
         });
-        if (!given_by_model) {
+        if (by_model == edit.taggings().end()) {
             return edit.shows(root) ? Outcome::Present : Outcome::Absent;
         }
-        return edit.add(root, tagging_of(writer, Source::User, write.actor, {}, current_time()),
-                        Repeat::SameActor);
+        // If the model's spelling is split off, its confirmation goes along.
+        Tagging confirmation = tagging_of(writer, Source::User, write.actor, {}, current_time());
+        confirmation.spelling = by_model->spelling;
+        return edit.add(root, std::move(confirmation), Repeat::SameActor);
     });
 }
 

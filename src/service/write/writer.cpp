@@ -26,21 +26,27 @@ Writer::Found Writer::find_or_create_tag(const TypedName& name, Tag draft) {
         if (const TagHead* found = vocabulary_.find(name.identity, name.spelling)) {
             return {*found, false};
         }
-        policy_.check_new_tag(name);
-        Name own_name{{}, tenant_.id, name.identity, {}, 0, std::string(name.spelling)};
-        draft.slug = name.slug;
-        draft.name = draft.name.empty() ? own_name.spelling : draft.name;
-        draft.created_at = current_time();
-        if (tables_.tags.insert_if_absent(own_name, &draft)) {
-            index_tag(changes(), draft);
-            index_name(changes(), own_name, Sign::Add);
-            if (draft.state == TagState::Pending) {
-                emit_about_tag(*this, "tag_queued", draft, draft.created_by,
-                               JsonObject().add("cause", "new"));
-            }
-            return {vocabulary_.remember(static_cast<TagHead&&>(draft)), true};
+        if (const TagHead* created = create_tag(name, draft)) {
+            return {*created, true};
         }
     }
+}
+
+const TagHead* Writer::create_tag(const TypedName& name, Tag& draft) {
+    policy_.check_new_tag(name);
+    Name own_name{{}, tenant_.id, name.identity, {}, 0, std::string(name.spelling)};
+    draft.slug = name.slug;
+    draft.name = draft.name.empty() ? own_name.spelling : draft.name;
+    draft.created_at = current_time();
+    if (!tables_.tags.insert_if_absent(own_name, &draft)) {
+        return nullptr;
+    }
+    index_tag(changes(), draft);
+    index_name(changes(), own_name, Sign::Add);
+    if (draft.state == TagState::Pending) {
+        emit_about_tag(*this, "tag_queued", draft, draft.created_by, JsonObject().add("cause", "new"));
+    }
+    return &vocabulary_.remember(draft);
 }
 
 void Writer::save_tag(Tag& tag) {
@@ -53,9 +59,8 @@ void Writer::save_tag(Tag& tag) {
 }
 
 bool Writer::add_name(Name name) {
-    if (name.pin.size() > kMaxPinBytes) {
-        throw Error(sqlstate::kTooLong, concat("spelling ", in_quotes(name.spelling), " is too long to pin"),
-                    concat("It has ", name.pin.size(), " bytes, and the limit is ", kMaxPinBytes, "."));
+    if (!name.pin.empty()) {
+        check_pin(name.spelling);
     }
     if (!name.is_synonym) {
         policy_.check_not_blocked(name.identity, name.spelling);
@@ -104,6 +109,13 @@ void Writer::flush() {
     policy_.flush();
     flush_events();
     record_changes(store_, tenant_.id, changes_);
+}
+
+void check_pin(std::string_view spelling) {
+    if (const size_t bytes = spelling_key_of(spelling).size(); bytes > kMaxPinBytes) {
+        throw Error(sqlstate::kTooLong, concat("spelling ", in_quotes(spelling), " is too long to pin"),
+                    concat("It has ", bytes, " bytes, and the limit is ", kMaxPinBytes, "."));
+    }
 }
 
 void require_writable() {

@@ -35,6 +35,8 @@ class Writer {
         bool created;
     };
     Found find_or_create_tag(const TypedName& name, Tag draft);
+    // The same, whatever is pinned. Returns null if the name's identity leads to a tag.
+    const TagHead* create_tag(const TypedName& name, Tag& draft);
 
     // These need the tenant held to curate. They emit no event.
     Tag load_tag(TagId id) { return tables_.tags.get(id); }
@@ -66,6 +68,9 @@ class Writer {
     EventPacker events_;
     bool silent_ = false;
 };
+
+// Throws 22001 if a spelling is too long to be pinned.
+void check_pin(std::string_view spelling);
 
 // Throws 25006 on a standby or in a read-only transaction.
 void require_writable();

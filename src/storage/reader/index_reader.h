@@ -74,6 +74,7 @@ class IndexReader final : public VocabularySource {
     TagHead tag(TagId id) override;
     bool is_visible(TagId id) override;
     void for_each_name(Match match, std::string_view identity, const VisitName& visit) override;
+    std::vector<Name> names_with(std::string_view identity) override { return tables_.names_with(identity); }
     TagPairs merge_targets() override { return known_merge_targets(); }
 
     int64_t count(const ItemSet& set) const;

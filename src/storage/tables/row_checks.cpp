@@ -25,7 +25,8 @@ bool is_within(Enum value, Enum last) {
 bool is_possible_tagging(const Tagging& tagging) {
     const double confidence = tagging.confidence.value_or(0);
     return IS_VALID_TIMESTAMP(tagging.added_at) && confidence >= 0 && confidence <= 1 &&
-           (tagging.by_model() ? tagging.confidence.has_value() : tagging.active());
+           (tagging.by_model() ? tagging.confidence.has_value() : tagging.active()) &&
+           (!tagging.spelling || tagging.spelling->empty() || try_slug_of(*tagging.spelling));
 }
 
 bool is_text(std::string_view bytes) {

@@ -40,6 +40,10 @@ void VocabularyTables::for_each_name(Match match, std::string_view identity, con
     }
 }
 
+std::vector<Name> VocabularyTables::names_with(std::string_view identity) {
+    return store_.all<Name>(pg::Where().is(tenant_, identity));
+}
+
 TagPairs VocabularyTables::merge_targets() {
     TagPairs targets;
     store_.scan<TagHead>(pg::Where(TagHead::kByMergeTarget).is(tenant_),
@@ -100,6 +104,20 @@ int64_t Merges::add_up(TagId root, std::span<const int32_t> counts) const {
     return sum;
 }
 
+std::optional<std::string> spelling_to_store(const TagHead& tag, std::string_view typed) {
+    if (is_same_spelling(typed, tag.name)) {
+        return std::nullopt;
+    }
+    return std::string(is_same_spelling(typed, tag.slug) ? "" : typed);
+}
+
+std::string_view spelling_of(const TagHead& tag, const Tagging& tagging) {
+    if (!tagging.spelling) {
+        return tag.name;
+    }
+    return tagging.spelling->empty() ? tag.slug : *tagging.spelling;
+}
+
 const TagHead& Vocabulary::tag(TagId id) {
     const auto known = tags_.find(id);
     return known != tags_.end() ? known->second : remember(source_.tag(id));
@@ -111,7 +129,7 @@ const TagHead& Vocabulary::remember(TagHead new_tag) {
 }
 
 void Vocabulary::forget() {
-    tags_ = {};
+    tags_ = decltype(tags_)();  // clearing it would keep its buckets, and wipe them each time
     merges_.reset();
 }
 
@@ -124,20 +142,43 @@ const TagHead& Vocabulary::root_of(TagId id) {
     return *head;
 }
 
+std::optional<Name> Vocabulary::name_serving(std::string_view identity, std::string_view spelling) {
+    std::vector<Name> rows = source_.names_with(identity);
+    std::optional<Name> general;
+    if (!rows.empty() && rows.front().pin.empty()) {
+        general = std::move(rows.front());
+        rows.erase(rows.begin());
+    }
+    if (rows.empty()) {
+        return general;
+    }
+    if (const auto exact = std::ranges::find(rows, spelling_key_of(spelling), &Name::pin);
+        exact != rows.end()) {
+        return *exact;
+    }
+    const std::optional<std::string> slug = try_slug_of(spelling);
+    const auto has_slug = [&](const Name& row) { return try_slug_of(row.spelling) == slug; };
+    // A pin on `working!!` must not take `working`, whether or not a tag has that name yet.
+    const bool slug_is_general =
+        general ? has_slug(*general) || (!general->is_synonym && tag(general->tag).slug == slug)
+                : slug == identity;
+    const auto alike = slug_is_general ? rows.end() : std::ranges::find_if(rows, has_slug);
+    return alike != rows.end() ? *alike : general;
+}
+
+// Few identities have pins, and only those need their rows read.
 TagId Vocabulary::tag_named(std::string_view identity, std::string_view spelling) {
-    struct {
-        std::string_view spelling;
-        TagId general = 0;
-        TagId pinned = 0;
-    } found{spelling};
-    source_.for_each_name(VocabularySource::Match::Identity, identity, [&found](const NameEntry& name) {
-        if (name.pin.empty()) {
-            found.general = name.tag;
-        } else if (name.pin == spelling_key_of(found.spelling)) {
-            found.pinned = name.tag;
-        }
+    TagId general = 0;
+    bool has_pins = false;
+    source_.for_each_name(VocabularySource::Match::Identity, identity, [&](const NameEntry& name) {
+        general = name.tag;
+        has_pins = has_pins || !name.pin.empty();
     });
-    return found.pinned != 0 ? found.pinned : found.general;
+    if (!has_pins) {
+        return general;
+    }
+    const std::optional<Name> row = name_serving(identity, spelling);
+    return row ? row->tag : 0;
 }
 
 const TagHead* Vocabulary::find(std::string_view identity, std::string_view spelling) {

@@ -30,7 +30,8 @@ class VocabularySource {
     virtual TagHead tag(TagId id) = 0;
     virtual bool is_visible(TagId id) = 0;
     virtual void for_each_name(Match match, std::string_view identity, const VisitName& visit) = 0;
-    virtual TagPairs merge_targets() = 0;  // by merged tag
+    virtual std::vector<Name> names_with(std::string_view identity) = 0;  // by pin
+    virtual TagPairs merge_targets() = 0;                                 // by merged tag
 };
 
 class VocabularyTables final : public VocabularySource {
@@ -40,6 +41,7 @@ class VocabularyTables final : public VocabularySource {
     TagHead tag(TagId id) override;
     bool is_visible(TagId id) override { return tag(id).state == TagState::Visible; }
     void for_each_name(Match match, std::string_view identity, const VisitName& visit) override;
+    std::vector<Name> names_with(std::string_view identity) override;
     TagPairs merge_targets() override;
 
   private:
@@ -84,6 +86,10 @@ class Merges {
     std::vector<bool> involved_;
 };
 
+// What a tagging of a tag stores of the trimmed spelling that it was given by, and that spelling again.
+std::optional<std::string> spelling_to_store(const TagHead& tag, std::string_view typed);
+std::string_view spelling_of(const TagHead& tag, const Tagging& tagging);
+
 // It keeps what it has looked up for the length of one call.
 class Vocabulary {
   public:
@@ -91,6 +97,10 @@ class Vocabulary {
 
     const TagHead& tag(TagId id);
     const TagHead& root_of(TagId id);
+
+    // The row through which a name resolves: the one pinned to its spelling, else one pinned to a spelling
+    // with the same slug, else its identity's.
+    std::optional<Name> name_serving(std::string_view identity, std::string_view spelling);
 
     // The root that a name leads to, through pins, synonyms and merges; or null.
     const TagHead* find(std::string_view identity, std::string_view spelling);
