@@ -8,7 +8,7 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
         tagging_internal.merge_rows,
         tagging_internal.synonym_rows,
         tagging_internal.tag_rows,
-        tagging_internal.taggings_in,
+        tagging_internal.tagging_rows,
         tagging_internal.tenant_rows}'),
 
     -- Whoever runs pg_dump must be able to read the tables.

@@ -39,12 +39,12 @@ AS 'MODULE_PATHNAME', 'tagging_item_batches' LANGUAGE c STABLE ROWS 1 SUPPORT ta
 COMMENT ON FUNCTION tagging_internal.item_batches IS
     'The numbers of the items that have one of these keys and one of these slugs, in order.';
 
-CREATE OR REPLACE FUNCTION tagging_internal.taggings_in(tenant text, batch bytea)
+CREATE OR REPLACE FUNCTION tagging_internal.tagging_rows(tenant text, batch bytea)
 RETURNS TABLE (
     item text, tag text, name text, scope text, restricted boolean, source text, confidence float8, state text,
-    added_by text, added_at timestamptz, item_created_at timestamptz)
-AS 'MODULE_PATHNAME', 'tagging_taggings_in' LANGUAGE c STABLE STRICT;
-COMMENT ON FUNCTION tagging_internal.taggings_in IS 'Unpacks the taggings of a batch of items, with merges resolved.';
+    added_by text, added_at timestamptz, item_created_at timestamptz, spelling text)
+AS 'MODULE_PATHNAME', 'tagging_tagging_rows' LANGUAGE c STABLE STRICT;
+COMMENT ON FUNCTION tagging_internal.tagging_rows IS 'Unpacks the taggings of a batch of items, with merges resolved.';
 
 CREATE OR REPLACE FUNCTION tagging_internal.items_in(tenant text, batch bytea)
 RETURNS TABLE (item text, scope text, restricted boolean, created_at timestamptz, fields text)
@@ -80,7 +80,7 @@ CREATE OR REPLACE VIEW tagging.taggings WITH (security_barrier) AS
 SELECT tenant COLLATE "C", tagging.*
 FROM tagging_internal.tenant_rows(NULL),
      tagging_internal.item_batches(tenant, NULL, NULL) AS batch,
-     tagging_internal.taggings_in(tenant, batch) AS tagging;
+     tagging_internal.tagging_rows(tenant, batch) AS tagging;
 COMMENT ON VIEW tagging.taggings IS
     'Who put which tag on which item, in the form that import reads. An item with no tags has a row with no tag.';
 

@@ -25,6 +25,10 @@ TAGGING_FUNCTION(item_batches_support) {
     fail_on_retired_function();
 }
 
+TAGGING_FUNCTION(taggings_in) {
+    fail_on_retired_function();
+}
+
 TAGGING_FUNCTION(group_of) {
     fail_on_retired_function();
 }

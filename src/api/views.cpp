@@ -17,14 +17,17 @@ void add_taggings(pg::Rows& rows, Reader& reader, const Item& item) {
     const std::vector<Tagging> taggings = taggings_by_root(reader.vocabulary, item.taggings());
     for (const Tagging& tagging : taggings) {
         const TagHead& root = reader.vocabulary.tag(tagging.tag);
+        // A rename or a merge can have made a stored spelling the tag's name.
+        const std::string_view typed = spelling_of(root, tagging);
         rows.add(item.key, root.slug, root.name, scope, item.restricted,
                  kSourceNames[static_cast<size_t>(tagging.source)], tagging.confidence,
-                 state_name(root, tagging), tagging.actor, tagging.added_at, item.created_at);
+                 state_name(root, tagging), tagging.actor, tagging.added_at, item.created_at,
+                 is_same_spelling(typed, root.name) ? std::nullopt : std::optional(typed));
     }
     if (taggings.empty()) {
         constexpr std::nullopt_t kNull = std::nullopt;
         rows.add(item.key, kNull, kNull, scope, item.restricted, kNull, kNull, kNull, kNull, kNull,
-                 item.created_at);
+                 item.created_at, kNull);
     }
 }
 
@@ -144,7 +147,7 @@ TAGGING_FUNCTION(items_in) {
     });
 }
 
-TAGGING_FUNCTION(taggings_in) {
+TAGGING_FUNCTION(tagging_rows) {
     return rows_of_batch(fcinfo, add_taggings);
 }
 

@@ -93,6 +93,11 @@ def build(db, seed, secret_seed):
         if tag in secret_tags:
             db.call("add_synonym", "t", synonym, tag)
 
+    # A spelling that only secret items have is no more seen once it is a tag.
+    spelling = secret.choice(["la_ke", "pla_n"])
+    db.call("add_tags", "t", "post:splitx", [spelling], scope="theirs")
+    assert db.call("split_tag", "t", spelling) == [(1,)]
+
     merged, renamed = secret.sample(FORMER, 2)
     db.call("add_tags", "t", "post:formerx", [merged, renamed], scope="theirs")
     db.call("add_synonym", "t", f"{merged} too", merged)

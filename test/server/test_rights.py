@@ -32,7 +32,7 @@ ON_A_TENANT = {
         "remove_synonym": "'t', 'alias'", "rename_tag": "'t', 'a', 'c'", "archive_tag": "'t', 'a'",
         "unarchive_tag": "'t', 'a'", "delete_tag": "'t', 'a'", "merge_tags": "'t', 'a', 'b'", "undo_merge": "'t', 1",
         "define_field": "'t', 'score', 'bigint'", "drop_field": "'t', 'score'",
-        "split_tag": "'t', 'a!'",
+        "split_tag": "'t', 'a!'", "import_vocabulary": "'incoming'",
         "merge_candidates": "'t'", "delete_tenant": "'t'", "erase_moved_tenant": "'t'",
         "block_tags": "'t', '{a}'", "unblock_tags": "'t', '{a}'", "list_blocked": "'t'",
         "set_allowlist": "'t', 'i', '{a}'", "drop_allowlist": "'t', 'i'", "list_allowed": "'t'",

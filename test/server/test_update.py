@@ -204,6 +204,25 @@ def test_until_the_update_columns_work_and_the_service_names_the_command(old):
     db.call("add_tags", "newcomer", "post:1", ["a"])
 
 
+def test_after_an_update_a_split_takes_only_new_taggings(old):
+    updated = copy_of(old.filled)
+    updated.psql(UPDATE)
+    db = connect(updated)
+    db.execute("""CALL tagging.maintain();
+                  CREATE TEMPORARY VIEW listed AS SELECT 't' AS tenant, 'cup' AS tag, 'java' AS synonym_of""")
+    before = db.call("count_items", "t", "java", scopes=["*"])
+    assert db.call("import_vocabulary", "listed", columns="imported") == [(1,)]
+    db.call("add_tags", "t", "post:3", ["ja_va"], actor="late")
+    assert db.call("split_tag", "t", "ja_va") == [(1,)]
+    assert db.call("count_items", "t", "cup", scopes=["*"]) == before
+
+    db.call("add_tags", "t", "post:3", ["A"])
+    assert db.call("split_tag", "t", "A-") == [(1,)]
+    assert db.rows("SELECT item, tag FROM tagging.taggings WHERE tag IN ('a', 'a-')") == [
+        ("post:3", "a"), ("post:graded", "a-")]
+    assert db.call("verify") == []
+
+
 def test_an_update_keeps_everything(old, db):
     updated = copy_of(old.filled)
     updated.psql(UPDATE)

@@ -15,7 +15,7 @@ def varied(db):
         SELECT tagging.add_tags('t', 'post:2', '{Zebra,Jsonnet,old,"^_^"}', actor => 'ann');
         SELECT tagging.upsert_tag('t', 'Json.NET', slug => 'json-dotnet');
         SELECT tagging.add_tags('t', 'post:1', '{json.net,old,new}', scope => 'team', restricted => true);
-        SELECT tagging.add_tags('t', 'post:2', '{zebra,new}', actor => 'bob', source => 'admin');
+        SELECT tagging.add_tags('t', 'post:2', '{ze_bra,new}', actor => 'bob', source => 'admin');
         SELECT tagging.add_tags('t', 'bare', '{}', scope => '');
         SELECT tagging.add_tags('t', 'post:2', '{cat,dog,fox}', source => 'ml_model', confidences => '{0.95,0.5,0.99}');
         SELECT tagging.remove_tags('t', 'post:2', '{fox}', actor => 'ann');
@@ -26,8 +26,9 @@ def varied(db):
 def test_taggings_import_back_unchanged(varied, make_database):
     copy, rows = make_database().connect(), varied.rows("TABLE tagging.taggings")
     assert {row[8] for row in rows} == {None, "active", "suggested", "rejected"}
+    assert {row[-1] for row in rows} == {None, "ze_bra"}
     copy.execute("CREATE TABLE saved (LIKE tagging.taggings)")
-    copy.cursor().executemany(f"INSERT INTO saved VALUES ({', '.join(['%s'] * 12)})", rows)
+    copy.cursor().executemany(f"INSERT INTO saved VALUES ({', '.join(['%s'] * len(rows[0]))})", rows)
     assert copy.call("import", "saved", columns="imported, skipped") == [(len(rows), 0)]
     assert copy.rows("TABLE tagging.taggings") == rows
     assert copy.call("get_tag", "t", "JSON.NET", scopes=["*"]) == []

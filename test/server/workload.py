@@ -25,6 +25,7 @@ class Workload:
         """A function's name, its positional arguments and its named ones."""
         pick = self.random.choice
         item, tags = f"post:{self.random.randrange(self.items)}", self.random.sample(TAGS, pick([1, 2, 3]))
+        tags = [pick([tag, tag, tag, tag.replace(" ", "_")]) for tag in tags]
         by = {"actor": pick(ACTORS)}
         model = {"source": "ml_model", "confidences": [pick([0.5, 0.92, 0.99]) for _ in tags]}
         placed = pick([{}, {"scope": pick(SCOPES)}])
@@ -39,6 +40,7 @@ class Workload:
             (2, "rename_tag", [tags[0], pick([tags[0].upper(), f"Name {self.random.randrange(50)}"])], by),
             (2, "merge_tags", self.random.sample(TAGS, 2), by),
             (5, "undo_merge", [self.random.randint(1, 12)], {}),
+            (1, "split_tag", tags[:1], by),
             (1, "delete_tag", tags[:1], {}),
             (1, "upsert_tag", tags[:1], {"description": item}),
             (0.5, "hide_tag", tags[:1], {}),
@@ -90,7 +92,7 @@ def fill_every_table(db, tenant):
     db.call("import", "bulk")
     db.execute("DROP TABLE bulk")
     db.call("configure", tenant, auto_apply_confidence=0.1 + 0.7, flags_to_hide=1, rate_limit=100000)
-    db.call("add_tags", tenant, 'Ünï:"\\\n', ["Rude", "Old", "New"], actor="ann")
+    db.call("add_tags", tenant, 'Ünï:"\\\n', ["Rude", "Old", "New", "bulk_1"], actor="ann")
     db.call("define_field", tenant, "words", "tsvector")
     db.call("set_fields", tenant, "bulk:7", '{"words": "slow:1A index:2", "created_at": "2020-01-01"}')
     db.call("merge_tags", tenant, "old", "new")

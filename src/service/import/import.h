@@ -5,6 +5,8 @@
 
 namespace tagging {
 
+enum class ImportKind : uint8_t { Taggings, Vocabulary };
+
 struct ImportOptions {
     bool events = true;
     bool skip_errors = false;

@@ -36,7 +36,12 @@ constexpr std::array<ColumnDefinition, kImportColumns> kColumnDefinitions = {
       " datecreated insertedat taggedat taggedon timestamp ",
       TIMESTAMPTZOID, "timestamptz"},
      {"item_created_at", " itemcreated itemdate ", TIMESTAMPTZOID, "timestamptz"},
-     {"fields"}}};
+     {"fields"},
+     {"spelling"},
+     {"synonym_of", " synonym alias aliases aliasof target canonical consequent "},
+     {"uses", " use usage count postcount usecount frequency ", INT8OID, "int8"},
+     {"description", " desc excerpt "},
+     {"color", " colour "}}};
 
 constexpr std::string_view kHintForNumbers =
     "Convert it in a view: to_timestamp takes the seconds since 1970.";
@@ -123,7 +128,7 @@ Datum parse_time(std::string_view column, std::string_view text) {
 
 }  // namespace
 
-ImportColumns::ImportColumns(Oid relation) {
+ImportColumns::ImportColumns(Oid relation, ImportKind kind) : kind_(kind) {
     const std::string name = pg::qualified_name_of(relation);
     std::string list;
     int selected = 0;
@@ -131,12 +136,13 @@ ImportColumns::ImportColumns(Oid relation) {
         const std::string heading = spelling_key_of(column.name);
         const auto* definition = std::ranges::find_if(
             kColumnDefinitions, [&](const ColumnDefinition& one) { return is_heading_of(one, heading); });
-        if (definition == kColumnDefinitions.end()) {
+        if (definition == kColumnDefinitions.end() || !reads(definition - kColumnDefinitions.begin())) {
             ignored_.push_back(column.name);
             continue;
         }
         const std::string described = concat("column ", in_quotes(column.name), " of relation ", name);
-        if (definition->name == "tag" && pg::is_collection_type(column.type)) {
+        if ((definition->name == "tag" || definition->name == "synonym_of") &&
+            pg::is_collection_type(column.type)) {
             throw Error(sqlstate::kBadArgument, concat(described, " holds lists"),
                         "An import takes one tag a row, as text.",
                         "A view can give each tag a row, with unnest or jsonb_array_elements_text.");
@@ -159,17 +165,25 @@ ImportColumns::ImportColumns(Oid relation) {
     query_ = concat("SELECT ", list, " FROM ", name);
 }
 
+bool ImportColumns::reads(size_t number) const {
+    const auto column = static_cast<ImportColumn>(number);
+    return column == ImportColumn::Tenant || column == ImportColumn::Tag ||
+           (column >= ImportColumn::SynonymOf) == (kind_ == ImportKind::Vocabulary);
+}
+
 void ImportColumns::check_absent_columns(const std::string& relation) const {
     std::string message;
     std::string detail;
     for (size_t number = 0; number < kImportColumns; ++number) {
         const ColumnDefinition& column = kColumnDefinitions[number];
-        if (places_[number].number >= 0) {
+        if (places_[number].number >= 0 || !reads(number)) {
             continue;
         }
         const std::string missing = concat("relation ", relation, " has no column ", in_quotes(column.name));
         if (static_cast<ImportColumn>(number) <= ImportColumn::Tag) {
-            throw Error(sqlstate::kBadArgument, missing, "An import needs the columns tenant, item and tag.",
+            throw Error(sqlstate::kBadArgument, missing,
+                        kind_ == ImportKind::Vocabulary ? "A vocabulary needs the columns tenant and tag."
+                                                        : "An import needs the columns tenant, item and tag.",
                         "A view can rename columns, or supply a constant tenant.");
         }
         for (const std::string& heading : ignored_) {
@@ -184,6 +198,15 @@ void ImportColumns::check_absent_columns(const std::string& relation) const {
         throw Error(sqlstate::kBadArgument, message, detail,
                     "Import a view that renames such columns, or leaves them out.");
     }
+}
+
+std::string_view ImportColumns::required(ImportColumn column) const {
+    const std::optional<std::string_view> value = text(column);
+    if (!value) {
+        throw Error(sqlstate::kNullArgument,
+                    concat(kColumnDefinitions[static_cast<size_t>(column)].name, " must not be null"));
+    }
+    return *value;
 }
 
 std::optional<std::string_view> ImportColumns::unless_blank(ImportColumn column) const {

@@ -5,6 +5,7 @@
 
 #include "core/index/lists.h"
 #include "pg/parse.h"
+#include "service/import/import.h"
 
 namespace tagging {
 
@@ -21,9 +22,15 @@ enum class ImportColumn : uint8_t {
     AddedBy,
     AddedAt,
     ItemCreatedAt,
-    Fields
+    Fields,
+    Spelling,
+    // Only a vocabulary has these.
+    SynonymOf,
+    Uses,
+    Description,
+    Color
 };
-inline constexpr size_t kImportColumns = 13;
+inline constexpr size_t kImportColumns = 18;
 
 // A date that shows the others to be misread, so that skipping its row is not enough.
 struct WrongDateStyle : Error {
@@ -33,7 +40,7 @@ struct WrongDateStyle : Error {
 class ImportColumns {
   public:
     // Throws 22023 if a column is missing that is required, or that another seems to be meant as.
-    explicit ImportColumns(Oid relation);
+    explicit ImportColumns(Oid relation, ImportKind kind = ImportKind::Taggings);
 
     [[nodiscard]] const std::string& query() const { return query_; }
     [[nodiscard]] const std::vector<std::string>& ignored() const { return ignored_; }
@@ -46,6 +53,7 @@ class ImportColumns {
     [[nodiscard]] std::optional<std::string_view> text(ImportColumn column) const {
         return as<std::string_view>(column);
     }
+    [[nodiscard]] std::string_view required(ImportColumn column) const;
     [[nodiscard]] std::optional<std::string_view> unless_blank(ImportColumn column) const;
     [[nodiscard]] std::optional<Microseconds> time(ImportColumn column) const;
 
@@ -75,9 +83,11 @@ class ImportColumns {
                            : std::nullopt;
     }
 
+    [[nodiscard]] bool reads(size_t number) const;
     static Datum parse(ImportColumn column, std::string_view text);
     void check_absent_columns(const std::string& relation) const;
 
+    ImportKind kind_;
     std::array<Place, kImportColumns> places_;
     std::string query_;
     std::vector<std::string> ignored_;

@@ -10,13 +10,16 @@ void ImportPlan::note(ImportRow& row) {
         row.spelling_number = spellings_.intern(row.spelling).number;
         uses_.resize(spellings_.size());
         Use& use = uses_[row.spelling_number];
-        if (!use.is_valid) {
+        if (use.rows == 0) {
             slug_of(tag_in(row.spelling));
             if (const auto name = name_in(row.spelling)) {
                 slug_of(*name);
             }
-            use.is_valid = true;
+            if (const std::string_view typed = typed_in(row.spelling); typed != tag_in(row.spelling)) {
+                slug_of(typed);
+            }
         }
+        ++use.rows;
         if (row.arrival() < use.first) {
             use.first = row.arrival();
             use.first_actor = row.actor;

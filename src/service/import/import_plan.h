@@ -14,7 +14,7 @@ class ImportPlan {
         std::optional<std::string> first_actor;
         Arrival first_hiding;
         TagState state = TagState::Visible;  // as that row has it
-        bool is_valid = false;
+        int64_t rows = 0;                    // none if a name is bad
     };
 
     explicit ImportPlan(std::string tenant) : tenant_(std::move(tenant)) {}

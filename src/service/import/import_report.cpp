@@ -8,6 +8,7 @@ namespace tagging {
 namespace {
 
 constexpr size_t kMaxListed = 100;
+constexpr size_t kMaxListedOfVocabulary = 100000;  // a curator goes through them all
 constexpr int64_t kRowsPerStep = 100000;
 
 std::string describe(std::optional<std::string_view> value) {
@@ -40,8 +41,14 @@ Error error_about(const RowLabel& row, const Error& error) {
     return named;
 }
 
+ImportReport::ImportReport(bool skip_errors, ImportKind kind)
+    : skip_errors_(skip_errors),
+      kind_(kind),
+      max_listed_(kind == ImportKind::Vocabulary ? kMaxListedOfVocabulary : kMaxListed),
+      folded_(kMaxListed) {}
+
 void ImportReport::reject(const RowLabel& row, const Error& error) {
-    if (!is_fault_of_input(error)) {
+    if (!is_fault_of_row(error)) {
         throw Error(error);
     }
     if (!skip_errors_) {
@@ -52,16 +59,17 @@ void ImportReport::reject(const RowLabel& row, const Error& error) {
         return;
     }
     ++skipped_count_;
-    if (skipped_.size() < kMaxListed || row.number < skipped_.rbegin()->first) {
-        skipped_[row.number]
-            .add("row", row.number)
-            .add("tenant", shortened(row.tenant))
-            .add("item", shortened(row.item))
-            .add("tag", shortened(row.tag))
-            .add("sqlstate", error.state)
-            .add("error", error.message);
+    if (skipped_.size() < max_listed_ || row.number < skipped_.rbegin()->first) {
+        JsonObject& listed = skipped_[row.number];
+        listed.add("row", row.number).add("tenant", shortened(row.tenant)).add("tag", shortened(row.tag));
+        listed.add("sqlstate", error.state).add("error", error.message);
+        if (kind_ == ImportKind::Vocabulary) {
+            listed.add("synonym_of", shortened(row.synonym_of)).add("detail", error.detail);
+        } else {
+            listed.add("item", shortened(row.item));
+        }
     }
-    if (skipped_.size() > kMaxListed) {
+    if (skipped_.size() > max_listed_) {
         skipped_.erase(std::prev(skipped_.end()));
     }
 }
@@ -100,11 +108,9 @@ void ImportReport::note_written(int64_t changed, int64_t unchanged) {
     note_progress(imported_ + unchanged_, "written", read_ - skipped_count_);
 }
 
-void ImportReport::note_folded(std::string_view tenant, std::string_view tag,
-                               std::vector<std::string_view> spellings) {
-    if (folded_count_++ < static_cast<int64_t>(kMaxListed)) {
-        spellings.resize(std::min(spellings.size(), kMaxListed));
-        folded_.push_back(JsonObject().add("tenant", tenant).add("tag", tag).add("spellings", spellings));
+void ImportReport::note_pinned(std::string_view tenant, const TagHead& tag) {
+    if (pinned_.size() < max_listed_) {
+        pinned_.push_back(JsonObject().add("tenant", tenant).add("tag", tag.slug).add("name", tag.name));
     }
 }
 
@@ -141,15 +147,17 @@ ImportResult ImportReport::result() const {
     for (const auto& [number, row] : skipped_) {
         skipped.push_back(row);
     }
-    return {imported_, skipped_count_,
-            JsonObject()
-                .add("unchanged", unchanged_)
-                .add("skipped", skipped)
-                .add("needs", needs)
-                .add("folded", folded_)
-                .add("folded_tags", folded_count_)
-                .add("ignored_columns", ignored_)
-                .text()};
+    JsonObject report;
+    report.add("unchanged", unchanged_)
+        .add("skipped", skipped)
+        .add("needs", needs)
+        .add("ignored_columns", ignored_);
+    if (kind_ == ImportKind::Vocabulary) {
+        report.add("pinned", pinned_);
+    } else {
+        report.add("folded", folded_.riskiest()).add("folded_tags", folded_.count());
+    }
+    return {imported_, skipped_count_, report.text()};
 }
 
 }  // namespace tagging

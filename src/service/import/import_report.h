@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/base/json.h"
+#include "service/import/folded_tags.h"
 #include "service/import/import.h"
 #include "service/import/import_row.h"
 
@@ -15,6 +16,7 @@ struct RowLabel {
     std::optional<std::string_view> tenant;
     std::optional<std::string_view> item;
     std::optional<std::string_view> tag;
+    std::optional<std::string_view> synonym_of = {};
 };
 
 RowLabel label_of(std::string_view tenant, std::string_view item, const ImportRow& row);
@@ -27,9 +29,14 @@ inline bool is_past_limit(const Error& error) {
     return error.state == sqlstate::kTooLong || error.state == sqlstate::kPastLimit;
 }
 
+// In a vocabulary, a row can also want a name that is taken.
+inline bool is_fault_of_row(const Error& error) {
+    return is_fault_of_input(error) || error.state == sqlstate::kTaken;
+}
+
 class ImportReport {
   public:
-    explicit ImportReport(bool skip_errors) : skip_errors_(skip_errors) {}
+    explicit ImportReport(bool skip_errors, ImportKind kind = ImportKind::Taggings);
 
     // Notes the row as skipped, or fails the import. Throws an error that the row is not to blame for.
     void reject(const RowLabel& row, const Error& error);
@@ -40,7 +47,10 @@ class ImportReport {
 
     void note_need(std::string_view setting, int32_t value, int32_t highest_allowed);
     void note_ignored(const std::vector<std::string>& columns);
-    void note_folded(std::string_view tenant, std::string_view tag, std::vector<std::string_view> spellings);
+    void note_folded(std::string_view tenant, std::string_view tag, const RowsBySpelling& spellings) {
+        folded_.add(tenant, tag, spellings);
+    }
+    void note_pinned(std::string_view tenant, const TagHead& tag);
 
     // Returns the row's number.
     int64_t note_read();
@@ -58,14 +68,16 @@ class ImportReport {
     };
 
     bool skip_errors_;
+    ImportKind kind_;
+    size_t max_listed_;
     std::optional<Error> failure_;
     int64_t read_ = 0;
     int64_t imported_ = 0;
     int64_t unchanged_ = 0;
     int64_t skipped_count_ = 0;
     std::map<int64_t, JsonObject> skipped_;
-    int64_t folded_count_ = 0;
-    std::vector<JsonObject> folded_;
+    FoldedTags folded_;
+    std::vector<JsonObject> pinned_;
     std::vector<std::string> ignored_;
     std::map<std::string_view, Need> needs_;
     int64_t last_step_ = 0;

@@ -23,7 +23,7 @@ struct ImportRow {
     int64_t number = 0;  // from 1, in the order read
     Microseconds added_at = 0;
     std::optional<Microseconds> item_created_at;
-    std::string_view spelling;     // the tag as given and, after a NUL, its name; empty for no tag
+    std::string_view spelling;     // tag, or tag, name and spelling between NULs; empty for no tag
     uint32_t spelling_number = 0;  // in its ImportPlan
     std::string_view fields;       // JSON; empty for none
     Placement placement;
@@ -46,8 +46,14 @@ inline std::string_view tag_in(std::string_view spelling) {
 
 inline std::optional<std::string_view> name_in(std::string_view spelling) {
     const size_t end_of_tag = spelling.find('\0');
-    return end_of_tag != std::string_view::npos ? std::optional(spelling.substr(end_of_tag + 1))
-                                                : std::nullopt;
+    const std::string_view name =
+        end_of_tag != std::string_view::npos ? tag_in(spelling.substr(end_of_tag + 1)) : "";
+    return name.empty() ? std::nullopt : std::optional(name);
+}
+
+// The column `spelling`, or else `tag`.
+inline std::string_view typed_in(std::string_view spelling) {
+    return spelling.ends_with('\0') ? tag_in(spelling) : spelling.substr(spelling.rfind('\0') + 1);
 }
 
 // The texts of an item and its rows are views of what they were unpacked from.

@@ -19,24 +19,19 @@ constexpr char kMaxRowsOfRun = 100;
 constexpr std::array<std::string_view, 5> kGivenStateNames = {"active", "suggested", "rejected", "hidden",
                                                               "pending"};
 
-std::string_view required(std::optional<std::string_view> value, std::string_view name) {
-    if (!value) {
-        throw Error(sqlstate::kNullArgument, concat(name, " must not be null"));
-    }
-    return *value;
-}
-
-// `spelling` is room for a tag with its name.
+// `spelling` is room for the parts of ImportRow::spelling.
 void read_tagging(const ImportColumns& columns, ImportRow& row, std::string& spelling) {
     const std::optional<std::string_view> name = columns.unless_blank(ImportColumn::Name);
-    for (const std::string_view typed : {row.spelling, name.value_or("")}) {
+    const std::optional<std::string_view> typed_as = columns.unless_blank(ImportColumn::Spelling);
+    for (const std::string_view typed : {row.spelling, name.value_or(""), typed_as.value_or("")}) {
         // Other faults of a name are found once for each spelling, after the sort.
         if (typed.size() > kMaxTypedNameBytes) {
             slug_of(typed);
         }
     }
-    if (name) {
-        row.spelling = spelling.assign(row.spelling).append(1, '\0').append(*name);
+    if (name || typed_as) {
+        spelling.assign(row.spelling).append(1, '\0').append(name.value_or(""));
+        row.spelling = spelling.append(1, '\0').append(typed_as.value_or(""));
     }
     if (const auto source = columns.unless_blank(ImportColumn::Source)) {
         row.source = parse_word<Source>(*source, kSourceNames, "source");
@@ -90,16 +85,19 @@ ImportSource::ImportSource(Oid relation, ImportReport& report) {
     pg::select_rows(columns.query(), [&](std::span<const NullableDatum> values) {
         const int64_t number = report.note_read();
         columns.set_row(values);
-        const std::optional<std::string_view> tenant = columns.text(ImportColumn::Tenant);
-        const std::optional<std::string_view> item = columns.text(ImportColumn::Item);
+        const auto label = [&] {
+            return RowLabel{number, columns.text(ImportColumn::Tenant), columns.text(ImportColumn::Item),
+                            columns.text(ImportColumn::Tag)};
+        };
         try {
             ImportRow row = read_row(columns, now, spelling);
             row.number = number;
-            add(check_tenant(required(tenant, "tenant")), check_item_key(required(item, "item")), row);
+            add(check_tenant(columns.required(ImportColumn::Tenant)),
+                check_item_key(columns.required(ImportColumn::Item)), row);
         } catch (const WrongDateStyle& error) {
-            throw error_about({number, tenant, item, columns.text(ImportColumn::Tag)}, error);
+            throw error_about(label(), error);
         } catch (const Error& error) {
-            report.reject({number, tenant, item, columns.text(ImportColumn::Tag)}, error);
+            report.reject(label(), error);
         }
     });
     end_run();

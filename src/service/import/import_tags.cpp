@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/base/sorting.h"
 #include "core/names/name.h"
 #include "pg/parse.h"
 
@@ -17,15 +16,23 @@ TypedName name_to_create(std::string_view spelling) {
     return name && slug_of(*name) == tag.slug ? TypedName(*name) : tag;
 }
 
+// Beside its tag's name and no spelling, `tag` is only the key that the view taggings gives.
+std::optional<std::string> spelling_of_rows(const TagHead& root, std::string_view spelling) {
+    if (spelling.ends_with('\0') && name_in(spelling) == root.name) {
+        return std::nullopt;
+    }
+    return spelling_to_store(root, trim_name(typed_in(spelling)));
+}
+
 }  // namespace
 
 ImportTags::ImportTags(Writer& writer, ImportPlan& plan)
-    : writer_(writer), plan_(plan), roots_(plan.uses().size()) {
+    : writer_(writer), plan_(plan), roots_(plan.uses().size()), stored_spellings_(roots_.size()) {
     // The first use of an identity names its tag, and tags are locked in the order of their identities.
     std::vector<std::tuple<std::string, Arrival, uint32_t>> order;
     for (uint32_t spelling = 0; spelling < roots_.size(); ++spelling) {
         pg::check_for_interrupts();
-        if (const ImportPlan::Use& use = plan.uses()[spelling]; use.is_valid) {
+        if (const ImportPlan::Use& use = plan.uses()[spelling]; use.rows > 0) {
             order.emplace_back(identity_of(slug_of(tag_in(plan.spellings()[spelling]))), use.first, spelling);
         }
     }
@@ -156,6 +163,11 @@ void ImportTags::create_drafts() {
     // Only now, since a new name makes the writer forget its tags.
     std::ranges::transform(ids, roots_.begin(),
                            [&](TagId id) { return id != 0 ? &writer_.vocabulary().tag(id) : nullptr; });
+    for (uint32_t spelling = 0; spelling < roots_.size(); ++spelling) {
+        if (roots_[spelling] != nullptr) {
+            stored_spellings_[spelling] = spelling_of_rows(*roots_[spelling], plan_.spellings()[spelling]);
+        }
+    }
 }
 
 // A tag whose name has another identity than its slug, as upsert_tag can make, is reached by both.
@@ -178,21 +190,22 @@ void ImportTags::pin_names(const std::vector<std::pair<uint32_t, TagId>>& named)
 }
 
 void ImportTags::report_folded(ImportReport& report) {
-    std::vector<std::pair<TagId, std::string_view>> uses;
+    std::vector<std::pair<TagId, uint32_t>> uses;
     for (uint32_t spelling = 0; spelling < roots_.size(); ++spelling) {
         if (roots_[spelling] != nullptr) {
-            uses.emplace_back(roots_[spelling]->id, trim_name(tag_in(plan_.spellings()[spelling])));
+            uses.emplace_back(roots_[spelling]->id, spelling);
         }
     }
-    sort_unique(uses);
-    std::vector<std::string_view> of_root;
-    for (auto next = uses.begin(); next != uses.end(); of_root.clear()) {
-        const TagId root = next->first;
-        for (; next != uses.end() && next->first == root; ++next) {
-            of_root.push_back(next->second);
+    std::ranges::sort(uses);
+    for (auto next = uses.begin(); next != uses.end();) {
+        pg::check_for_interrupts();
+        const TagHead& root = *roots_[next->second];
+        RowsBySpelling rows;
+        for (; next != uses.end() && next->first == root.id; ++next) {
+            rows[trim_name(tag_in(plan_.spellings()[next->second]))] += plan_.uses()[next->second].rows;
         }
-        if (of_root.size() > 1) {
-            report.note_folded(plan_.tenant(), writer_.vocabulary().tag(root).slug, of_root);
+        if (rows.size() > 1) {
+            report.note_folded(plan_.tenant(), root.slug, rows);
         }
     }
 }
@@ -211,7 +224,9 @@ void ImportTags::apply(const ImportRow& row, ItemEdit& edit) {
                         "The row would show to everyone, though its state says otherwise.",
                         "Hide the tag with tagging.hide_tag, or import the row as active.");
         }
-        edit.add(*root, row.tagging(writer_), Repeat::SameActor);
+        Tagging tagging = row.tagging(writer_);
+        tagging.spelling = stored_spellings_[row.spelling_number];
+        edit.add(*root, std::move(tagging), Repeat::SameActor);
     }
     edit.place(row.placement);
     set_values(edit, values);

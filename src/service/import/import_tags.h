@@ -38,9 +38,10 @@ class ImportTags {
 
     Writer& writer_;
     ImportPlan& plan_;
-    std::deque<Draft> drafts_;            // in the order of their identities
-    std::vector<const TagHead*> roots_;   // by spelling; null for one that is refused
-    std::map<uint32_t, Error> refusals_;  // by spelling
+    std::deque<Draft> drafts_;                                  // in the order of their identities
+    std::vector<const TagHead*> roots_;                         // by spelling; null for one that is refused
+    std::vector<std::optional<std::string>> stored_spellings_;  // by spelling, once the tags exist
+    std::map<uint32_t, Error> refusals_;                        // by spelling
 
     pg::Scratch scratch_;
     std::string last_json_;

@@ -16,8 +16,8 @@ namespace {
 // Takes from a root the taggings that were typed with one identity, but not as its name.
 class Split {
   public:
-    Split(Writer& writer, TagHead source, const TypedName& name, Actor actor)
-        : writer_(writer), source_(std::move(source)), name_(name), actor_(actor) {
+    Split(Writer& writer, TagHead source, std::string_view identity, Actor actor)
+        : writer_(writer), source_(std::move(source)), actor_(actor) {
         const std::vector<TagId> members = writer.vocabulary().members_of(source_.id);
         for (const ItemNumber item :
              find_items(writer, [&](Reader& reader) { return items_with_taggings_of(reader, members); })) {
@@ -29,14 +29,14 @@ class Split {
             }
         }
         std::erase_if(items_by_spelling_,
-                      [&](const auto& use) { return TypedName(use.first).identity != name.identity; });
+                      [&](const auto& use) { return TypedName(use.first).identity != identity; });
     }
 
     // Gives the name a new tag.
-    int64_t part_name(const std::optional<std::string>& slug) {
-        const bool is_free = writer_.vocabulary().find(name_.slug) == nullptr;
-        const std::string chosen = slug ? *slug : is_free ? name_.slug : spare_slug(writer_, name_.slug);
-        return move_to_new(create_with_slug(writer_, name_, chosen, draft()));
+    int64_t part_name(const TypedName& name, const std::optional<std::string>& slug) {
+        const bool is_free = writer_.vocabulary().find(name.slug) == nullptr;
+        const std::string chosen = slug ? *slug : is_free ? name.slug : spare_slug(writer_, name.slug);
+        return move_to_new(create_with_slug(writer_, name, chosen, draft()));
     }
 
     // For a name that has given up its identity. The most used of the other spellings gets a new tag.
@@ -59,7 +59,7 @@ class Split {
 
     int64_t move_to(const TagHead& target) {
         std::erase_if(items_by_spelling_, [&](const auto& use) {
-            return writer_.vocabulary().find_id(name_.identity, use.first) != target.id;
+            return writer_.vocabulary().find_id(TypedName(use.first).identity, use.first) != target.id;
         });
         std::vector<ItemNumber> items;
         for (const auto& [spelling, its_items] : items_by_spelling_) {
@@ -96,7 +96,6 @@ class Split {
 
     Writer& writer_;
     TagHead source_;  // as it was before
-    const TypedName& name_;
     Actor actor_;
     std::map<std::string, std::vector<ItemNumber>, std::less<>> items_by_spelling_;
 };
@@ -104,11 +103,17 @@ class Split {
 // The taggings that remember no spelling stay with the name that they were shown under.
 int64_t split_own_name(Writer& writer, Tag& root, const TypedName& name,
                        const std::optional<std::string>& slug, Actor actor) {
-    if (slug && identity_of(*slug) == name.identity) {
+    // It is not the name's identity only for a name such as `A-` that 0.1.0 stored.
+    const std::string identity = identity_of(root.slug);
+    if (slug && identity_of(*slug) == identity) {
         fail_on_slug_of_same_identity(writer, *slug, root);
     }
-    Split split(writer, root, name, actor);
-    change_slug(writer, root, slug ? *slug : spare_slug(writer, name.slug), actor);
+    Split split(writer, root, identity, actor);
+    change_slug(writer, root,
+                slug                        ? *slug
+                : identity != name.identity ? name.slug
+                                            : spare_slug(writer, name.slug),
+                actor);
     return split.part_others();
 }
 
@@ -117,7 +122,9 @@ int64_t complete_split(Writer& writer, Tag& root, const TypedName& name,
                        const std::optional<std::string>& slug, Actor actor) {
     change_slug(writer, root, slug.value_or(root.slug), actor);
     const TagHead* source = writer.vocabulary().find(name.identity, "");
-    return source != nullptr && source->id != root.id ? Split(writer, *source, name, actor).move_to(root) : 0;
+    return source != nullptr && source->id != root.id
+               ? Split(writer, *source, name.identity, actor).move_to(root)
+               : 0;
 }
 
 void free_spelling(Writer& writer, const Tag& root, const Name& row, const TypedName& name, Actor actor) {
@@ -150,7 +157,7 @@ int64_t split_tag(std::string_view tenant, std::string_view spelling,
         if (is_spelled_as(writer, row, name)) {
             free_spelling(writer, root, row, name, actor);
         }
-        changed = Split(writer, root, name, actor).part_name(slug);
+        changed = Split(writer, root, name.identity, actor).part_name(name, slug);
     });
     return changed;
 }

@@ -33,6 +33,13 @@ class TagTable : TenantTable {
     std::vector<Name> names_that_gained_minus(std::string_view identity) {
         return rows_that_gained_minus<Name>(store_, own(), identity);
     }
+    // In the order of their pins.
+    std::vector<Name> names_with(std::string_view identity) {
+        std::vector<Name> names = store_.all<Name>(own().is(identity));
+        std::ranges::move(names_that_gained_minus(identity), std::back_inserter(names));
+        std::ranges::sort(names, {}, &Name::pin);
+        return names;
+    }
     std::vector<Name> names_of(TagId tag) { return store_.all<Name>(own(Name::kByTag).is(tag)); }
     // In the order of their identities, until `visit` returns false.
     void for_each_name_from(std::string_view identity, auto visit) {

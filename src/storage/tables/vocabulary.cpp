@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "storage/tables/final_minus.h"
+#include "storage/tables/tags.h"
 
 namespace tagging {
 namespace {
@@ -41,7 +41,7 @@ void VocabularyTables::for_each_name(Match match, std::string_view identity, con
 }
 
 std::vector<Name> VocabularyTables::names_with(std::string_view identity) {
-    return store_.all<Name>(pg::Where().is(tenant_, identity));
+    return TagTable(store_, tenant_).names_with(identity);
 }
 
 TagPairs VocabularyTables::merge_targets() {

@@ -45,7 +45,8 @@ CREATE TABLE oracle.applications (
     actor text,
     position bigint NOT NULL DEFAULT nextval('oracle.clock'),
     added_from timestamptz NOT NULL DEFAULT now(),
-    added_until timestamptz NOT NULL DEFAULT clock_timestamp()
+    added_until timestamptz NOT NULL DEFAULT clock_timestamp(),
+    spelling text
 );
 CREATE INDEX ON oracle.applications (item);
 CREATE INDEX ON oracle.applications (tag_id);
@@ -61,6 +62,9 @@ RETURN replace(oracle.slug(name), '-', '');
 CREATE FUNCTION oracle.has_prefix(slug text, prefix text) RETURNS boolean IMMUTABLE
 RETURN slug ~ ('^' || regexp_replace(oracle.identity(prefix), '(.)', '-?\1', 'g')
                || CASE WHEN oracle.slug(prefix) LIKE '%-' THEN '-' ELSE '' END);
+
+CREATE FUNCTION oracle.remembered(typed text, tag oracle.tags) RETURNS text IMMUTABLE
+RETURN CASE WHEN lower(trim(typed)) NOT IN (lower(tag.name), tag.slug) THEN typed END;
 
 CREATE FUNCTION oracle.find(tenant text, name text) RETURNS bigint STABLE
 RETURN (SELECT tag_id FROM oracle.names n WHERE n.tenant = find.tenant AND n.identity = oracle.identity(name));

@@ -13,8 +13,10 @@ BEGIN
     ON CONFLICT DO NOTHING;
 
     INSERT INTO oracle.applications
-    SELECT r.tenant, r.item, n.tag_id, 'user', r.added_by, start + min(r.position), min(r.added_at), min(r.added_at)
+    SELECT r.tenant, r.item, n.tag_id, 'user', r.added_by, start + min(r.position), min(r.added_at), min(r.added_at),
+           (array_agg(oracle.remembered(r.tag, t) ORDER BY r.position))[1]
     FROM incoming r JOIN oracle.names n ON (n.tenant, n.identity) = (r.tenant, oracle.identity(r.tag))
+    JOIN oracle.tags t ON t.id = n.tag_id
     WHERE NOT EXISTS (SELECT FROM oracle.applications a
                       WHERE (a.item, a.tag_id, a.source) = (r.item, n.tag_id, 'user')
                         AND a.actor IS NOT DISTINCT FROM r.added_by)

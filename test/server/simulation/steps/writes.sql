@@ -8,13 +8,14 @@ $$;
 CREATE FUNCTION oracle.add_tags(tenant text, item text, names text[], source text, actor text)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    name text;
+    typed text;
     tag bigint;
 BEGIN
-    FOREACH name IN ARRAY names LOOP
-        tag := oracle.find_or_create(tenant, name);
-        INSERT INTO oracle.applications (tenant, item, tag_id, source, actor)
-        SELECT tenant, item, tag, source, actor
+    FOREACH typed IN ARRAY names LOOP
+        tag := oracle.find_or_create(tenant, typed);
+        INSERT INTO oracle.applications (tenant, item, tag_id, source, actor, spelling)
+        SELECT tenant, item, tag, source, actor,
+               (SELECT oracle.remembered(typed, t) FROM oracle.tags t WHERE id = tag)
         WHERE NOT EXISTS (SELECT FROM oracle.applications a
                           WHERE (a.item, a.tag_id, a.source) = ($2, tag, $4) AND a.actor IS NOT DISTINCT FROM $5);
     END LOOP;
