@@ -9,7 +9,12 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
         tagging_internal.synonym_rows,
         tagging_internal.tag_rows,
         tagging_internal.tagging_rows,
-        tagging_internal.tenant_rows}'),
+        tagging_internal.tenant_rows,
+        tagging_internal.tracked_table_rows}'),
+
+    -- A new partition gets a copy of a table's row trigger, and a restore creates all the triggers.
+    ('public', '{EXECUTE}', 'function', '{tagging_internal.follow_table}'),
+    ('pg_database_owner', '{EXECUTE}', 'function', '{tagging_internal.tracked_columns}'),
 
     -- Whoever runs pg_dump must be able to read the tables.
     ('pg_database_owner', '{USAGE}', 'schema', '{tagging_internal}'),

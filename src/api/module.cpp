@@ -1,4 +1,6 @@
 // What the server looks for when it loads the library.
+#include "service/tracking/row_triggers.h"
+#include "service/tracking/schema_changes.h"
 #include "storage/cache/cache.h"
 #include "storage/index/compaction.h"
 #include "storage/tenants/tenants.h"
@@ -17,9 +19,11 @@ namespace {
 void on_transaction_event(XactEvent event, void* /*unused*/) {
     switch (event) {
         case XACT_EVENT_PRE_COMMIT:
+            pg::enter([] { require_changes_written(TopSubTransactionId); });
             pg::enter(compact_before_commit);
             break;
         case XACT_EVENT_PRE_PREPARE:
+            pg::enter([] { require_changes_written(TopSubTransactionId); });
             pg::enter(compact_before_prepare);
             break;
         case XACT_EVENT_ABORT:
@@ -29,6 +33,8 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
             }
             [[fallthrough]];
         case XACT_EVENT_COMMIT:
+            forget_unwritten_changes(TopSubTransactionId);
+            forget_commands();
             forget_log_writers();
             forget_tenant_locks();
             pg::return_free_memory();
@@ -38,8 +44,13 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
     }
 }
 
-void on_subtransaction_event(SubXactEvent event, SubTransactionId /*unused*/, SubTransactionId /*unused*/,
+void on_subtransaction_event(SubXactEvent event, SubTransactionId ending, SubTransactionId /*unused*/,
                              void* /*unused*/) {
+    if (event == SUBXACT_EVENT_PRE_COMMIT_SUB) {
+        pg::enter([&] { require_changes_written(ending); });
+    } else if (event == SUBXACT_EVENT_ABORT_SUB) {
+        forget_unwritten_changes(ending);
+    }
     if (event == SUBXACT_EVENT_ABORT_SUB && TransactionIdIsValid(GetCurrentTransactionIdIfAny())) {
         forget_own_changes_in_caches();
         give_up_reserved_positions();

@@ -2,6 +2,7 @@
 #include "service/upkeep/upkeep.h"
 
 #include "api/arguments.h"
+#include "service/tracking/disagreements.h"
 #include "storage/tenants/tenant_rows.h"
 
 namespace tagging {
@@ -34,7 +35,9 @@ TAGGING_FUNCTION(fold_log) {
 TAGGING_FUNCTION(verify) {
     const auto only = ServiceArguments(fcinfo).optional_tenant();
     pg::Rows rows(fcinfo);
-    verify(only, [&](const auto& tenant, const std::string& problem) { rows.add(tenant, problem); });
+    const auto report = [&](const auto& tenant, const std::string& problem) { rows.add(tenant, problem); };
+    verify(only, report);
+    find_disagreements(only, report);
     return rows.finish();
 }
 

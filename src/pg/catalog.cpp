@@ -11,6 +11,7 @@ extern "C" {
 #include <access/table.h>
 #include <catalog/namespace.h>
 #include <catalog/pg_extension.h>
+#include <catalog/pg_proc.h>
 #include <utils/builtins.h>
 #include <utils/fmgroids.h>
 #include <utils/inval.h>
@@ -22,20 +23,7 @@ extern "C" {
 namespace tagging::pg {
 namespace {
 
-// Goes up whenever a relation or a function changes. What was found at a lower count must be found again.
 uint64_t catalog_changes = 0;
-
-uint64_t count_catalog_changes() {
-    if (catalog_changes == 0) {
-        call([] {
-            CacheRegisterRelcacheCallback([](Datum, Oid) { ++catalog_changes; }, 0);
-            CacheRegisterSyscacheCallback(
-                PROCOID, [](Datum, int, uint32) { ++catalog_changes; }, 0);
-        });
-        catalog_changes = 1;
-    }
-    return catalog_changes;
-}
 
 // Empty if the extension is not there.
 std::string_view installed_version() {
@@ -59,6 +47,18 @@ std::string_view installed_version() {
 
 }  // namespace
 
+uint64_t count_catalog_changes() {
+    if (catalog_changes == 0) {
+        call([] {
+            CacheRegisterRelcacheCallback([](Datum, Oid) { ++catalog_changes; }, 0);
+            CacheRegisterSyscacheCallback(
+                PROCOID, [](Datum, int, uint32) { ++catalog_changes; }, 0);
+        });
+        catalog_changes = 1;
+    }
+    return catalog_changes;
+}
+
 void require_matching_version() {
     static uint64_t checked_at = 0;
     const uint64_t now = count_catalog_changes();
@@ -80,6 +80,19 @@ void require_matching_version() {
 
 Oid internal_relation(const char* name) {
     return call([&] { return get_relname_relid(name, get_namespace_oid(kInternalSchema, true)); });
+}
+
+Oid internal_function(const std::string& name, std::span<const Oid> arguments) {
+    const Oid function = call([&] {
+        return GetSysCacheOid3(
+            PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name.c_str()),
+            PointerGetDatum(buildoidvector(arguments.data(), static_cast<int>(arguments.size()))),
+            ObjectIdGetDatum(get_namespace_oid(kInternalSchema, false)));
+    });
+    if (!OidIsValid(function)) {
+        throw Error(sqlstate::kNotReady, concat("function ", in_quotes(name), " is missing"));
+    }
+    return function;
 }
 
 // The name can pass to another relation while we wait for the lock.

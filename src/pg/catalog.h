@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "pg/bridge.h"
 
@@ -17,11 +18,17 @@ namespace tagging::pg {
 inline constexpr std::string_view kLibraryVersion = "0.2.0";
 inline constexpr const char* kInternalSchema = "tagging_internal";
 
+// Goes up whenever a relation or a function changes. What was found at a lower count must be found again.
+uint64_t count_catalog_changes();
+
 // Throws 55000, with a hint, unless the database has this library's version of the extension.
 void require_matching_version();
 
 // InvalidOid if the extension has no such table, index or sequence in this database.
 Oid internal_relation(const char* name);
+
+// Found without the right to use its schema. Throws 55000 if it is missing.
+Oid internal_function(const std::string& name, std::span<const Oid> arguments = {});
 
 // A table or an index of ours, by name.
 class NamedRelation {

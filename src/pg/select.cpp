@@ -72,6 +72,10 @@ std::string quoted_identifier(const std::string& name) {
     return call([&] { return quote_identifier(name.c_str()); });
 }
 
+std::string name_of_type(Oid type) {
+    return call([&] { return format_type_be(type); });
+}
+
 bool is_text_type(Oid type) {
     return call([&] { return TypeCategory(type) == TYPCATEGORY_STRING; });
 }

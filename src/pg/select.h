@@ -17,6 +17,7 @@ std::vector<Column> columns_of(Oid relation);
 std::string qualified_name_of(Oid relation);
 
 std::string quoted_identifier(const std::string& name);
+std::string name_of_type(Oid type);
 bool is_text_type(Oid type);
 bool is_number_type(Oid type);
 bool is_collection_type(Oid type);  // an array, JSON or a tagset

@@ -38,6 +38,8 @@ VALUES = {
     "character varying[]": ["'{java}'", *ARRAYS],
     "anyarray": ["'{java}'::text[]", *(f"{array}::text[]" for array in ARRAYS), "'{1,2}'::integer[]",
                  "ARRAY[point(1, 2)]", "'{a}'::name[]", "'{a}'::tagging.tag[]", "NULL::text[]"],
+    "name": ["'item'", "'restricted'"],
+    "name[]": ["'{item}'", "'{}'", "'{NULL}'", "'{{item,tag},{tag,item}}'"],
     "boolean": ["false", "true"],
     "integer": ["1", "0", "-1", "2147483647", "-2147483648"],
     "bigint": ["1", "0", "-1", "4294967297", "9223372036854775807", "-9223372036854775808"],

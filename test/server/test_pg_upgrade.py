@@ -21,12 +21,17 @@ POSTS = """
     FROM generate_series(1, 2000) n;
     CREATE INDEX ON posts USING gin (tags tagging.tagset_ops (pairs = true));
     CREATE INDEX ON posts USING gin (tags tagging.tagset_ops (common = 'Node.js, Straße'));
-    CREATE INDEX ON posts (tag)"""
+    CREATE INDEX ON posts (tag);
+    CREATE TABLE notes (gone integer, id integer PRIMARY KEY, labels text[]);
+    ALTER TABLE notes DROP gone;
+    INSERT INTO notes VALUES (1, '{a}');
+    SELECT tagging.track('notes', 'elsewhere', tags_column => 'labels')"""
 
 UNCHANGED = [
     "SELECT p::text FROM posts p ORDER BY n",
     "SELECT * FROM tagging.list_access()",
     "SELECT * FROM tagging.consumers",
+    "SELECT t::text FROM tagging.tracked_tables t",
     """SELECT t::text COLLATE "C" FROM tagging.taggings t WHERE tenant <> 'elsewhere' ORDER BY 1""",
     "SELECT e::text FROM tagging.read_events(0, max_rows => NULL) e WHERE tenant <> 'elsewhere'",
     "SELECT e::text FROM tagging.read_events(consumer => 'indexer', max_rows => 20) e",
@@ -101,6 +106,8 @@ def test_pg_upgrade(make_cluster, new_cluster):
     assert db.column("SELECT n FROM posts WHERE tags @> 'STRASSE, 機械学習, topic 7' ORDER BY n") == [*range(7, 2001, 50)]
     assert db.column("SELECT n FROM posts WHERE tag = 'CAFÉ 7'") == [7]
     assert db.call("read_events", latest, columns="kind, item") == [("tag_added", "post:2")]
+    db.execute("UPDATE notes SET labels = '{b}'")
+    assert db.call("search", "elsewhere", "b", columns="item") == [("notes:1",)]
     assert_rights_hold(database)
 
     session = Session(database, TENANTS, f"{SEED} after")

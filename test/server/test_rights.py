@@ -33,6 +33,7 @@ ON_A_TENANT = {
         "unarchive_tag": "'t', 'a'", "delete_tag": "'t', 'a'", "merge_tags": "'t', 'a', 'b'", "undo_merge": "'t', 1",
         "define_field": "'t', 'score', 'bigint'", "drop_field": "'t', 'score'",
         "split_tag": "'t', 'a!'", "import_vocabulary": "'incoming'",
+        "track": "'owned', 't', 'row'", "untrack": "'owned'",
         "merge_candidates": "'t'", "delete_tenant": "'t'", "erase_moved_tenant": "'t'",
         "block_tags": "'t', '{a}'", "unblock_tags": "'t', '{a}'", "list_blocked": "'t'",
         "set_allowlist": "'t', 'i', '{a}'", "drop_allowlist": "'t', 'i'", "list_allowed": "'t'",
@@ -50,6 +51,8 @@ OPEN_TO_ALL = {"version": "", "common_tags": "'posts', 'tags'"}
 PROCEDURES = {"maintain"}
 VIEWS_BY_TENANT = {"tenants", "tags", "synonyms", "items", "taggings", "merges", "machine_feedback"}
 VIEWS = VIEWS_BY_TENANT | {"consumers"}
+# It shows an owner their own tables.
+OPEN_VIEWS = {"tracked_tables"}
 
 
 @pytest.fixture
@@ -94,7 +97,7 @@ def test_the_table_knows_every_function_and_view(db):
     assert set(routines) == PROCEDURES.union(OPEN_TO_ALL, ON_NO_TENANT, *ON_A_TENANT.values())
     views = db.rows("""SELECT relname::text, reloptions FROM pg_class
                        WHERE relnamespace = 'tagging'::regnamespace AND relkind <> 'c' """)
-    assert dict(views) == dict.fromkeys(VIEWS, ["security_barrier=true"])
+    assert dict(views) == dict.fromkeys(VIEWS | OPEN_VIEWS, ["security_barrier=true"])
 
 
 def test_every_function_and_view_against_every_level(database, db, filled, make_role, owner):
@@ -104,7 +107,9 @@ def test_every_function_and_view_against_every_level(database, db, filled, make_
             cases.append((make_role(), includes, ["t", "u"] if tenants is None else tenants))
             db.call("grant_access", cases[-1][0], level, tenants)
 
+    db.execute("CREATE TABLE owned (id integer PRIMARY KEY); SELECT tagging.track('owned', 't', 'row')")
     for role, includes, tenants in cases:
+        db.execute(f"ALTER TABLE owned OWNER TO {role}")
         connection = database.connect(user=role)
         inspects = "inspect" in includes and tenants != []
         expected = {f"SELECT * FROM tagging.{name}({arguments})": level in includes and "t" in tenants

@@ -15,18 +15,26 @@ namespace tagging {
 using SqlState = std::string_view;
 
 namespace sqlstate {
+inline constexpr SqlState kNotSupported = "0A000";
 inline constexpr SqlState kTooLong = "22001";
 inline constexpr SqlState kNullArgument = "22004";
 inline constexpr SqlState kBadArgument = "22023";
 inline constexpr SqlState kBadText = "22P02";
 inline constexpr SqlState kBadBinary = "22P03";
+inline constexpr SqlState kMissingValue = "23502";
+inline constexpr SqlState kMissingRow = "23503";
+inline constexpr SqlState kRepeatedKey = "23505";
 inline constexpr SqlState kAgainstPolicy = "23514";
+inline constexpr SqlState kHasDependents = "2BP01";
 inline constexpr SqlState kBadTrigger = "39P01";
 inline constexpr SqlState kSerializationFailure = "40001";
 inline constexpr SqlState kNoRight = "42501";
 inline constexpr SqlState kAmbiguousColumn = "42702";
+inline constexpr SqlState kMissingColumn = "42703";
 inline constexpr SqlState kMissing = "42704";
 inline constexpr SqlState kTaken = "42710";
+inline constexpr SqlState kWrongType = "42804";
+inline constexpr SqlState kWrongKind = "42809";
 inline constexpr SqlState kMissingTable = "42P01";
 inline constexpr SqlState kOutOfMemory = "53200";
 inline constexpr SqlState kRateLimit = "53400";

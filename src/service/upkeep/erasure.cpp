@@ -52,7 +52,7 @@ int64_t forget(Writer& writer, std::string_view actor, bool delete_taggings) {
             }
             had_any = true;
             tagging.actor.reset();
-            return !delete_taggings;
+            return !delete_taggings || edit.tracked().has_column_for(tagging.source);
         });
         edit.restate();
         changed += had_any ? 1 : 0;

@@ -63,7 +63,12 @@ int64_t delete_with_members(Writer& writer, const Tag& root, Actor actor) {
     const std::vector<ItemNumber> items =
         find_items(writer, [&](Reader& reader) { return items_with_taggings_of(reader, members); });
     const int64_t count = sweep_items(writer, items, actor, [&](ItemEdit& edit) {
-        edit.revise([&](Tagging& /*unused*/, const TagHead& its_root) { return its_root.id != root.id; });
+        edit.revise([&](const Tagging& tagging, const TagHead& its_root) {
+            if (its_root.id == root.id) {
+                edit.tracked().require_free(tagging.source);
+            }
+            return its_root.id != root.id;
+        });
     });
     for (Merge& merge : writer.tables().merges.in_force()) {
         if (writer.vocabulary().root_of(merge.from).id == root.id) {

@@ -120,6 +120,7 @@ bool drop_field(std::optional<std::string_view> tenant, std::string_view name) {
     check_field_name(name);
     if (tenant) {
         require_right(Right::Curate, *tenant);
+        require_untracked_field(tenant, name);
         pg::Store store(pg::Access::Read);
         if (std::ranges::count(default_fields(store), name, &Field::name) > 0) {
             throw Error(sqlstate::kBadArgument,
@@ -131,6 +132,7 @@ bool drop_field(std::optional<std::string_view> tenant, std::string_view name) {
     }
     std::vector<std::string> tenants;
     bool dropped = change_defaults([&](pg::Store& store) {
+        require_untracked_field(tenant, name);
         for_each_tenant(store, std::nullopt, [&](const Tenant& one) {
             if (one.presence != Presence::Away && own_field(one, name)) {
                 tenants.push_back(one.name);

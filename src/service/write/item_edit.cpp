@@ -38,6 +38,9 @@ ItemEdit::ItemEdit(Writer& writer, Item item, Actor actor)
     : writer_(writer), actor_(actor), item_(std::move(item)), exists_(item_.number != 0) {
     constexpr size_t kUsualTaggings = 8;
     roots_.reserve(kUsualTaggings);
+    if (!writer.speaks_for_tracked_tables()) {
+        tracked_ = TrackedItem(writer.tenant().name, item_.key);
+    }
     if (!exists_) {
         taggings_.reserve(kUsualTaggings);
     } else {
@@ -49,8 +52,18 @@ ItemEdit::ItemEdit(Writer& writer, Item item, Actor actor)
     }
 }
 
+bool ItemEdit::has_changes() const {
+    if (!before_ || !exists_) {
+        return before_.has_value() != exists_;
+    }
+    return before_->scope != item_.scope || before_->restricted != item_.restricted ||
+           before_->created_at != item_.created_at || !field_changes_.empty() ||
+           pack_taggings(taggings_) != item_.packed_taggings;
+}
+
 void ItemEdit::check(const Placement& placement) const {
     if (!exists_) {
+        tracked_.require_row();
         if (!placement.scope && writer_.tenant().uses_scopes) {
             throw Error(sqlstate::kAgainstPolicy,
                         concat("new item ", in_quotes(item_.key), " must state its scope"),
@@ -79,16 +92,26 @@ void ItemEdit::place(const Placement& placement) {
 }
 
 void ItemEdit::move_to(std::string_view scope) {
-    place(is_new() ? Placement{scope} : Placement{});
+    tracked_.require_free_of(kScopeColumn);
+    place(exists_ ? Placement{} : Placement{scope});
     item_.scope = scope;
 }
 
 void ItemEdit::set_restricted(bool restricted) {
+    tracked_.require_free_of(kRestrictedColumn);
     place({});
     item_.restricted = restricted;
 }
 
+void ItemEdit::erase() {
+    tracked_.require_no_row();
+    exists_ = false;
+}
+
 void ItemEdit::set_created_at(Microseconds time, bool in_sequence) {
+    if (!is_new()) {
+        tracked_.require_free_of(kCreatedColumn);
+    }
     if (is_new() || time != item_.created_at) {
         item_.created_at = time;
         item_.backdated = !in_sequence;
@@ -96,6 +119,7 @@ void ItemEdit::set_created_at(Microseconds time, bool in_sequence) {
 }
 
 void ItemEdit::set_field(const Field& field, std::optional<FieldValue> value) {
+    tracked_.require_free_field(field.name);
     const auto earlier =
         std::ranges::find(field_changes_, field.id, [](const auto& change) { return change.first.id; });
     if (earlier == field_changes_.end() && value != value_in(item_.packed_values, field.id)) {
@@ -136,6 +160,7 @@ void ItemEdit::check_room_for(const TagHead& root, const Tagging& tagging) const
 }
 
 Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat, std::string_view typed) {
+    tracked_.require_free(tagging.source);
     bool shown = false;
     bool rejected = false;
     bool given_by_person = false;
@@ -209,6 +234,13 @@ Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat, std::
     return root.state == TagState::Pending ? Outcome::Pending : Outcome::Added;
 }
 
+void ItemEdit::restore(const Tagging& tagging) {
+    if (std::ranges::find(taggings_, tagging.key(), &Tagging::key) == taggings_.end()) {
+        taggings_.push_back(tagging);
+        roots_.push_back(&writer_.vocabulary().root_of(tagging.tag));
+    }
+}
+
 Outcome ItemEdit::remove(const TagHead& root, bool only_own) {
     if (std::ranges::find(roots_, root.id, &TagHead::id) == roots_.end()) {
         return Outcome::Absent;
@@ -220,6 +252,7 @@ Outcome ItemEdit::remove(const TagHead& root, bool only_own) {
             tagging.standing == Standing::Rejected) {
             return true;
         }
+        tracked_.require_free(tagging.source);
         outcome = Outcome::Removed;
         // A model's tag that a person removes is kept as rejected, so that the model cannot add it again.
         tagging.standing = Standing::Rejected;

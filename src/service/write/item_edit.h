@@ -2,6 +2,7 @@
 #pragma once
 
 #include "service/access/visibility.h"
+#include "service/write/tracked_item.h"
 #include "service/write/writer.h"
 
 namespace tagging {
@@ -29,6 +30,10 @@ class ItemEdit {
     [[nodiscard]] bool is_new() const { return !before_; }
     [[nodiscard]] const std::vector<Tagging>& taggings() const { return taggings_; }
 
+    [[nodiscard]] std::string_view stored_values() const { return item_.packed_values; }
+    [[nodiscard]] const TrackedItem& tracked() const { return tracked_; }
+    [[nodiscard]] bool has_changes() const;
+
     // Throws 23514 if it contradicts the item, or states no scope for a new item in a tenant that uses them.
     void check(const Placement& placement) const;
     // Checks, and places a new item. One that is never placed is not created.
@@ -40,10 +45,12 @@ class ItemEdit {
     // The field comes from writable_field. No value unsets it.
     void set_field(const Field& field, std::optional<FieldValue> value);
     [[nodiscard]] size_t field_changes() const { return field_change_count_; }
-    void erase() { exists_ = false; }
+    void erase();
 
     // `root` replaces the tagging's tag. A new tagging remembers `typed`, a trimmed spelling, if it is given.
     Outcome add(const TagHead& root, Tagging tagging, Repeat repeat, std::string_view typed = {});
+    // For one that it had under another key. No rule or limit applies.
+    void restore(const Tagging& tagging);
     Outcome remove(const TagHead& root, bool only_own);
     [[nodiscard]] bool shows(const TagHead& root) const;
 
@@ -70,6 +77,7 @@ class ItemEdit {
 
     Writer& writer_;
     Actor actor_;
+    TrackedItem tracked_;
     std::optional<ItemHead> before_;
     Item item_;
     bool exists_;

@@ -96,6 +96,7 @@ void note_scope(Writer& writer, std::optional<std::string_view> scope) {
 
 std::vector<TagOutcome> take_off_others(ItemEdit& edit, const TagWrite& write, const Replacing& replacing,
                                         const DistinctTags& kept, const DistinctTags& seen) {
+    edit.tracked().require_free(write.source);
     std::vector<TagOutcome> removed;
     std::unordered_set<TagId> reported;
     edit.revise([&](const Tagging& tagging, const TagHead& root) {
@@ -277,8 +278,9 @@ std::vector<TagOutcome> confirm_suggestions(std::string_view tenant, const TagWr
         if (by_model == edit.taggings().end()) {
             return edit.shows(root) ? Outcome::Present : Outcome::Absent;
         }
+        const Source source = edit.tracked().has_column_for(Source::User) ? Source::Admin : Source::User;
         // If the model's spelling is split off, its confirmation goes along.
-        Tagging confirmation = tagging_of(writer, Source::User, write.actor, {}, current_time());
+        Tagging confirmation = tagging_of(writer, source, write.actor, {}, current_time());
         confirmation.spelling = by_model->spelling;
         return edit.add(root, std::move(confirmation), Repeat::SameActor);
     });

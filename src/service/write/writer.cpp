@@ -125,6 +125,11 @@ void require_writable() {
 bool write_tenant(std::string_view tenant, Right right, Hold hold, IfMissing if_missing,
                   const std::function<void(Writer&)>& write) {
     require_right(right, tenant);
+    return write_tenant_unchecked(tenant, hold, if_missing, write);
+}
+
+bool write_tenant_unchecked(std::string_view tenant, Hold hold, IfMissing if_missing,
+                            const std::function<void(Writer&)>& write) {
     require_writable();
     pg::Store store(pg::Access::Write);
     std::optional<HeldTenant> held = hold_tenant(store, tenant, hold, if_missing);

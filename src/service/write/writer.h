@@ -51,6 +51,10 @@ class Writer {
     void emit_no_events() { silent_ = true; }
     [[nodiscard]] bool emits_events() const { return !silent_; }
 
+    // Lets it write what only the rows of tracked tables may say.
+    void speak_for_tracked_tables() { speaks_for_tables_ = true; }
+    [[nodiscard]] bool speaks_for_tracked_tables() const { return speaks_for_tables_; }
+
     // Writes the events and the changes to the index. More may follow.
     void flush();
 
@@ -67,6 +71,7 @@ class Writer {
     ChangeSorter changes_;
     EventPacker events_;
     bool silent_ = false;
+    bool speaks_for_tables_ = false;
 };
 
 // Throws 22001 if a spelling is too long to be pinned.
@@ -78,6 +83,10 @@ void require_writable();
 // Checks the right, holds the tenant, and runs `write`. Returns false if it skipped a missing tenant.
 bool write_tenant(std::string_view tenant, Right right, Hold hold, IfMissing if_missing,
                   const std::function<void(Writer&)>& write);
+
+// The same for a tracked table, whose writers need no right.
+bool write_tenant_unchecked(std::string_view tenant, Hold hold, IfMissing if_missing,
+                            const std::function<void(Writer&)>& write);
 
 // The event's detail is all that there is to say of the tag, after what the caller has put there.
 void emit_about_tag(Writer& writer, std::string_view kind, const Tag& tag, Actor actor,

@@ -6,11 +6,9 @@
 #include "pg/store.h"
 
 extern "C" {
-#include <catalog/namespace.h>
 #include <catalog/pg_proc.h>
 #include <utils/acl.h>
 #include <utils/array.h>
-#include <utils/builtins.h>
 #include <utils/catcache.h>
 #include <utils/snapmgr.h>
 #include <utils/syscache.h>
@@ -29,23 +27,9 @@ struct TenantList : pg::Stored {
     auto fields() { return std::tie(role, level, tenants); }
 };
 
-// Found without the right to use its schema.
-Oid internal_function(const std::string& name, std::span<const Oid> arguments = {}) {
-    const Oid function = pg::call([&] {
-        return GetSysCacheOid3(
-            PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name.c_str()),
-            PointerGetDatum(buildoidvector(arguments.data(), static_cast<int>(arguments.size()))),
-            ObjectIdGetDatum(get_namespace_oid(pg::kInternalSchema, false)));
-    });
-    if (!OidIsValid(function)) {
-        throw Error(sqlstate::kNotReady, concat("function ", in_quotes(name), " is missing"));
-    }
-    return function;
-}
-
 // The roles that the marker was granted to by name.
 std::vector<Oid> holders_of(std::string_view marker) {
-    const Oid function = internal_function(concat("granted_", marker));
+    const Oid function = pg::internal_function(concat("granted_", marker));
     Oid owner = InvalidOid;
     const Acl* acl = pg::call([&]() -> Acl* {
         HeapTuple row = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
@@ -81,7 +65,7 @@ std::vector<TenantList> latest_tenant_lists() {
 void set_access(Oid role, std::optional<std::string_view> level,
                 const std::optional<std::vector<std::string>>& tenants) {
     constexpr std::array<Oid, 3> kTypes = {REGROLEOID, TEXTOID, TEXTARRAYOID};
-    const Oid function = internal_function("set_access", kTypes);
+    const Oid function = pg::internal_function("set_access", kTypes);
     const std::array arguments = {pg::to_datum(role), pg::to_datum(level), pg::to_datum(tenants)};
     pg::call_function(function, arguments);
 }

@@ -11,7 +11,7 @@ class ItemLoader {
     // If this call created the tenant, the keys are indexed last and in order, which is far quicker.
     ItemLoader(pg::Store& store, TenantId tenant, bool is_new_tenant, pg::Sorter sorter);
 
-    // Others wait to create items in the tenant while `fill` runs. Only it may use the four functions below.
+    // Others wait to create items in the tenant while `fill` runs. Only it may use the functions below.
     void insert_batch(const std::function<void()>& fill);
 
     bool is_taken(std::string_view key);
@@ -20,6 +20,7 @@ class ItemLoader {
     }
     // Whether the next item, if it is created at that time, leaves the numbers in the order of age.
     [[nodiscard]] bool is_in_sequence(Microseconds time) const { return time >= latest_ && time <= now_; }
+    [[nodiscard]] Microseconds now() const { return now_; }
     void add(Item item);
 
     void finish();

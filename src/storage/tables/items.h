@@ -19,6 +19,11 @@ class ItemTable : TenantTable {
     // One result for each key: none if it is null, unknown or a repeat.
     std::vector<std::optional<Item>> find_each(const pg::Texts& keys);
 
+    // Those whose keys start with a type and a colon. A semicolon is the byte after that.
+    void for_each_of_type(std::string_view type, const std::function<void(const ItemHead&)>& visit) {
+        store_.scan<ItemHead>(own(Item::kByKey).from(concat(type, ":")).before(concat(type, ";")), visit);
+    }
+
     // Goes through the keys after a given one, in order. `screen` decides by an item's number whether its row
     // is worth reading. It may also be shown numbers that no visible item has.
     void walk_keys(std::string_view after, const std::function<pg::Verdict(ItemNumber)>& screen,

@@ -1,0 +1,220 @@
+"""Tracked tables under random SQL, concurrent writers, dumps, other roles and logical replication."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+from psycopg import errors
+
+import tracked_posts
+from database import Database
+from manual import recipes_under
+from tracked_posts import Writer, check
+from traffic import LEAK_WARNING, ROUNDS, SEED, wait_until
+
+BOTH_SHAPES = pytest.mark.parametrize("partitioned", [False, True])
+POSTS = """CREATE TABLE posts (id integer PRIMARY KEY, labels text[], score integer);
+           SELECT tagging.track('posts', 't', tags_column => 'labels', field_columns => '{score}')"""
+
+
+def found(db, query="*", tenant="t"):
+    return [item for (item,) in db.call("search", tenant, query, "key", columns="item")]
+
+
+def waits(db, connection):
+    return db.value("SELECT pg_blocking_pids(%s) <> '{}'", [connection.info.backend_pid])
+
+
+@BOTH_SHAPES
+def test_random_sql_and_list_pages(db, partitioned):
+    warnings = []
+    db.add_notice_handler(lambda notice: warnings.extend([notice.message_primary] * (notice.severity == "WARNING")))
+    tracked_posts.create(db, partitioned, SEED)
+    writer, matched, committed = Writer(db, SEED, partitioned), 0, 0
+    for _ in range(12 * ROUNDS):
+        committed += sum(writer.transaction() for _ in range(10))
+        with db.transaction():
+            writer.step()
+            matched += check(db, writer.chance, 5)
+    assert (committed, warnings) == (120 * ROUNDS, []) and matched > 1000
+
+
+@BOTH_SHAPES
+def test_concurrent_writers(database, db, partitioned):
+    tracked_posts.create(db, partitioned, SEED)
+
+    def write(number, isolation):
+        connection = database.connect(settings={"default_transaction_isolation": isolation, "deadlock_timeout": "20ms"})
+        writer = Writer(connection, f"{SEED} {number}", partitioned, alone=False)
+        return sum(writer.transaction() for _ in range(40 * ROUNDS))
+
+    with ThreadPoolExecutor() as pool:
+        committed = list(pool.map(write, range(4), ["read committed"] * 2 + ["repeatable read", "serializable"]))
+    assert min(committed) > 0
+    check(db, random.Random(SEED), 10)
+    assert not LEAK_WARNING.findall(database.cluster.log.read_text(errors="replace"))
+
+
+@BOTH_SHAPES
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_a_restored_table_is_followed(database, db, make_database, tmp_path, partitioned, jobs):
+    tracked_posts.create(db, partitioned, SEED)
+    writer = Writer(db, SEED, partitioned)
+    for _ in range(10):
+        writer.transaction()
+    events = db.value("SELECT tagging.latest_seq()")
+    database.run("pg_dump", "--format=custom", f"--file={tmp_path}/dump")
+    copy = make_database(extension=False)
+    # The server cannot clean a partitioned table's primary key away.
+    for clean in [[]] if partitioned else [[], ["--clean"]]:
+        copy.run("pg_restore", "--exit-on-error", f"--jobs={jobs}", *clean, "--dbname", copy.name, f"{tmp_path}/dump")
+    restored = copy.connect()
+    assert restored.rows("TABLE tagging.tracked_tables") == db.rows("TABLE tagging.tracked_tables")
+    assert restored.value("SELECT tagging.latest_seq()") == events
+    check(restored, writer.chance, 2)
+    writer = Writer(restored, f"{SEED} restored", partitioned)
+    assert all([writer.transaction() for _ in range(15)])
+    check(restored, writer.chance, 2)
+
+
+def test_the_schema_alone_carries_the_mapping(database, db, make_database, make_role):
+    db.execute(POSTS)
+    owner, copy = make_role(), make_database()
+    db.execute(f"ALTER DATABASE {copy.name} OWNER TO {owner}")
+    connection = copy.connect(user=owner)
+    copy.run("psql", "-X", "-v", "ON_ERROR_STOP=1", "--username", owner,
+             stdin=database.run("pg_dump", "--schema-only", "--no-owner", "--no-privileges", "--table=posts"))
+    connection.execute("INSERT INTO posts VALUES (1, '{a}', 5)")
+    assert connection.call("count_items", "t", "a", filter='{"score": 5}') == [(1,)]
+
+
+def test_large_statements_spill_to_disk(db):
+    db.execute(f"SET maintenance_work_mem = '1MB'; {POSTS}; SET log_temp_files = 0; SET client_min_messages = log")
+    files = []
+    db.add_notice_handler(lambda notice: files.append(notice.message_primary))
+    with db.transaction():
+        with pytest.raises(errors.StringDataRightTruncation), db.transaction():
+            db.execute("INSERT INTO posts SELECT n, ARRAY[repeat('x', 1 + n / 8000 * 300)] FROM generate_series(1, 8000) n")
+        db.execute("INSERT INTO posts SELECT n, ARRAY['t' || n % 7], n FROM generate_series(1, 8000) n")
+        db.execute("UPDATE posts SET id = -id, labels = labels || '{moved}' WHERE id > 1000")
+    assert files and all(message.startswith("temporary file:") for message in files)
+    assert db.call("count_items", "t", "moved & t0") == [(1000,)]
+    assert db.call("verify") == []
+
+
+def test_rights(database, db, make_role):
+    owner, writer = make_role(), make_role()
+    db.execute(f"GRANT CREATE ON SCHEMA public TO {owner}; GRANT pg_read_all_data TO {owner}")
+    as_owner = database.connect(user=owner)
+    as_owner.execute(f"""CREATE TABLE posts (id integer PRIMARY KEY, org text, labels text[]) PARTITION BY RANGE (id);
+                         GRANT INSERT ON posts TO {writer}""")
+    db.execute("CREATE TABLE theirs (id integer PRIMARY KEY)")
+    db.call("grant_access", owner, "write")
+    refused = ["SELECT tagging.track('posts', 'u')", "SELECT tagging.track('posts', tenant_column => 'org')",
+               "SELECT tagging.track('theirs', 't')",
+               """CREATE TRIGGER forged AFTER UPDATE OF id ON posts
+                  EXECUTE FUNCTION tagging_internal.tracked_columns('item_type=x', 'tenant=u', 'key_column=1')"""]
+    with pytest.raises(errors.InsufficientPrivilege):
+        as_owner.call("track", "posts", "t")
+    db.call("grant_access", owner, "curate", ["t"])
+    for statement in refused:
+        with pytest.raises(errors.InsufficientPrivilege):
+            as_owner.execute(statement)
+    as_owner.call("track", "posts", "t", tags_column="labels")
+    as_owner.execute("CREATE TABLE rest PARTITION OF posts DEFAULT")
+
+    as_writer = database.connect(user=writer)
+    as_writer.execute("INSERT INTO posts VALUES (1, 'u', '{a}')")
+    assert found(db, "a") == ["posts:1"]
+    listed = "SELECT relation::text FROM tagging.tracked_tables"
+    assert (as_owner.column(listed), as_writer.column(listed)) == (["posts"], [])
+    db.call("grant_access", writer, "inspect", ["u"])
+    db.execute("SET session_replication_role = replica; DELETE FROM posts")
+    assert (as_writer.column(listed), as_writer.call("verify"), len(db.call("verify"))) == ([], [], 1)
+
+    db.call("track", "posts", "u")
+    for call in ("untrack", "posts"), ("track", "posts", "t"):
+        with pytest.raises(errors.InsufficientPrivilege):
+            as_owner.call(*call)
+
+
+def test_an_old_snapshot_misses_no_row(database, db):
+    db.execute("CREATE TABLE posts (id integer PRIMARY KEY)")
+    old = database.connect(settings={"default_transaction_isolation": "repeatable read"})
+    with old.transaction():
+        old.execute("SELECT 1")
+        db.execute("INSERT INTO posts VALUES (1)")
+        old.call("track", "posts", "t")
+    assert found(db) == ["posts:1"]
+    with pytest.raises(errors.SerializationFailure), old.transaction():
+        old.execute("SELECT 1")
+        db.execute("INSERT INTO posts VALUES (2)")
+        old.execute("TRUNCATE posts")
+
+
+def test_statements_create_their_tags_in_one_order(database, db):
+    db.execute(POSTS + "; INSERT INTO posts VALUES (0)")
+    first, second, third = (database.connect() for _ in range(3))
+    with ThreadPoolExecutor() as pool, first.transaction():
+        first.execute("INSERT INTO posts VALUES (1, '{m}')")
+        writes = []
+        for connection, rows in (second, "(2, '{a}'), (3, '{m}'), (4, '{z}')"), (third, "(5, '{z}'), (6, '{a}')"):
+            writes.append(pool.submit(connection.execute, f"INSERT INTO posts VALUES {rows}"))
+            wait_until(lambda: waits(db, connection))
+        first.execute("ROLLBACK; BEGIN")
+        assert [write.result().rowcount for write in writes] == [3, 2]
+
+
+def test_a_key_is_unique_across_partitions_that_come_and_go(db):
+    db.execute("""CREATE TABLE posts (id integer, year integer, PRIMARY KEY (year, id)) PARTITION BY LIST (year);
+                  CREATE TABLE old PARTITION OF posts FOR VALUES IN (1);
+                  CREATE TABLE new PARTITION OF posts FOR VALUES IN (2);
+                  INSERT INTO posts VALUES (1, 1), (2, 2); SELECT tagging.track('posts', 't')""")
+    for rows in "VALUES (1, 2)", "SELECT n / 2, 1 + n % 2 FROM generate_series(10, 40) n":
+        with pytest.raises(errors.UniqueViolation):
+            db.execute(f"INSERT INTO posts {rows}")
+    db.execute("ALTER TABLE posts DETACH PARTITION old CONCURRENTLY")
+    assert found(db) == ["posts:2"]
+
+
+def test_a_deleted_tenant_comes_back_row_by_row(db):
+    db.execute(POSTS + "; INSERT INTO posts VALUES (1, '{a}', 1), (2, '{a}', 2); SELECT tagging.delete_tenant('t')")
+    db.execute("DELETE FROM posts WHERE id = 2")
+    assert db.rows("TABLE tagging.tenants") == []
+    db.execute("UPDATE posts SET score = 3")
+    assert (found(db, "a"), db.call("verify")) == (["posts:1"], [])
+
+
+def test_a_sidecar(make_cluster):
+    publish, subscribe = recipes_under("On a managed service", "guides/tracking.md")
+    source = Database(make_cluster({"wal_level": "logical"}), extension=False)
+    sidecar = Database(make_cluster({"wal_retrieve_retry_interval": "50ms"}), extension=False)
+    source.psql("""CREATE TABLE posts (id bigint PRIMARY KEY, labels text[], status text, score integer, body text);
+                   INSERT INTO posts SELECT n, ARRAY['a', 't' || n % 3], 'open', n FROM generate_series(1, 100) n;
+                   INSERT INTO posts VALUES (0, ARRAY['a', repeat('x', 300)]);""" + publish)
+    sidecar.psql(subscribe.replace("host=primary dbname=app", source.cluster.dsn(source.name)))
+    main, side = source.connect(), sidecar.connect()
+
+    def arrives(statements):
+        main.execute(statements)
+        rows = "SELECT id, labels, status, score FROM posts ORDER BY id"
+        wait_until(lambda: side.rows(rows) == main.rows(rows))
+        assert side.call("verify") == []
+        assert side.call("count_items", "acme", "a", filter='{"status": "open"}') == main.rows(
+            "SELECT count(*) FROM posts WHERE 'a' = ANY (labels) AND status = 'open'")
+
+    arrives("SELECT")
+    side.execute("SELECT tagging.block_tags('acme', '{spam}'), tagging.add_tags('acme', 'posts:7', '{kept}', "
+                 "source => 'admin')")
+    arrives("""UPDATE posts SET labels = '{b}' WHERE id < 5; UPDATE posts SET status = 'closed' WHERE id > 90;
+               DELETE FROM posts WHERE id = 50; UPDATE posts SET id = 107 WHERE id = 7;
+               INSERT INTO posts VALUES (200, '{spam,a,fine}', 'open'), (201, '{fine}', repeat('x', 3000))""")
+    assert found(side, "kept | fine | spam", "acme") == ["posts:107", "posts:200", "posts:201"]
+    assert found(side, "spam", "acme") == []
+    assert 'WARNING:  skipping a value of a tracked table: tag "spam" is blocked' in sidecar.cluster.log.read_text()
+    arrives("TRUNCATE posts; INSERT INTO posts VALUES (107, '{a}', 'open')")
+    assert (found(side, "*", "acme"), found(side, "kept", "acme")) == (["posts:107"], [])
+    assert side.value("SELECT apply_error_count + sync_error_count FROM pg_stat_subscription_stats") == 0
+    with pytest.raises(psycopg.errors.InvalidSchemaName):
+        main.call("version")
