@@ -61,11 +61,16 @@ class Query:
             [*(f'"{name}"' for name in self.all_of), *either, *(f'!"{name}"' for name in self.none_of)]) or "*"
 
     @property
-    def filter(self) -> str:
+    def tests_by_field(self) -> dict[str, dict[str, int | str]]:
         by_field: dict[str, dict[str, int | str]] = {}
         for field, operator, value in self.conditions:
             by_field.setdefault(field, {})[operator] = value
-        return json.dumps({field: tests.get("=", tests) for field, tests in by_field.items()}) if by_field else ""
+        return by_field
+
+    @property
+    def filter(self) -> str:
+        entries = {field: tests.get("=", tests) for field, tests in self.tests_by_field.items()}
+        return json.dumps(entries) if entries else ""
 
     def essence(self, answer: str) -> object:
         """The part of an answer on which all must agree."""

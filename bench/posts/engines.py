@@ -112,11 +112,9 @@ class Lucene(Engine):
                      for document in documents), *(["delete", key] for key in deleted), ["refresh"]])
 
     def read(self, query: Query) -> Sample:
-        conditions = []
-        for field, group in groupby(query.conditions, lambda condition: condition.field):
-            tests = {operator: value for _, operator, value in group}
-            conditions.append(f"{field} {tests['=']}" if "=" in tests else
-                              f"{field} {tests.get('>=', 0)} {int(tests.get('<', 2**63)) - 1}")
+        conditions = (f"{field} {tests['=']}" if "=" in tests else
+                      f"{field} {tests.get('>=', 0)} {int(tests.get('<', 2**63)) - 1}"
+                      for field, tests in query.tests_by_field.items())
         cpu, wall, page = self._ask([[
             "page", *map(" ".join, (query.all_of, query.any_of, query.none_of)), ",".join(conditions),
             ",".join(_sort_keys(query)), PAGE_ROWS, TOP_ROWS]]).split("\t", 2)
@@ -132,12 +130,12 @@ class Meilisearch(Engine):
     def __init__(self, dsn: str, directory: Path) -> None:
         super().__init__("Meilisearch", dsn, directory)
         with socket.create_server(("127.0.0.1", 0)) as free:
-            self._address = "{}:{}".format(*free.getsockname())
+            address = "{}:{}".format(*free.getsockname())
         self._process = subprocess.Popen(
-            [self.PROGRAM, "--no-analytics", "--http-addr", self._address, "--log-level", "ERROR",
+            [self.PROGRAM, "--no-analytics", "--http-addr", address, "--log-level", "ERROR",
              "--http-payload-size-limit", "2GB", "--max-indexing-memory", "2GB"],
             cwd=directory, env={"LC_ALL": "C"}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        self._connection = http.client.HTTPConnection(self._address)
+        self._connection, self._used = http.client.HTTPConnection(address), -math.inf
         deadline = time.monotonic() + START_TIMEOUT_SECONDS
         while True:
             try:
@@ -148,7 +146,6 @@ class Meilisearch(Engine):
                     self.close()
                     raise Failure("Meilisearch did not start") from None
                 time.sleep(0.05)
-        self._used = -math.inf
 
     @classmethod
     def install(cls) -> str:
@@ -210,8 +207,7 @@ class Meilisearch(Engine):
     def read(self, query: Query) -> Sample:
         tests = [*(f"tags = '{tag}'" for tag in query.all_of), *(f"tags != '{tag}'" for tag in query.none_of),
                  *([f"tags IN {list(query.any_of)}"] if query.any_of else [])]
-        for field, group in groupby(query.conditions, lambda condition: condition.field):
-            bounds = {operator: value for _, operator, value in group}
+        for field, bounds in query.tests_by_field.items():
             tests += ([f"{field} {bounds['>=']} TO {int(bounds['<']) - 1}"] if len(bounds) == 2 else
                       [f"{field} {operator} {value}" for operator, value in bounds.items()])
         self._stay_connected()

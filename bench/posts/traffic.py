@@ -34,15 +34,21 @@ class PostTraffic(Traffic):
     def insert(self) -> Call:
         return _INSERT, *next(self.new_posts)
 
-    def increment(self, column: str) -> Call:
+    def _increment(self, column: str) -> Call:
         return f"UPDATE posts SET {column} = {column} + 1 WHERE id = $1", self._post()
+
+    def vote(self) -> Call:
+        return self._increment("score")
+
+    def visit(self) -> Call:
+        return self._increment("visits")
 
     def changes(self) -> Iterator[Change]:
         while True:
             tenant = self.tenant()
-            yield self.increment("score")
+            yield self.vote()
             yield self.insert()
-            yield self.increment("views")
+            yield self._increment("views")
             yield "UPDATE posts SET tags = $2 WHERE id = $1", str(self.item(tenant)), array(self.used_tags(tenant, 3))
             yield ("UPDATE posts SET score = $2 WHERE id = $1", self._post(),
                    str(least_score(self.chance.uniform(1e-6, 0.01))))  # so that first pages change too

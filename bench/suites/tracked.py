@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import islice, product
 
 from clients import Sample, Session
@@ -132,9 +131,8 @@ def writes(bench: Bench) -> None:
     entrants, traffic = _serving(bench, bench.lone_tenant(ROWS), [TEXT_ARRAY])
     bench.cleanup.enter_context(durably(bench.cluster))
     os.sync()  # so that no commit waits for what the copying left unwritten
-    for what, draw, least in (("insert", partial(traffic.insert), 0.6),
-                              ("update of a score", partial(traffic.increment, "score"), 0.6),
-                              ("update of an untracked column", partial(traffic.increment, "visits"), 0.9)):
+    for what, draw, least in (("insert", traffic.insert, 0.6), ("update of a score", traffic.vote, 0.6),
+                              ("update of an untracked column", traffic.visit, 0.9)):
         rounds = [[draw() for _ in range(bench.scaled(ROUND_CALLS, least=10))] for _ in range(WRITE_ROUNDS)]
         totals = {entrant: Sample() for entrant in entrants}
         for calls, entrant in product(rounds, entrants):  # in turns, so that both meet the same disk
