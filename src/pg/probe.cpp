@@ -168,10 +168,16 @@ Probed read_leaf(const TreePage& leaf, int offset, const Edge& lower, const Edge
         if (trusts_marks && ItemIdIsDead(PageGetItemId(leaf.page, offset))) {
             continue;
         }
-        if (found.rows == rows.size() || BTreeTupleIsPosting(entry)) {
-            return found;
+        // An entry can lead to several versions of a row.
+        const auto places = BTreeTupleIsPosting(entry)
+                                ? std::span(BTreeTupleGetPosting(entry), BTreeTupleGetNPosting(entry))
+                                : std::span(&entry->t_tid, 1);
+        for (const ItemPointerData place : places) {
+            if (found.rows == rows.size()) {
+                return found;
+            }
+            rows[found.rows++] = place;
         }
-        rows[found.rows++] = entry->t_tid;
     }
     return {found.rows, backward ? P_LEFTMOST(leaf.links) : !leaf.ends_before(upper)};
 }
@@ -184,12 +190,22 @@ Probed probe(Relation table, Relation btree, const Where& where, Snapshot snapsh
     const Edge upper(btree, where, Edge::Side::Upper);
     return call([&] {
         CHECK_FOR_INTERRUPTS();
-        const Buffer buffer = lock_leaf_near(table, btree, where.is_backward() ? upper : lower, hint);
+        Buffer buffer = lock_leaf_near(table, btree, where.is_backward() ? upper : lower, hint);
         if (!BufferIsValid(buffer)) {
             return Probed{};
         }
-        PredicateLockPage(btree, hint.leaf, snapshot);
-        const Probed found = read_leaf(TreePage(buffer), hint.offset, lower, upper, where.is_backward(), rows);
+        const auto read = [&] {
+            PredicateLockPage(btree, hint.leaf, snapshot);
+            return read_leaf(TreePage(buffer), hint.offset, lower, upper, where.is_backward(), rows);
+        };
+        Probed found = read();
+        if (found.rows == 0 && !found.complete && !where.is_backward()) {
+            buffer = _bt_relandgetbuf(btree, buffer, TreePage(buffer).links->btpo_next, BT_READ);
+            if (const TreePage next(buffer); !P_IGNORE(next.links)) {
+                hint = {BufferGetBlockNumber(buffer), next.first_after(lower, next.first, next.end)};
+                found = read();
+            }
+        }
         _bt_relbuf(btree, buffer);
         pgstat_count_index_scan(btree);
         return found;

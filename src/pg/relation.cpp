@@ -152,7 +152,7 @@ void OpenRelation::find(const Where& where, int columns, Callback<bool, const Tu
 bool OpenRelation::visit_probed(const Where& where, bool only_first, int columns,
                                 Callback<bool, const TupleTableSlot&> visit) {
     constexpr size_t kMostEntries = 32;
-    constexpr size_t kMostEntriesForOneRow = 3;
+    constexpr size_t kMostEntriesForOneRow = 4;
     Snapshot snapshot = where.snapshot_ != nullptr ? where.snapshot_ : GetActiveSnapshot();
     if (snapshot->snapshot_type != SNAPSHOT_MVCC) {
         return false;
