@@ -189,6 +189,31 @@ TEST(BlockWriter, CutsSmallBlocksWhoseBoundsSeparateThem) {
     EXPECT_EQ(decoded, oracle.lists());
 }
 
+// Plain numbers have a quicker decoder than entries.
+TEST(Block, DecodesNumbersOfEveryStep) {
+    std::mt19937 random(3);
+    for (const uint32_t widest : {1, 2, 100, 200, 20000, 900000}) {
+        std::vector<Entry> entries = {{0}};
+        std::vector<int32_t> expected = {0};
+        while (entries.size() < 2000) {
+            expected.push_back(expected.back() + 1 + static_cast<int32_t>(random() % widest));
+            entries.push_back({expected.back()});
+        }
+        BlockWriter writer;
+        writer.add(list_key(ListKind::All), entries);
+        std::vector<int32_t> numbers;
+        for (const Block& block : writer.finish()) {
+            FragmentReader fragments(block.bytes);
+            for (Fragment fragment; fragments.next(fragment);) {
+                decode(fragment, numbers);
+            }
+        }
+        EXPECT_EQ(numbers, expected) << widest;
+    }
+    std::vector<int32_t> numbers;
+    EXPECT_THROW(decode({"\x03", "\xf0\xff\xff\xff\x07\x01\x7f\x01"}, numbers), Error);
+}
+
 // A change to these bytes needs a new kIndexFormat, so that stored indexes are rebuilt.
 TEST(Block, HasAPinnedFormat) {
     BlockWriter writer;

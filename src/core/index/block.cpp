@@ -49,6 +49,43 @@ size_t encode_numbers(std::span<const Entry> entries, size_t room, ByteWriter& o
     return done;
 }
 
+// Decodes differences of one or two bytes, as nearly all are, and stops near the end or at anything else.
+std::string_view decode_short_steps(std::string_view bytes, uint64_t& number, std::vector<int32_t>& out) {
+    constexpr uint64_t kOnes = 0x0101010101010101;
+    constexpr uint64_t kHighBits = kOnes << 7;
+    constexpr size_t kBatch = 256;
+    std::array<int32_t, kBatch + sizeof(uint64_t)> batch;
+    size_t count = 0;
+    const auto* next = reinterpret_cast<const uint8_t*>(bytes.data());
+    const uint8_t* end = next + bytes.size();
+    uint64_t last = number;
+    while (count < kBatch && end - next >= 2) {
+        uint64_t word = 0;
+        if (static_cast<size_t>(end - next) >= sizeof word) {
+            std::memcpy(&word, next, sizeof word);
+        }
+        if (((word | (word - kOnes)) & kHighBits) == 0) {
+#pragma GCC unroll 8
+            for (size_t byte = 0; byte < sizeof word; ++byte) {
+                batch[count++] = static_cast<int32_t>(last += *next++);
+            }
+            continue;
+        }
+        // Without a branch on the length, which could not be predicted.
+        const uint32_t is_long = next[0] >> 7;
+        const uint32_t high = next[1] & (0 - is_long);
+        const uint32_t step = (next[0] & 0x7F) | high << 7;
+        if (step == 0 || high >= 0x80) {
+            break;
+        }
+        batch[count++] = static_cast<int32_t>(last += step);
+        next += 1 + is_long;
+    }
+    number = last;
+    out.insert(out.end(), batch.begin(), batch.begin() + count);
+    return bytes.substr(bytes.size() - (end - next));
+}
+
 template <typename Element>
 void decode_numbers(ByteReader& reader, std::vector<Element>& out) {
     const size_t limit = out.size() + kMaxFragmentEntries;
@@ -60,6 +97,10 @@ void decode_numbers(ByteReader& reader, std::vector<Element>& out) {
             reader.require(step <= kMaxNumber - number && out.size() < limit);
             number += step;
             out.push_back(Element{static_cast<int32_t>(number)});
+            if constexpr (std::same_as<Element, int32_t>) {
+                reader = {decode_short_steps(reader.rest(), number, out), fail_on_corrupt_index};
+                reader.require(number <= kMaxNumber && out.size() <= limit);
+            }
             continue;
         }
         const uint64_t run = reader.varint();
