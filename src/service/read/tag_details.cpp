@@ -9,8 +9,8 @@ std::optional<Tagging> first_use_of(Visibility& visibility, const TagHead& root)
     std::optional<Tagging> first;
     const auto consider = [&](ItemNumber item) {
         for (const Tagging& tagging : reader.items.item(item).taggings()) {
-            if (reader.vocabulary.root_of(tagging.tag).id == root.id && visibility.sees(root, tagging) &&
-                (!first || tagging.added_at < first->added_at)) {
+            if (reader.vocabulary.merges().root_for(tagging.tag) == root.id &&
+                visibility.sees(root, tagging) && (!first || tagging.added_at < first->added_at)) {
                 first = tagging;
             }
         }
@@ -33,27 +33,51 @@ std::optional<Tagging> first_use_of(Visibility& visibility, const TagHead& root)
     return first;
 }
 
+struct SeenUse {
+    int64_t items;
+    Microseconds created_at;
+    std::optional<std::string> created_by;
+};
+
 // An unlisted tag may have been created on an unseen item, so its first seen use counts as its creation.
-void visit_if_seen(Visibility& visibility, Tag root, const VisitTag& visit) {
-    if (const std::optional<int64_t> items = visibility.items_of(root.id)) {
-        if (const auto first = root.listed ? std::nullopt : first_use_of(visibility, root)) {
-            root.created_by = first->actor;
-            root.created_at = first->added_at;
-        }
-        visit(root, *items);
+std::optional<SeenUse> seen_use_of(Visibility& visibility, const Tag& root) {
+    const std::optional<int64_t> items = visibility.items_of(root.id);
+    if (!items) {
+        return std::nullopt;
+    }
+    const auto first = root.listed ? std::nullopt : first_use_of(visibility, root);
+    return first ? SeenUse{*items, first->added_at, first->actor}
+                 : SeenUse{*items, root.created_at, root.created_by};
+}
+
+void visit_if_seen(Tag root, std::optional<SeenUse> use, const VisitTag& visit) {
+    if (use) {
+        root.created_at = use->created_at;
+        root.created_by = std::move(use->created_by);
+        visit(root, use->items);
     }
 }
 
 }  // namespace
 
+// Uses are worked out in the order of the ids, in which neighbours share their blocks.
 void list_tags(Visibility& visibility, const VisitTag& visit) {
-    visibility.reader().tags.for_each_root(std::nullopt,
-                                           [&](const Tag& root) { visit_if_seen(visibility, root, visit); });
+    TagTable& tags = visibility.reader().tags;
+    std::vector<std::optional<SeenUse>> uses;
+    tags.for_each([&](const Tag& tag) {
+        uses.resize(tag.id + 1);
+        if (!tag.merged_into && tag.state != TagState::Deleted) {
+            uses.back() = seen_use_of(visibility, tag);
+        }
+    });
+    tags.for_each_root(std::nullopt,
+                       [&](const Tag& root) { visit_if_seen(root, std::move(uses.at(root.id)), visit); });
 }
 
 void get_tag(Visibility& visibility, const TypedName& name, const VisitTag& visit) {
     if (const TagHead* root = visibility.reader().vocabulary.find(name)) {
-        visit_if_seen(visibility, visibility.reader().tags.get(root->id), visit);
+        const Tag tag = visibility.reader().tags.get(root->id);
+        visit_if_seen(tag, seen_use_of(visibility, tag), visit);
     }
 }
 

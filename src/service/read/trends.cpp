@@ -80,24 +80,30 @@ void for_each_tagging(Reader& reader, Period period, const std::function<bool(It
 std::vector<Trend> trending(Visibility& visibility, Period period, Period baseline, size_t limit) {
     Reader& reader = visibility.reader();
     Membership seen(visibility.reachable({}));
-    std::unordered_map<TagId, std::vector<ItemNumber>> items_by_root;
+    std::vector<std::pair<TagId, ItemNumber>> given;
     for_each_tagging(
         reader, period, [&](ItemNumber number) { return seen.contains(number); },
         [&](const Item& item, const TagHead& root, const Tagging& tagging) {
             if (visibility.sees(root, tagging)) {
-                items_by_root[root.id].push_back(item.number);
+                given.emplace_back(root.id, item.number);
             }
         });
 
     // A tag scores at most its count, so the baselines of most need not be read.
     std::vector<Trend> candidates;
-    for (auto& [root, items] : items_by_root) {
-        const int64_t count = count_distinct(std::move(items));
-        candidates.push_back({&reader.vocabulary.tag(root), count, 0, static_cast<double>(count)});
+    sort_unique(given);
+    for (const auto& [root, item] : given) {
+        if (candidates.empty() || candidates.back().tag->id != root) {
+            candidates.push_back({&reader.vocabulary.tag(root), 0, 0, 0});
+        }
+        candidates.back().score = static_cast<double>(++candidates.back().items);
     }
-    std::ranges::sort(candidates, ranks_before);
+    const auto ranks_after = [](const Trend& left, const Trend& right) { return ranks_before(right, left); };
+    std::ranges::make_heap(candidates, ranks_after);
     std::vector<Trend> best;  // a heap, with the worst on top
-    for (Trend trend : candidates) {
+    for (; !candidates.empty(); candidates.pop_back()) {
+        std::ranges::pop_heap(candidates, ranks_after);
+        Trend trend = candidates.back();
         if (best.size() == limit && (limit == 0 || !ranks_before(trend, best.front()))) {
             break;
         }
