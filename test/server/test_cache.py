@@ -74,3 +74,25 @@ def test_a_page_by_key_shows_a_known_item_once_however_many_versions_it_has(data
     db.call("add_tags", "t", keys[2], ["x"])
     for _ in range(4):
         assert items(db, "t", sort="key", max_rows=10) == keys[:10]
+
+
+@pytest.mark.parametrize("tags, scopes", [(16, 16), (200, 20), (390, 59)])
+def test_a_page_that_tests_its_candidates_agrees_with_sql(database, db, tags, scopes):
+    """Against many tags or scopes a page first looks at items one by one, and then gives that up."""
+    db.execute("""CREATE TABLE given AS SELECT 't' AS tenant, 'i' || n AS item, tag, 's' || n * 7 % 60 AS scope, n
+                  FROM generate_series(1, 9000) n, unnest(ARRAY['x', 'tag' || n * 13 % 400]) tag ORDER BY n;
+                  SELECT tagging.import('given', events => false)""")
+    unwanted, seen = [f"tag{number}" for number in range(tags)], [f"s{number}" for number in range(scopes)]
+    for n in [*range(1, 30), *range(8970, 9001)]:
+        tag, scope = f"tag{n * 31 % 400}", f"s{n * 11 % 60}"
+        db.call("set_tags", "t", f"i{n}", ["x", tag])
+        db.call("move_item", "t", f"i{n}", scope)
+        db.execute("UPDATE given SET scope = %s, tag = CASE tag WHEN 'x' THEN tag ELSE %s END WHERE n = %s",
+                   [scope, tag, n])
+    expected = db.column("SELECT item FROM given WHERE tag <> 'x' AND tag <> ALL (%s) AND scope = ANY (%s) ORDER BY n",
+                         [unwanted, seen])
+    for size in 5, 5000:
+        for sort, ordered in ("oldest", expected), ("newest", expected[::-1]):
+            page = database.connect().call("search", "t", f"x & !({' | '.join(unwanted)})", sort=sort, max_rows=size,
+                                           scopes=seen, columns="item")
+            assert [item for item, in page] == ordered[:size]

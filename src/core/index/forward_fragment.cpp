@@ -66,14 +66,21 @@ size_t ForwardFragment::encode(std::span<const Entry> entries, size_t room, std:
 
 void ForwardFragment::decode(std::vector<Entry>& entries) const {
     for (ItemNumber item = first_item_; item <= last_item_; ++item) {
-        const auto [first, end] = range_of(item);
-        for (size_t index = first; index < end; ++index) {
-            const int64_t tag = tag_at(index);
-            if (tag > std::numeric_limits<TagId>::max() || (index > first && tag <= entries.back().minor)) {
-                fail_on_corrupt_index();
-            }
-            entries.emplace_back() = {item, tag};
+        decode(item, entries);
+    }
+}
+
+void ForwardFragment::decode(ItemNumber item, std::vector<Entry>& entries) const {
+    if (item < first_item_ || item > last_item_) {
+        return;
+    }
+    const auto [first, end] = range_of(item);
+    for (size_t index = first; index < end; ++index) {
+        const int64_t tag = tag_at(index);
+        if (tag > std::numeric_limits<TagId>::max() || (index > first && tag <= entries.back().minor)) {
+            fail_on_corrupt_index();
         }
+        entries.emplace_back() = {item, tag};
     }
 }
 

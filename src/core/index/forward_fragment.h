@@ -24,6 +24,7 @@ class ForwardFragment {
     static size_t encode(std::span<const Entry> entries, size_t room, std::string& out);
 
     void decode(std::vector<Entry>& entries) const;
+    void decode(ItemNumber item, std::vector<Entry>& entries) const;
 
     // The fragments before and after it may hold more tags of these two.
     [[nodiscard]] ItemNumber first_item() const { return first_item_; }

@@ -16,6 +16,8 @@ class ItemList {
 
     [[nodiscard]] std::optional<ChunkView> view(ChunkIndex index) const;
 
+    [[nodiscard]] bool has_any_at_hand() const { return flat_ || !chunks_.empty(); }
+
     // True only if the whole list is at hand.
     [[nodiscard]] bool known_to_be_empty() const { return flat_ && items_.empty(); }
 

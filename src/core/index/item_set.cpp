@@ -98,6 +98,22 @@ class Intersection final : public Combination {
                !is_in_any(excluded_, item);
     }
 
+    ItemSource& candidates() override {
+        const auto is_left_out = [](const ItemSet& set) { return set->is_better_tested(); };
+        if (!candidates_ &&
+            (std::ranges::any_of(required_, is_left_out) || std::ranges::any_of(excluded_, is_left_out))) {
+            std::vector<ItemSet> required = required_;
+            std::vector<ItemSet> excluded = excluded_;
+            std::erase_if(required, is_left_out);
+            std::erase_if(excluded, is_left_out);
+            if (required.empty()) {
+                required.push_back(required_.front());
+            }
+            candidates_ = intersection_of(std::move(required), std::move(excluded));
+        }
+        return candidates_ ? *candidates_ : *this;
+    }
+
   private:
     ChunkView combine(ChunkIndex chunk) override {
         for (ItemSet& set : required_) {
@@ -121,6 +137,7 @@ class Intersection final : public Combination {
 
     std::vector<ItemSet> required_;
     std::vector<ItemSet> excluded_;
+    ItemSet candidates_;
 };
 
 }  // namespace

@@ -18,6 +18,9 @@ class ItemSource {
     // For a few items, this is quicker than working out their chunks.
     virtual bool contains(ItemNumber item) { return view(chunk_of(item)).contains(item); }
 
+    // True if the set is so costly to work out that a page is better off without it among its candidates.
+    [[nodiscard]] virtual bool is_better_tested() const { return false; }
+
     // A set that has all these items, and that costs less to work out.
     virtual ItemSource& candidates() { return *this; }
 };

@@ -72,8 +72,11 @@ void replay_fragment(const Fragment& fragment, DecodedLists& cache) {
             change_scope_sets(text_in(fragment.list), change_usage);
             [[fallthrough]];
         case ListKind::Usage:
-            cache.usages.change_if_present(fragment.list,
-                                           [&](Usage& usage) { add_counts(fragment, usage.by_tag); });
+            cache.usages.change_if_present(fragment.list, [&](Usage& usage) {
+                if (usage.at_hand()) {
+                    add_counts(fragment, usage.by_tag);
+                }
+            });
             break;
         default:
             break;

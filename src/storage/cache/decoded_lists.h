@@ -14,6 +14,7 @@ inline constexpr std::string_view kEveryScope = "*";
 struct Usage {
     std::vector<int32_t> by_tag;
 
+    [[nodiscard]] bool at_hand() const { return !by_tag.empty(); }
     [[nodiscard]] size_t bytes() const { return by_tag.capacity() * sizeof(int32_t); }
 };
 

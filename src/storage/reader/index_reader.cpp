@@ -30,8 +30,20 @@ class IndexReader::CachedUnion final : public ItemSource {
   public:
     using Values = LruMap<Value>;
 
-    CachedUnion(IndexReader& index, Values& map, typename Values::Slot& slot)
-        : index_(index), map_(map), slot_(slot) {}
+    CachedUnion(IndexReader& index, Values& map, typename Values::Slot& slot, size_t parts)
+        : index_(index), map_(map), slot_(slot), blocks_left_(parts) {}
+
+    [[nodiscard]] bool is_better_tested() const override { return !slot_.value.items.has_any_at_hand(); }
+
+    // It looks at items' own scopes or tags, until that has taken as many blocks as the parts would.
+    bool contains(ItemNumber item) override {
+        constexpr int kItemsPerBlock = 128;
+        if (blocks_left_ == 0 || slot_.value.items.view(chunk_of(item))) {
+            return ItemSource::contains(item);
+        }
+        blocks_left_ -= std::exchange(last_tested_, item) / kItemsPerBlock != item / kItemsPerBlock ? 1 : 0;
+        return index_.is_in_union(item, slot_.value);
+    }
 
     ChunkView view(ChunkIndex chunk) override {
         if (const std::optional<ChunkView> cached = slot_.value.items.view(chunk)) {
@@ -50,10 +62,22 @@ class IndexReader::CachedUnion final : public ItemSource {
     Values& map_;
     typename Values::Slot& slot_;
     std::optional<ItemSet> parts_;
+    size_t blocks_left_;
+    ItemNumber last_tested_ = 0;
 };
 
 ItemSummary IndexReader::item(ItemNumber number) {
     return item_in_record(number, lists_.text(ListKind::ItemRecord, number));
+}
+
+bool IndexReader::is_in_union(ItemNumber item, const ScopeSet& set) {
+    std::string record = lists_.text(ListKind::ItemRecord, item);
+    return !record.empty() && set.contains(item_in_record(item, std::move(record)).scope);
+}
+
+bool IndexReader::is_in_union(ItemNumber item, const TagUnion& set) {
+    return std::ranges::any_of(
+        lists_.tags_on(item), [&](Entry entry) { return std::ranges::binary_search(set.tags, entry.minor); });
 }
 
 ItemSet IndexReader::union_of_lists(const ScopeSet& set) {
@@ -79,7 +103,7 @@ ItemSet IndexReader::items_with_any(std::span<const TagId> tags) {
         return union_of_lists(united);
     }
     return std::make_shared<CachedUnion<TagUnion>>(
-        *this, unions, slot != nullptr ? *slot : unions.put(key, std::move(united)));
+        *this, unions, slot != nullptr ? *slot : unions.put(key, std::move(united)), tags.size());
 }
 
 ItemSet IndexReader::items_with_suggested_or_rejected(std::span<const TagId> tags) {
@@ -114,7 +138,8 @@ IndexReader::Scopes& IndexReader::scopes(const std::string& key,
 
 ItemSet IndexReader::items_in(Scopes& scopes) {
     if (scopes.value.scopes.size() >= kFewestInCachedUnion) {
-        return std::make_shared<CachedUnion<ScopeSet>>(*this, cache_.decoded.scope_sets, scopes);
+        return std::make_shared<CachedUnion<ScopeSet>>(*this, cache_.decoded.scope_sets, scopes,
+                                                       scopes.value.scopes.size());
     }
     return scopes.value.is_everything() ? all_items() : union_of_lists(scopes.value);
 }

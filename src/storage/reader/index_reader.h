@@ -106,6 +106,8 @@ class IndexReader final : public VocabularySource {
     template <typename Value>
     class CachedUnion;
 
+    bool is_in_union(ItemNumber item, const ScopeSet& set);
+    bool is_in_union(ItemNumber item, const TagUnion& set);
     ItemSet union_of_lists(const ScopeSet& set);
     ItemSet union_of_lists(const TagUnion& set) { return union_of_lists(ListKind::Tag, set.tags); }
     ItemSet union_of_lists(ListKind kind, std::span<const TagId> tags);

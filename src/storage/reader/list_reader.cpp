@@ -108,18 +108,20 @@ size_t ListReader::read_usage(const std::string& list, Usage& sum) {
     return work;
 }
 
+// Only reading a list tells whether it is worth caching. One that is gets a note, for the next read to heed.
 void ListReader::add_usage(const std::string& list, Usage& sum) {
-    if (const auto* cached = cache_.decoded.usages.find(list)) {
-        sum.by_tag.resize(std::max(sum.by_tag.size(), cached->value.by_tag.size()));
-        add_counts(cached->value.by_tag, sum.by_tag);
+    if (cache_.decoded.usages.find(list) != nullptr) {
+        const std::span<const int32_t> counts = usage(list);
+        sum.by_tag.resize(std::max(sum.by_tag.size(), counts.size()));
+        add_counts(counts, sum.by_tag);
     } else if (const size_t work = read_usage(list, sum);
                work >= std::max(kWorkWorthCaching, sum.by_tag.size() / kSumsPerEntry)) {
-        usage(list);
+        cache_.decoded.usages.put(list, {});
     }
 }
 
 std::span<const int32_t> ListReader::usage(const std::string& list) {
-    if (const auto* cached = cache_.decoded.usages.find(list)) {
+    if (const auto* cached = cache_.decoded.usages.find(list); cached != nullptr && cached->value.at_hand()) {
         return cached->value.by_tag;
     }
     Usage usage;
@@ -275,6 +277,19 @@ const ForwardChunk* ListReader::forward_copy(const std::string& list, ChunkIndex
         }
     }
     return slot.value.at_hand() ? &slot.value : nullptr;
+}
+
+std::vector<Entry> ListReader::tags_on(ItemNumber item) {
+    const std::string list = list_key(ListKind::Forward, chunk_of(item));
+    std::vector<Entry> tags;
+    blocks_.for_each_fragment(
+        list, position_of(list, {item, 0}), position_of(list, {item, kLastEntry.minor}),
+        [&](const Fragment& stored) { ForwardFragment(stored.encoded).decode(item, tags); });
+    const std::vector<Entry> changes = cache_.recent.changes_to(list);
+    apply_changes(Shape::Carried, tags,
+                  {std::ranges::lower_bound(changes, item, {}, &Entry::major),
+                   std::ranges::upper_bound(changes, item, {}, &Entry::major)});
+    return tags;
 }
 
 void ListReader::count_tags(std::span<const ItemNumber> items, FacetCounter& counter) {

@@ -15,8 +15,7 @@ namespace tagging {
 class ListReader {
   public:
     ListReader(pg::Store& store, TenantCache& cache)
-        : cache_(cache),
-          blocks_(store, cache.tenant.id, cache.state.kinds, cache.blocks) {}
+        : cache_(cache), blocks_(store, cache.tenant.id, cache.state.kinds, cache.blocks) {}
 
     BlockReader& blocks() { return blocks_; }
 
@@ -50,6 +49,9 @@ class ListReader {
     // block, `go_on` is given the position reached. It returns one to skip to, or none to stop.
     using GoOn = std::function<std::optional<std::string>(std::string_view reached)>;
     void scan(std::string_view prefix, const std::function<void(const Fragment&)>& visit, const GoOn& go_on);
+
+    // As (item, tag).
+    std::vector<Entry> tags_on(ItemNumber item);
 
     // Counts the tags on some items of one chunk.
     void count_tags(std::span<const ItemNumber> items, FacetCounter& counter);
