@@ -43,7 +43,8 @@ COMMENT ON FUNCTION tagging_internal.follow_command IS 'Follows or refuses a cha
 DO $$
 DECLARE
     drops CONSTANT text := $tags$'DROP TABLE', 'DROP SCHEMA', 'DROP OWNED', 'DROP TYPE', 'DROP DOMAIN', 'DROP FUNCTION',
-                                 'DROP ROUTINE', 'DROP COLLATION', 'ALTER TABLE'$tags$;
+                                 'DROP ROUTINE', 'DROP COLLATION', 'DROP TEXT SEARCH CONFIGURATION',
+                                 'ALTER TABLE', 'ALTER TYPE'$tags$;
     wanted record;
 BEGIN
     FOR wanted IN

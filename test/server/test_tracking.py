@@ -95,7 +95,7 @@ def test_large_statements_spill_to_disk(db):
     db.add_notice_handler(lambda notice: files.append(notice.message_primary))
     with db.transaction():
         with pytest.raises(errors.StringDataRightTruncation), db.transaction():
-            db.execute("INSERT INTO posts SELECT n, ARRAY[repeat('x', 1 + n / 8000 * 300)] FROM generate_series(1, 8000) n")
+            db.execute("INSERT INTO posts SELECT n, ARRAY[repeat('x', n / 8000 * 300)] FROM generate_series(1, 8000) n")
         db.execute("INSERT INTO posts SELECT n, ARRAY['t' || n % 7], n FROM generate_series(1, 8000) n")
         db.execute("UPDATE posts SET id = -id, labels = labels || '{moved}' WHERE id > 1000")
     assert files and all(message.startswith("temporary file:") for message in files)

@@ -27,7 +27,8 @@ SCHEMA = f"""
     RETURN '{START}'::timestamptz + floor(random() * 1000) * interval '24 hours' + nextval('ticks') * interval '1 us';
     CREATE FUNCTION some_labels() RETURNS text[] RETURN nullif(ARRAY(
         SELECT CASE WHEN random() < 0.2 THEN upper(tag) ELSE tag END
-        FROM unnest(ARRAY{TAGS + ["red"]}) tag WHERE random() < CASE tag WHEN 'rare' THEN 0.02 ELSE 0.3 END), '{{blue}}');
+        FROM unnest(ARRAY{TAGS + ["red"]}) tag
+        WHERE random() < CASE tag WHEN 'rare' THEN 0.02 ELSE 0.3 END), '{{blue}}');
     CREATE FUNCTION some_body() RETURNS text
     RETURN (SELECT string_agg(word, ' ' ORDER BY random()) FROM unnest(ARRAY{WORDS}) word WHERE random() < 0.3);
     CREATE TABLE authors (id integer PRIMARY KEY);
@@ -43,8 +44,8 @@ SCHEMA = f"""
            ARRAY(SELECT lower(label) FROM unnest(labels) label UNION SELECT 'pinned' WHERE pinned) AS tags
     FROM posts"""
 PARTITIONS = {"low": "FROM (MINVALUE) TO (200)", "middle": "FROM (200) TO (400)", "high": "FROM (400) TO (MAXVALUE)"}
-TRACK = """SELECT tagging.track('posts', tenant_column => 'org', tags_column => 'labels', created_column => 'created_at',
-                                field_columns => '{score,status,author,words}')"""
+TRACK = """SELECT tagging.track('posts', tenant_column => 'org', tags_column => 'labels',
+                                created_column => 'created_at', field_columns => '{score,status,author,words}')"""
 
 
 def create(db, partitioned, seed):
@@ -52,8 +53,8 @@ def create(db, partitioned, seed):
     for name, bounds in PARTITIONS.items() if partitioned else ():
         db.execute(f"CREATE TABLE {name} PARTITION OF posts FOR VALUES {bounds}")
     db.execute("SELECT setseed(%s)", [random.Random(seed).random()])
-    db.execute(f"INSERT INTO posts (org, id) SELECT org, n FROM unnest(%s::text[]) org, generate_series(1, {KEYS}, 2) n",
-               [TENANTS])
+    db.execute("INSERT INTO posts (org, id) SELECT org, n FROM unnest(%s::text[]) org, generate_series(1, %s, 2) n",
+               [TENANTS, KEYS])
     db.execute(TRACK)
 
 
@@ -126,7 +127,8 @@ class Writer:
 
     def pin(self):
         self.db.execute(f"""WITH chosen AS (UPDATE posts SET pinned = true WHERE {self.rows()} RETURNING org, id)
-                            SELECT FROM chosen, tagging.add_tags(org, 'posts:' || id, '{{pinned}}', source => 'admin')""")
+                            SELECT FROM chosen,
+                                        tagging.add_tags(org, 'posts:' || id, '{{pinned}}', source => 'admin')""")
 
     def cascade(self):
         author = self.chance.randrange(AUTHORS)
@@ -182,7 +184,8 @@ def check(db, chance, pages):
                              ARRAY(SELECT tag FROM tagging.tags_of(tenant, ARRAY[item]) ORDER BY 1)
                       FROM tagging.items i ORDER BY 1, 2""") == db.rows("""
         SELECT org, item, created_at,
-               jsonb_strip_nulls(jsonb_build_object('score', score, 'status', status, 'author', author, 'words', words)),
+               jsonb_strip_nulls(jsonb_build_object('score', score, 'status', status, 'author', author,
+                                                    'words', words)),
                ARRAY(SELECT unnest(tags) ORDER BY 1)
         FROM expected ORDER BY 1, 2""")
     assert db.call("verify") == []
