@@ -82,6 +82,12 @@ test-server: all
 %/bridge_probe.so: test/server/bridge_probe.cpp src/pg/bridge.cpp
 	$(CXX) $(CXXFLAGS) $(CPPFLAGS) -shared -o $@ $^
 
+# test_frameworks.py installs this.
+build/drizzle/node_modules: $(wildcard test/server/drizzle/package*.json)
+	mkdir -p $(@D)
+	cp $^ $(@D)
+	npm ci --prefix $(@D) --cache $(@D)/cache --ignore-scripts --no-audit --no-fund
+
 test-cluster: all
 	$(PYTEST) test/server/test_sharding*.py
 

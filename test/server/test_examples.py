@@ -12,17 +12,17 @@ import pytest
 from cluster import ROOT
 
 
-def test_the_demo_shows_scopes_at_work(make_database):
+def test_the_demo_shows_a_list_page(make_database):
     output = make_database(extension=False).run("scripts/demo", cwd=ROOT)
-    steps = re.split(r"^-- \d\. ", output, flags=re.MULTILINE)[1:]
+    statements = (ROOT / "examples/demo/walk.sql").read_text("utf-8").splitlines()
+    answers = "\n".join(line for line in output.splitlines() if line.startswith("--") or line not in statements)
+    steps = re.split(r"^-- \d\. ", answers, flags=re.MULTILINE)[1:]
     cells = [re.findall(r"^ +([^|\n]*[^|\s])", step, flags=re.MULTILINE) for step in steps]
     assert cells[1:] == [
-        ["name", "Node.js", "Kubernetes", "On Call"],
-        ["item", "page:deploying"],
-        ["item", "issue:104", "page:deploying", "issue:102"],
-        ["count_items", "3"],
-        ["name", "Python", "C++", "Java"],
-        ["name", "Latency", "name", "Layoffs"]]
+        ["name", "Java", "Spring", "Machine Learning", "priority:high", "Node.js", "Kubernetes"],
+        ["title", "Pool runs dry", "Rolling deploys"],
+        ["total", "3", "name", "Kubernetes", "Latency", "Machine Learning", "value", "open", "closed"],
+        ["name", "Latency", "name", "Latency", "Layoffs"]]
     assert "Your turn" not in output
 
 
@@ -39,7 +39,7 @@ def test_on_a_terminal_the_demo_leaves_a_prompt(make_database, tmp_path):
                     shown += screen.read(4096)
 
             wait_for(f"{database.name}=#".encode())
-            screen.write(b"SELECT 'found ' || tagging.count_items('acme', 'onboarding');\n")
+            screen.write(b"SELECT 'found ' || tagging.count_items('acme', 'python');\n")
             wait_for(b"found 2")
             screen.write(b"\\q\n")
             assert demo.wait(timeout=60) == 0
