@@ -16,12 +16,6 @@ class ListedVocabulary final : public SeenVocabulary {
         tags_.try_emplace(typed.identity, Found{typed.slug, {std::string(name)}});
     }
 
-    std::optional<Found> find(const TypedName& name) override {
-        ++look_ups;
-        const auto found = tags_.find(name.identity);
-        return found != tags_.end() ? std::optional(found->second) : std::nullopt;
-    }
-
     bool has_tag_under(const Prefix& prefix) override {
         ++look_ups;
         return std::ranges::any_of(tags_, [&](const auto& tag) {
@@ -29,9 +23,21 @@ class ListedVocabulary final : public SeenVocabulary {
         });
     }
 
+    bool may_have_name_from(const std::string& identity) override {
+        const auto next = tags_.lower_bound(identity);
+        return !prunes || (next != tags_.end() && next->first.starts_with(identity));
+    }
+
     size_t look_ups = 0;
+    bool prunes = true;
 
   private:
+    std::optional<Found> find_by(const std::string& identity, std::string_view /*spelling*/) override {
+        ++look_ups;
+        const auto found = tags_.find(identity);
+        return found != tags_.end() ? std::optional(found->second) : std::nullopt;
+    }
+
     std::map<std::string, Found> tags_;
 };
 

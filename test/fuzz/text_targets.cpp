@@ -185,6 +185,9 @@ void fuzz_search_box(std::string_view input) {
     for (const std::string_view text : {typed, input}) {
         const std::string query = query_of_search_box(text, vocabulary);
         require(is_text(query) && unless_bad(query, read_query).has_value(), "a search box gives a query");
+        ListedVocabulary unpruned = vocabulary;
+        unpruned.prunes = false;
+        require(query_of_search_box(text, unpruned) == query, "names that are not seen change nothing");
         require(!is_blank(text) || query == "*", "a blank search box matches everything");
     }
 }

@@ -15,7 +15,8 @@ class SearchBox : public testing::Test {
   protected:
     SearchBox() {
         std::istringstream names(
-            "python;keras;python-keras;r;c;c#;java;java-8;8;machine learning;machine;deep;deep learning;"
+            "!important;python;keras;python-keras;r;c;c#;java;java-8;8;machine learning;machine;deep;deep "
+            "learning;"
             "deep learning book;Node.js;mercury;mercury_(planet);tiger_&_bunny;R&B;rock and "
             "roll;rock;ror;cors;"
             "trick or treat;Paris, Texas;rock-n-roll;\"Weird Al\" Yankovic;int[];-1;1;2020;-_-;?;a*;A* "
@@ -61,7 +62,7 @@ TEST_F(SearchBox, KeepsApartWhatTheUserKeptApart) {
             {"'python' 'keras'", "python & keras"},
             {"r or python", "r | python"},
             {"c or s", "c | s"},
-            {"r,c", "r & c"}});
+            {"r,c java, 8", "r & c & java & 8"}});
 }
 
 TEST_F(SearchBox, KnowsOperators) {
@@ -71,8 +72,9 @@ TEST_F(SearchBox, KnowsOperators) {
          {"java AND c && r and NOT rock", "java & c & r & !rock"},
          {"java (c or r) -(rock or deep learning)", "java & (c | r) & !(rock | deep-learning)"},
          {"-machine learning -[r] -#c -“R&B” \u200E−java", R"(!machine-learning & !r & !c & !"r&b" & !java)"},
+         {"（c ＯＲ r） ＆ !java -_rock !important", "(c | r) & !java & !rock & important"},
          {"-1 -_- A- -A-", "-1 & -_- & a- & !a-"},
-         {"-2020 -3d -7", "!2020 & !3d & -7"}});
+         {"-2020 -3d -7 -or", "!2020 & !3d & -7 & !or"}});
 }
 
 TEST_F(SearchBox, KnowsAnyKindOfQuotes) {
@@ -104,7 +106,7 @@ TEST_F(SearchBox, OverlooksStrayMarks) {
             {"((rock ] c", "rock & c"},
             {"rock) - c () [] \"\"", "rock & c"},
             {"or rock or or c and", "rock | c"},
-            {"rock -", "rock"},
+            {"rock -- c -", "rock & c"},
             {"rock ? !", "rock & ?"}});
 }
 
@@ -124,7 +126,7 @@ TEST_F(SearchBox, DoesBoundedWorkForEachWord) {
         vocabulary_.look_ups = 0;
         const std::string typed = repeated(word, 500);
         EXPECT_NO_THROW(parse_query(query_of(typed))) << word;
-        EXPECT_LE(vocabulary_.look_ups, 66 * typed.size()) << word;
+        EXPECT_LE(vocabulary_.look_ups, 4 * typed.size()) << word;
     }
     EXPECT_NO_THROW(parse_query(query_of(repeated("-(x or y ", 300) + repeated(")", 300))));
     EXPECT_THAT(refusal_of([&] { query_of(repeated(" ", 4097)); }),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/query/search_box_tokens.h"
@@ -12,6 +13,8 @@ namespace {
 
 // Bounds the work for each word. A longer name needs quotes.
 constexpr size_t kMaxTokensInRun = 64;
+// So many names start like a shorter run that it does not pay to ask whether any does.
+constexpr size_t kTokensInUsualRun = 4;
 
 using Run = std::span<const Token>;
 
@@ -19,23 +22,33 @@ std::string_view text_from(const Token& first, std::string_view last) {
     return {first.text.data(), last.data() + last.size()};
 }
 
-// How closely a run must agree with a tag's name to be that tag. `c or s` is not `cors`, and `[java] [8]` is
-// not `java-8`, but `trick or treat` and `"Weird Al" Yankovic` can be names.
-enum class Fit : uint8_t { Identity, Slug, SlugAndQuotes };
+// Of two tokens or more. That of `mercury (p*)` is the prefix.
+const Token& last_word_of(Run run) {
+    return run[run.size() - (run.back().kind == Token::Kind::Close ? 2 : 1)];
+}
 
-Fit fit_needed_by(Run run) {
-    Fit fit = Fit::Identity;
-    for (const Token& token : run) {
-        const bool at_edge = &token == &run.front() || &token == &run.back();
-        if (token.kind == Token::Kind::Enclosed) {
-            return Fit::SlugAndQuotes;
+// Whether a run may be a name, given that it has its identity. `c or s` is not `cors`, and neither `java, 8`
+// nor `[java] [8]` is `java-8`. But `trick or treat`, `Paris, Texas` and `"Weird Al" Yankovic` can be names.
+// With no name, it tells whether any will do.
+bool fits(Run run, std::optional<std::string_view> name) {
+    const auto has_same_words = [&] {
+        return name && slug_of(*name) == slug_of(text_from(run.front(), run.back().text));
+    };
+    return std::ranges::all_of(run, [&](const Token& token) {
+        switch (token.kind) {
+            case Token::Kind::Enclosed:
+                return has_same_words() && has_quote_or_bracket(*name);
+            case Token::Kind::Comma:
+                return name && has_comma(*name);
+            case Token::Kind::And:
+                return (&token != &run.front() && &token != &run.back()) || has_same_words();
+            case Token::Kind::Or:
+            case Token::Kind::NotWord:
+                return has_same_words();
+            default:
+                return true;
         }
-        if (token.kind == Token::Kind::Or || token.kind == Token::Kind::Not ||
-            token.kind == Token::Kind::Comma || (token.kind == Token::Kind::And && at_edge)) {
-            fit = Fit::Slug;
-        }
-    }
-    return fit;
+    });
 }
 
 // True for a comma, or a word such as `-_-`, which leaves no trace in a longer name. It may be a tag itself.
@@ -58,9 +71,7 @@ Query prefix_term_of(std::string_view typed) {
 class Interpreter {
   public:
     Interpreter(std::string_view typed, SeenVocabulary& vocabulary)
-        : typed_(typed),
-          vocabulary_(vocabulary),
-          tokens_(tokens_of(typed, [this](std::string_view name) { return find(name).has_value(); })) {}
+        : typed_(typed), vocabulary_(vocabulary), tokens_(tokens_of(typed, vocabulary)) {}
 
     Query read() {
         if (tokens_.empty()) {
@@ -84,7 +95,7 @@ class Interpreter {
                 if (token.kind == Token::Kind::Or) {
                     alternatives.emplace_back();
                 }
-                if (token.kind == Token::Kind::Minus || token.kind == Token::Kind::Not) {
+                if (token.kind == Token::Kind::NotSign || token.kind == Token::Kind::NotWord) {
                     negated = !negated;
                 } else if (!term && token.kind != Token::Kind::Word) {
                     negated = false;
@@ -113,64 +124,75 @@ class Interpreter {
             return std::nullopt;
         }
         if (is_blank(token.name) ||
-            (token.kind == Token::Kind::Word && is_stray(token.name) && !find(token.name))) {
+            (token.kind == Token::Kind::Word && is_stray(token.name) && !vocabulary_.find(token.name))) {
             return token.is_prefix ? std::optional(Query()) : std::nullopt;
         }
         return token.is_prefix && try_slug_of(token.name) ? prefix_term_of(token.name)
                                                           : name_term_of(token.name);
     }
 
-    // Of two tokens or more. A run has no minus, and no half of a pair of parentheses.
+    // Of two tokens or more. A run has no sign for NOT, and no half of a pair of parentheses.
     std::optional<Query> read_longest_run() {
         const Run rest = Run(tokens_).subspan(next_, std::min(tokens_.size() - next_, kMaxTokensInRun));
+        if (vanishes_in_run(rest.front())) {
+            return std::nullopt;
+        }
         std::optional<Query> longest;
-        size_t length = 1;
+        size_t taken = 0;
         int depth = 0;
-        for (size_t last = 0; last < rest.size() && rest[last].kind != Token::Kind::Minus && depth >= 0;
-             ++last) {
-            depth += (rest[last].kind == Token::Kind::Open ? 1 : 0) -
-                     (rest[last].kind == Token::Kind::Close ? 1 : 0);
-            if (std::optional<Query> term =
-                    last > 0 && depth == 0 ? term_of_run(rest.first(last + 1)) : std::nullopt) {
+        std::string start;
+        for (size_t length = 1; length <= rest.size(); ++length) {
+            const Run run = rest.first(length);
+            const Token::Kind last = run.back().kind;
+            depth += (last == Token::Kind::Open ? 1 : 0) - (last == Token::Kind::Close ? 1 : 0);
+            if (last == Token::Kind::NotSign || depth < 0 ||
+                (length >= kTokensInUsualRun && !may_grow_to(run, start))) {
+                break;
+            }
+            if (std::optional<Query> term = length > 1 && depth == 0 ? term_of_run(run) : std::nullopt) {
                 longest = std::move(term);
-                length = last + 1;
+                taken = length;
             }
         }
-        next_ += longest ? length : 0;
+        next_ += taken;
         return longest;
     }
 
+    // Updates `start`, with which the identity of every longer run must start. So where no name starts so, no
+    // longer run could be a tag, and names that are not seen cannot change the result.
+    bool may_grow_to(Run run, std::string& start) {
+        const Token& last_word = last_word_of(run);
+        const std::string_view text =
+            text_from(run.front(), last_word.is_prefix ? last_word.name : run.back().text);
+        if (!try_slug_of(text)) {
+            return false;
+        }
+        const std::string shorter = std::exchange(start, Prefix::of_typed(text).identity);
+        return start.starts_with(shorter) && vocabulary_.may_have_name_from(start);
+    }
+
     std::optional<Query> term_of_run(Run run) {
-        const Fit fit = fit_needed_by(run);
-        const Token& last_word = run[run.size() - (run.back().kind == Token::Kind::Close ? 2 : 1)];
+        const Token& last_word = last_word_of(run);
         if (last_word.is_prefix) {
             const std::string_view stem = text_from(run.front(), last_word.name);
-            const bool is_one = fit == Fit::Identity && !last_word.name.empty() && try_slug_of(stem) &&
+            const bool is_one = !last_word.name.empty() && fits(run, std::nullopt) && try_slug_of(stem) &&
                                 vocabulary_.has_tag_under(Prefix::of_typed(stem));
             return is_one ? std::optional(prefix_term_of(stem)) : std::nullopt;
         }
-        const std::string_view text = text_from(run.front(), run.back().text);
-        const std::optional<SeenVocabulary::Found> found = find(text);
-        const auto fits = [&](const std::string& spelling) {
-            return fit == Fit::Identity || (slug_of(spelling) == slug_of(text) &&
-                                            (fit == Fit::Slug || has_quote_or_bracket(spelling)));
-        };
-        return found && std::ranges::any_of(found->spellings, fits) && !vanishes_in_run(run.front()) &&
-                       !vanishes_in_run(run.back())
-                   ? std::optional(term_of(Query::Kind::Name, found->slug))
-                   : std::nullopt;
+        const std::optional<SeenVocabulary::Found> found =
+            vocabulary_.find(text_from(run.front(), run.back().text));
+        const bool is_one =
+            found && !vanishes_in_run(run.back()) &&
+            std::ranges::any_of(found->spellings, [run](const std::string& name) { return fits(run, name); });
+        return is_one ? std::optional(term_of(Query::Kind::Name, found->slug)) : std::nullopt;
     }
 
     // A name that is not seen stays as typed. The search may yet find it, on items that a permit opens.
     Query name_term_of(std::string_view name) {
-        if (const std::optional<SeenVocabulary::Found> found = find(name)) {
+        if (const std::optional<SeenVocabulary::Found> found = vocabulary_.find(name)) {
             return term_of(Query::Kind::Name, found->slug);
         }
         return try_slug_of(name) ? term_of(Query::Kind::Name, trim_name(name)) : negation_of(Query());
-    }
-
-    std::optional<SeenVocabulary::Found> find(std::string_view name) {
-        return try_slug_of(name) ? vocabulary_.find(TypedName(name)) : std::nullopt;
     }
 
     std::string_view typed_;

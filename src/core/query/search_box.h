@@ -18,8 +18,17 @@ class SeenVocabulary {
 
     virtual ~SeenVocabulary() = default;
 
-    virtual std::optional<Found> find(const TypedName& name) = 0;
+    std::optional<Found> find(std::string_view name) {
+        const std::optional<std::string> slug = try_slug_of(name);
+        return slug ? find_by(identity_of(*slug), name) : std::nullopt;
+    }
     virtual bool has_tag_under(const Prefix& prefix) = 0;
+
+    // False only if no name's identity starts so. It just saves work, so names that are not seen may count.
+    virtual bool may_have_name_from(const std::string& identity) = 0;
+
+  private:
+    virtual std::optional<Found> find_by(const std::string& identity, std::string_view spelling) = 0;
 };
 
 // Text that parse_query accepts. Throws only 22001, past the limit.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "core/names/name.h"
 #include "core/query/query_syntax.h"
@@ -42,6 +43,14 @@ bool is_hash(Character character) {
     return is_among(character.code, U"#＃");
 }
 
+bool opens_parenthesis(Character character) {
+    return is_among(character.code, U"(（");
+}
+
+bool closes_parenthesis(Character character) {
+    return is_among(character.code, U")）");
+}
+
 bool is_left_over(Character character) {
     return is_quote_or_bracket(character) || is_among(character.code, U"(){}（）.…");
 }
@@ -54,6 +63,10 @@ size_t skip_while(std::string_view text, size_t at, auto test) {
     return at;
 }
 
+bool has_any(std::string_view text, auto test) {
+    return skip_while(text, 0, std::not_fn(test)) < text.size();
+}
+
 std::string_view without_final(std::string_view text, auto test) {
     while (!text.empty() && test(character_before(text, text.size()))) {
         text.remove_suffix(character_before(text, text.size()).bytes);
@@ -62,22 +75,20 @@ std::string_view without_final(std::string_view text, auto test) {
 }
 
 Token::Kind kind_of_word(std::string_view word) {
-    const auto is = [word](std::string_view keyword) {
-        return std::ranges::equal(word, keyword, {}, ascii_lower);
-    };
-    if (is("or") || is("|") || is("||")) {
+    const std::string key = spelling_key_of(word);
+    if (key == "or" || key == "|" || key == "||") {
         return Token::Kind::Or;
     }
-    if (is("and") || is("&") || is("&&") || is("+")) {
+    if (key == "and" || key == "&" || key == "&&" || key == "+") {
         return Token::Kind::And;
     }
-    return word == "NOT" ? Token::Kind::Not : Token::Kind::Word;
+    return word == "NOT" ? Token::Kind::NotWord : Token::Kind::Word;
 }
 
 class Tokenizer {
   public:
-    Tokenizer(std::string_view text, const std::function<bool(std::string_view)>& is_tag)
-        : rest_(trim_name(text)), is_tag_(is_tag) {}
+    Tokenizer(std::string_view text, SeenVocabulary& vocabulary)
+        : rest_(trim_name(text)), vocabulary_(vocabulary) {}
 
     std::vector<Token> read() && {
         for (; !rest_.empty(); rest_ = trim_name(rest_.substr(tokens_.back().text.size()))) {
@@ -96,16 +107,16 @@ class Tokenizer {
         if (is_comma(first.code)) {
             return {Token::Kind::Comma, sign};
         }
-        if (first.code == U'(' && open_.size() < kMaxOpenParentheses) {
+        if (opens_parenthesis(first) && open_.size() < kMaxOpenParentheses) {
             open_.push_back(tokens_.size());
             return {Token::Kind::Open, sign};
         }
-        if (first.code == U')' && !open_.empty()) {
+        if (closes_parenthesis(first) && !open_.empty()) {
             open_.pop_back();
             return {Token::Kind::Close, sign};
         }
         if (is_negation(first)) {
-            return {Token::Kind::Minus, sign};
+            return {Token::Kind::NotSign, sign};
         }
         for (size_t kind = 0; kind < kEnclosures.size(); ++kind) {
             if (const size_t closer =
@@ -113,22 +124,31 @@ class Tokenizer {
                 return enclosed(kind, first.bytes, closer);
             }
         }
-        return word_of(next_word());
+        Token word = word_of(next_word());
+        const bool is_negated = !tokens_.empty() && tokens_.back().kind == Token::Kind::NotSign;
+        word.kind = is_negated ? Token::Kind::Word : kind_of_word(word.text);
+        return word;
     }
 
     [[nodiscard]] bool is_negation(Character first) const {
-        if (!syntax::is_minus(first.code)) {
+        const bool is_bang = first.code == U'!';
+        if (!is_bang && !syntax::is_minus(first.code)) {
             return false;
         }
         const Character next = character_at(rest_, first.bytes);
-        if (syntax::is_negation_at(rest_, 0, first) || is_quote_or_bracket(next) || is_hash(next)) {
+        if (opens_parenthesis(next) || is_quote_or_bracket(next)) {
             return true;
         }
         const std::string_view word = next_word();
         const std::string_view name = word.substr(first.bytes);
-        const bool has_letter =
-            skip_while(name, 0, [](Character each) { return each.role != Role::Letter; }) < name.size();
-        return !is_tag_(word) && ((next.role == Role::Digit && has_letter) || is_tag_(name));
+        const bool has_letter = has_any(name, [](Character each) { return each.role == Role::Letter; });
+        // The tag `-1` or `!important` exists, and not just `1` or `important`.
+        const std::optional<SeenVocabulary::Found> found = vocabulary_.find(word);
+        const bool is_name =
+            found && std::ranges::any_of(found->spellings, [&](const std::string& spelling) {
+                return (is_bang ? spelling : slug_of(spelling)).starts_with(is_bang ? '!' : '-');
+            });
+        return !is_name && (has_letter || vocabulary_.find(name));
     }
 
     [[nodiscard]] std::string_view next_word() const {
@@ -137,13 +157,13 @@ class Tokenizer {
         size_t end = character_at(rest_, 0).bytes;
         for (Character next = character_at(rest_, end); next.role != Role::Space && !is_comma(next.code);
              next = character_at(rest_, end)) {
-            const bool closes_group = next.code == U')' && own_parentheses == 0 && !open_.empty();
+            const bool closes_group = closes_parenthesis(next) && own_parentheses == 0 && !open_.empty();
             if (closes_group ||
                 (is_hashtag && is_hash(next) && character_at(rest_, end + next.bytes).makes_word())) {
                 break;
             }
-            own_parentheses += next.code == U'(' ? 1 : 0;
-            own_parentheses -= next.code == U')' && own_parentheses > 0 ? 1 : 0;
+            own_parentheses += opens_parenthesis(next) ? 1 : 0;
+            own_parentheses -= closes_parenthesis(next) && own_parentheses > 0 ? 1 : 0;
             end += next.bytes;
         }
         return rest_.substr(0, end);
@@ -153,7 +173,7 @@ class Tokenizer {
         const std::string_view starred = without_final(text, is_left_over);
         const std::string_view stem = without_final(starred, is_star);
         const bool is_prefix = stem.size() < starred.size();
-        return {kind_of_word(trim_name(text)), text, is_prefix ? stem : text, is_prefix};
+        return {Token::Kind::Word, text, is_prefix ? stem : text, is_prefix};
     }
 
     // Zero if the opener is stray: the text ends first, or another opener starts a word.
@@ -195,7 +215,7 @@ class Tokenizer {
     }
 
     std::string_view rest_;
-    const std::function<bool(std::string_view)>& is_tag_;
+    SeenVocabulary& vocabulary_;
     std::vector<Token> tokens_;
     std::vector<size_t> open_;  // the tokens that wait for a Close
     // For each kind, how much text was left where a search for its closer failed. No text is searched twice.
@@ -204,17 +224,24 @@ class Tokenizer {
 
 }  // namespace
 
-std::vector<Token> tokens_of(std::string_view text, const std::function<bool(std::string_view)>& is_tag) {
-    return Tokenizer(text, is_tag).read();
+std::vector<Token> tokens_of(std::string_view text, SeenVocabulary& vocabulary) {
+    return Tokenizer(text, vocabulary).read();
 }
 
 bool has_quote_or_bracket(std::string_view name) {
-    return skip_while(name, 0, [](Character each) { return !is_quote_or_bracket(each); }) < name.size();
+    return has_any(name, is_quote_or_bracket);
+}
+
+bool has_comma(std::string_view name) {
+    return has_any(name, [](Character each) { return is_comma(each.code); });
 }
 
 bool is_stray(std::string_view word) {
     const Character first = character_at(word, 0);
-    return without_final(word, is_left_over).empty() ||
+    const auto tells_something = [](Character each) {
+        return !is_left_over(each) && each.role != Role::Dash;
+    };
+    return !has_any(word, tells_something) ||
            (first.bytes == word.size() && !first.makes_word() && first.role != Role::Symbol);
 }
 

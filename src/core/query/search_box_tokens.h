@@ -2,15 +2,16 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string_view>
 #include <vector>
+
+#include "core/query/search_box.h"
 
 namespace tagging::search_box {
 
 struct Token {
     // Each Open has its Close.
-    enum class Kind : uint8_t { Word, Enclosed, Minus, Not, And, Comma, Or, Open, Close };
+    enum class Kind : uint8_t { Word, Enclosed, NotSign, NotWord, And, Comma, Or, Open, Close };
 
     Kind kind;
     std::string_view text;
@@ -18,10 +19,11 @@ struct Token {
     bool is_prefix = false;
 };
 
-// `is_tag` decides what `-1` or `-3d` is: a name, or NOT and a name.
-std::vector<Token> tokens_of(std::string_view text, const std::function<bool(std::string_view)>& is_tag);
+// The vocabulary decides what `-1` or `!important` is: a name, or NOT and a name.
+std::vector<Token> tokens_of(std::string_view text, SeenVocabulary& vocabulary);
 
 bool has_quote_or_bracket(std::string_view name);
+bool has_comma(std::string_view name);
 
 // True for a word that is only left-over punctuation, such as `]` or `-`, and not for `^_^`.
 bool is_stray(std::string_view word);

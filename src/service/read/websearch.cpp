@@ -14,22 +14,6 @@ class TenantVocabulary final : public SeenVocabulary {
     explicit TenantVocabulary(Visibility& visibility)
         : visibility_(visibility), vocabulary_(visibility.reader().vocabulary) {}
 
-    std::optional<Found> find(const TypedName& typed) override {
-        pg::check_for_interrupts();
-        const TagId root = vocabulary_.find_id(typed.identity, typed.spelling);
-        if (root == 0) {
-            return std::nullopt;
-        }
-        std::vector<std::string> spellings;
-        for (const Name& name : seen_names(root)) {
-            if (name.identity == typed.identity) {
-                spellings.push_back(name.spelling);
-            }
-        }
-        return spellings.empty() ? std::nullopt
-                                 : std::optional(Found{vocabulary_.tag(root).slug, std::move(spellings)});
-    }
-
     bool has_tag_under(const Prefix& prefix) override {
         const auto [place, is_new] = by_prefix_.try_emplace(prefix);
         if (is_new) {
@@ -41,7 +25,32 @@ class TenantVocabulary final : public SeenVocabulary {
         return place->second;
     }
 
+    bool may_have_name_from(const std::string& identity) override {
+        const auto [place, is_new] = by_start_.try_emplace(identity);
+        if (bool& found = place->second; is_new) {
+            visibility_.reader().index.for_each_name(VocabularySource::Match::Prefix, identity,
+                                                     [&found](const NameEntry& /*name*/) { found = true; });
+        }
+        return place->second;
+    }
+
   private:
+    std::optional<Found> find_by(const std::string& identity, std::string_view spelling) override {
+        pg::check_for_interrupts();
+        const TagId root = vocabulary_.find_id(identity, spelling);
+        if (root == 0) {
+            return std::nullopt;
+        }
+        std::vector<std::string> spellings;
+        for (const Name& name : seen_names(root)) {
+            if (name.identity == identity) {
+                spellings.push_back(name.spelling);
+            }
+        }
+        return spellings.empty() ? std::nullopt
+                                 : std::optional(Found{vocabulary_.tag(root).slug, std::move(spellings)});
+    }
+
     const std::vector<Name>& seen_names(TagId root) {
         const auto [place, is_new] = names_by_root_.try_emplace(root);
         if (is_new && visibility_.items_of(root)) {
@@ -54,12 +63,18 @@ class TenantVocabulary final : public SeenVocabulary {
     Vocabulary& vocabulary_;
     std::map<TagId, std::vector<Name>> names_by_root_;
     std::map<Prefix, bool> by_prefix_;
+    std::map<std::string, bool> by_start_;
 };
 
 class EmptyVocabulary final : public SeenVocabulary {
   public:
-    std::optional<Found> find(const TypedName& /*typed*/) override { return std::nullopt; }
     bool has_tag_under(const Prefix& /*prefix*/) override { return false; }
+    bool may_have_name_from(const std::string& /*identity*/) override { return false; }
+
+  private:
+    std::optional<Found> find_by(const std::string& /*identity*/, std::string_view /*spelling*/) override {
+        return std::nullopt;
+    }
 };
 
 }  // namespace
