@@ -12,14 +12,14 @@
 namespace tagging {
 namespace {
 
-constexpr ChunkIndex kChunk = 3;
+constexpr ChunkIndex kColumnChunk = 3;
 constexpr int kColumnItems = 3000;
 
 // Replaces random values, and flips them in out of order, as a long transaction's log can give them.
 void change_values(Column& column, std::map<ItemNumber, int64_t>& values, std::mt19937_64& random, int bits) {
     std::vector<Entry> flips;
     for (int i = 0; i < kColumnItems / 2; ++i) {
-        const auto item = static_cast<ItemNumber>(first_item_of(kChunk) + random() % kColumnItems);
+        const auto item = static_cast<ItemNumber>(first_item_of(kColumnChunk) + random() % kColumnItems);
         if (const auto old = values.extract(item)) {
             flips.push_back({item, old.mapped()});
         }
@@ -44,8 +44,8 @@ TEST(Column, SelectsAsAMapDoesAtEveryWidthAndDensity) {
             const ValueRange range{low, step == 5 ? INT64_MAX : high};
             std::vector<ItemNumber> candidates;
             std::vector<ItemNumber> expected;
-            for (ItemNumber item = first_item_of(kChunk); item < first_item_of(kChunk) + kColumnItems;
-                 item += step) {
+            for (ItemNumber item = first_item_of(kColumnChunk);
+                 item < first_item_of(kColumnChunk) + kColumnItems; item += step) {
                 candidates.push_back(item);
                 const auto value = values.contains(item) ? std::optional(values[item]) : std::nullopt;
                 ASSERT_EQ(column.value_of(item), value);
@@ -56,8 +56,8 @@ TEST(Column, SelectsAsAMapDoesAtEveryWidthAndDensity) {
             ItemList list;
             Column::Room room;
             std::vector<ItemNumber> selected;
-            column.select(list.set_chunk(kChunk, view_of(candidates, kChunk)), range, room)
-                .list(kChunk, selected);
+            column.select(list.set_chunk(kColumnChunk, view_of(candidates, kColumnChunk)), range, room)
+                .list(kColumnChunk, selected);
             ASSERT_EQ(selected, expected) << bits << " bits, every " << step;
         }
     }
