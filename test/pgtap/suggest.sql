@@ -59,6 +59,12 @@ CREATE FUNCTION finds(typed text, name text) RETURNS boolean LANGUAGE sql AS $$
     SELECT $2 IN (SELECT name FROM tagging.suggest(md5($1 || $2), $1))
 $$;
 SELECT ok(finds(text, name), format('%s finds %s', left(text, 20), left(name, 20))) FROM found, unnest(typed) text;
+CALL run($$SELECT tagging.configure('long', max_tag_length => 255)$$);
+CALL uses('long', 2, repeat('ab', 124) || 'cd-end', repeat('ab', 124) || 'cdef');
+CALL uses('long', 1, repeat('ab', 124) || 'cd');
+SELECT is(replace(offers('long', repeat('ab', 124) || typed), repeat('ab', 124), ''), expected,
+          'names differ past what the index holds: ' || typed)
+FROM (VALUES ('cd', 'cd, cd-end, cdef'), ('cdef', 'cdef'), ('cdxf', 'cdef'), ('xxxx', '')) cases (typed, expected);
 SELECT ok(NOT finds(text, name), format('%s does not find %s', text, name))
 FROM (VALUES ('earn', 'DeepLearning'), ('ml', 'XMLParser'), ('учение', 'обучение'), ('랑', '사랑'), ('दन', 'दिन'),
              ('終点 短い', repeat('長い名前', 60) || '終点')) other (text, name);

@@ -96,19 +96,17 @@ def build(db, chance):
 
 
 def in_any_order(typed, words, before):
-    """The longest typed word starts the reading, and each of the others starts at another word."""
-    longest, *others = sorted(typed, key=lambda word: -len(word.encode()))
-    rests = ["".join(part[first:]) for part in (words, before) for first in range(len(part))]
-    return rests[0].startswith(longest) and any(all(map(str.startswith, chosen, others))
-                                                for chosen in permutations(rests[1:], len(others)))
+    """Each typed word starts at another word."""
+    rests = ["".join(words[first:]) for first in range(len(words))]
+    return not before and any(all(map(str.startswith, chosen, typed)) for chosen in permutations(rests, len(typed)))
 
 
 def expected_suggestions(seen, typed, sort, scopes):
-    def ranked(fits):
+    def ranked(fits, ties_by_slug=False):
         places = [(tag.slug, uses, tag.place_by(fits, scopes)) for tag, uses in seen if not tag.archived]
         return [slug for *_, slug in sorted(
             (-max(uses, default=(-1,))[0], slug) if sort == "recent"
-            else (-len({item for _, item in uses}), place, slug)
+            else (-len({item for _, item in uses}), "" if ties_by_slug else place, slug)
             for slug, uses, place in places if place is not None)]
 
     def starts(words, _):
@@ -123,9 +121,7 @@ def expected_suggestions(seen, typed, sort, scopes):
         return any(one_typo_apart(text, "".join(words)[:len(text) + more]) for more in (-1, 0, 1))
 
     if not (text := "".join(words_of(typed))):
-        return ranked(lambda *_: True) if sort == "recent" else [
-            tag.slug for tag, uses in sorted(seen, key=lambda pair: -len({item for _, item in pair[1]}))
-            if not tag.archived]
+        return ranked(lambda *_: True, ties_by_slug=True)
     found = ranked(lambda words, before: not before and "".join(words) == text)
     found += ranked(lambda words, before: starts(words, before) and (len(text) > 2 or not before or has_word(words, 0)))
     found = list(dict.fromkeys(found))
@@ -136,7 +132,7 @@ def expected_suggestions(seen, typed, sort, scopes):
             found.insert(4, slug)
     found += ranked(starts)
     if len(words_of(typed)) > 1:
-        found += ranked(partial(in_any_order, words_of(typed)))
+        found += ranked(partial(in_any_order, words_of(typed)), ties_by_slug=True)
     return list(dict.fromkeys(found or ranked(is_near) * (len(text) >= 3)))
 
 

@@ -98,7 +98,7 @@ std::string_view TypedText::key_for(Fit fit) const {
     while (fit == Fit::Typo && continues_character(text_, end)) {
         --end;
     }
-    return std::string_view(fit == Fit::AnyOrder ? words_.front() : text_).substr(0, end);
+    return std::string_view(text_).substr(0, end);
 }
 
 Extent TypedText::typo_extent() const {
@@ -140,27 +140,26 @@ bool TypedText::ranks_with_first_words(const Completion& completion) const {
 // first.
 bool TypedText::has_all_words(const Completion& completion) const {
     const std::string_view text = completion.text;
-    std::vector<size_t> taken;
-    for (auto word = words_.begin() + 1; word != words_.end(); ++word) {
-        size_t at = text.find(*word, 1);
+    taken_.clear();
+    return std::ranges::all_of(words_, [&](const std::string& word) {
+        size_t at = text.find(word);
         while (at != std::string_view::npos &&
-               (!completion.starts_word(at) || std::ranges::count(taken, at) > 0)) {
-            at = text.find(*word, at + 1);
+               (!completion.starts_word(at) || std::ranges::count(taken_, at) > 0)) {
+            at = text.find(word, at + 1);
         }
-        if (at == std::string_view::npos) {
-            return false;
-        }
-        taken.push_back(at);
-    }
-    return text.starts_with(words_.front());
+        taken_.push_back(at);
+        return at != std::string_view::npos;
+    });
 }
 
 bool TypedText::is_one_typo_from(const Completion& completion) const {
-    const std::string_view text = completion.text.substr(0, completion.text.find(Completion::kSeam));
     if (typo_extent() == Extent::Whole) {
-        return completion.is_first && is_findable_typo(text_, text, Extent::Whole);
+        return completion.is_first && is_findable_typo(text_, completion.text, Extent::Whole);
     }
-    return is_findable_typo(completion.is_cut ? key_for(Fit::Typo) : text_, text, Extent::Start);
+    // Nearly all fail the first test, which spares them the search for the seam.
+    const std::string_view typed = completion.is_cut ? key_for(Fit::Typo) : text_;
+    return within_one_typo(typed, completion.text, Extent::Start) &&
+           is_findable_typo(typed, completion.up_to_seam(), Extent::Start);
 }
 
 }  // namespace tagging

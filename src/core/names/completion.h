@@ -16,7 +16,7 @@ struct Completion {
 
     // What is stored of one. A name without spaces has a later one for each character.
     static constexpr size_t kMaxFirstBytes = 248;
-    static constexpr size_t kMaxLaterBytes = 48;
+    static constexpr size_t kMaxLaterBytes = 96;
 
     std::string_view text;
     std::string_view start_bits;  // for each byte but the first, whether a word starts there
@@ -24,6 +24,7 @@ struct Completion {
     bool is_cut = false;
 
     [[nodiscard]] Completion as_stored() const;
+    [[nodiscard]] std::string_view up_to_seam() const { return text.substr(0, text.find(kSeam)); }
 
     [[nodiscard]] bool starts_word(size_t at) const {
         return at == 0 || (at / 8 < start_bits.size() && (start_bits[at / 8] >> (at % 8) & 1) != 0);
@@ -60,7 +61,10 @@ class TypedText {
     // False if no completion can fit in that way.
     [[nodiscard]] bool allows(Fit fit) const;
 
-    // What the stored completions that fit start with, or start one typo from.
+    // If there are several; the longest first. In any order, a name has a completion that starts with each.
+    [[nodiscard]] const std::vector<std::string>& words() const { return words_; }
+
+    // What the stored completions that fit in order start with, or start one typo from.
     [[nodiscard]] std::string_view key_for(Fit fit) const;
 
     // With what a typo is looked for.
@@ -76,10 +80,11 @@ class TypedText {
     [[nodiscard]] bool is_one_typo_from(const Completion& completion) const;
 
     std::string text_;
-    std::vector<std::string> words_;  // if there are several; the longest first
+    std::vector<std::string> words_;
     size_t characters_ = 0;
     bool is_short_ = false;
     bool ends_word_ = false;
+    mutable std::vector<size_t> taken_;  // only room to work in
 };
 
 }  // namespace tagging

@@ -60,21 +60,26 @@ class Suggester {
             add_starts();
         }
         if (wants(Fit::AnyOrder)) {
-            Candidates candidates(visibility_, typed_, Fit::AnyOrder);
-            completions_.starting_with(typed_.key_for(Fit::AnyOrder),
-                                       [&](const StoredCompletion& one) { candidates.offer(one); });
-            add(candidates, limit_);
+            add_in_any_order();
         }
         if (found_.empty() && wants(Fit::Typo)) {
             Candidates candidates(visibility_, typed_, Fit::Typo);
-            completions_.near(typed_.key_for(Fit::Typo), typed_.typo_extent(),
-                              [&](const StoredCompletion& one) { candidates.offer(one); });
+            completions_.near(typed_.key_for(Fit::Typo), typed_.typo_extent(), offering_to(candidates));
             add(candidates, limit_);
         }
         return std::move(found_);
     }
 
   private:
+    // A search that may not need all of a text's completions reads a few blocks, and then starts over with
+    // more.
+    static constexpr size_t kFirstBlocks = 3;
+    static constexpr size_t kGrowth = 6;
+
+    static CompletionReader::Visit offering_to(Candidates& candidates) {
+        return [&candidates](const StoredCompletion& completion) { candidates.offer(completion); };
+    }
+
     [[nodiscard]] bool wants(Fit fit) const { return found_.size() < limit_ && typed_.allows(fit); }
 
     bool add(Candidates& candidates, size_t limit) {
@@ -99,11 +104,28 @@ class Suggester {
         }
     }
 
+    // The completions of any one word will do, so this looks for a rare one.
+    void add_in_any_order() {
+        constexpr size_t kWordsTried = 3;
+        const std::span words = std::span(typed_.words()).first(std::min(typed_.words().size(), kWordsTried));
+        for (size_t blocks = kFirstBlocks;; blocks *= kGrowth) {
+            for (const std::string_view word : words) {
+                if (is_short(word) && word != words.front()) {
+                    continue;
+                }
+                Candidates candidates(visibility_, typed_, Fit::AnyOrder);
+                if (!completions_.starting_with(word.substr(0, Completion::kMaxLaterBytes),
+                                                offering_to(candidates), blocks)) {
+                    add(candidates, limit_);
+                    return;
+                }
+            }
+        }
+    }
+
     // A short text may start very many completions. Then its short lists give the most used tags, and
     // completions are read only as far as it takes to break a tie.
     void add_starts() {
-        constexpr size_t kFirstBlocks = 3;
-        constexpr size_t kGrowth = 8;
         const bool by_use = sort_ == SuggestSort::Popular;
         std::optional<Leaders> leaders;
         for (size_t blocks = by_use && is_short(typed_.text()) ? kFirstBlocks : SIZE_MAX;;
@@ -122,14 +144,12 @@ class Suggester {
             if (!leaders) {
                 add_whole_names(whole);
             }
-            std::vector<Suggestion> with_word;
             if (stopped_at) {
                 leaders = leaders ? std::move(leaders) : leaders_of_short_lists();
                 starts.add_leaders(leaders->starts, *stopped_at);
                 words.add_leaders(leaders->words, *stopped_at);
             }
-            if ((!by_use || words.add_popular(with_word, 1)) && add(starts, limit_)) {
-                move_up(with_word);
+            if (add(starts, limit_) && (!by_use || move_up_most_used(words))) {
                 add(later, limit_);
                 return;
             }
@@ -137,20 +157,23 @@ class Suggester {
     }
 
     // The most used tag with the typed word is in the top five. Or else `and` would show only tags that start
-    // with `android`, and never `drag-and-drop`.
-    void move_up(std::vector<Suggestion>& with_word) {
+    // with `android`, and never `drag-and-drop`. Returns as add_popular does.
+    bool move_up_most_used(Candidates& words) {
         constexpr ptrdiff_t kLowestPlace = 4;
+        std::vector<Suggestion> with_word;
+        if (std::ssize(found_) > kLowestPlace && !words.add_popular(with_word, 1)) {
+            return false;
+        }
         if (with_word.empty() || with_word[0].counted.items == 0) {
-            return;
+            return true;
         }
         auto place = std::ranges::find(found_, with_word[0].counted.tag,
                                        [](const auto& one) { return one.counted.tag; });
-        if (place == found_.end() && std::ssize(found_) > kLowestPlace) {
+        if (place == found_.end()) {
             *--place = std::move(with_word[0]);
         }
-        if (place != found_.end() && place - found_.begin() > kLowestPlace) {
-            std::rotate(found_.begin() + kLowestPlace, place, place + 1);
-        }
+        std::rotate(std::min(found_.begin() + kLowestPlace, place), place, place + 1);
+        return true;
     }
 
     struct Leaders {

@@ -30,7 +30,7 @@ bool Candidates::offer(const StoredCompletion& completion) {
     }
     completion.decode_tags(tags_);
     const size_t start = completions_.size();
-    completions_.append(completion.text);
+    completions_.append(tie_text_of(completion));
     for (const Entry entry : tags_) {
         const auto tag = static_cast<TagId>(entry.major);
         if (entry.minor < 0) {
@@ -40,7 +40,7 @@ bool Candidates::offer(const StoredCompletion& completion) {
         const TagId root = merges_.root_for(tag);
         candidates_.push_back({visibility_.most_items_of(root), root,
                                root == tag && !completion.is_synonym && !completion.is_cut,
-                               static_cast<uint32_t>(completion.text.size()), start});
+                               static_cast<uint32_t>(completions_.size() - start), start});
     }
     return !completion.is_cut;
 }
@@ -63,7 +63,7 @@ std::optional<Candidates::Match> Candidates::match_of(const TagHead& root) {
     const auto try_name = [&](const SearchText& text, const std::string& shown) {
         for_each_completion(text, [&](const Completion& completion) {
             if (typed_.fits(completion, fit_)) {
-                Match match{std::string(completion.as_stored().text), shown};
+                Match match{std::string(tie_text_of(completion.as_stored())), shown};
                 first = first && *first < match ? *first : std::move(match);
             }
         });

@@ -57,6 +57,10 @@ class Candidates {
     [[nodiscard]] std::string_view completion_of(const Candidate& candidate) const {
         return {completions_.data() + candidate.start, candidate.size};
     }
+    // In any order, no one completion is the match.
+    [[nodiscard]] std::string_view tie_text_of(const Completion& completion) const {
+        return fit_ == Fit::AnyOrder ? std::string_view() : completion.text;
+    }
     std::optional<Match> match_of(const TagHead& root);
 
     Visibility& visibility_;

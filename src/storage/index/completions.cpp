@@ -24,7 +24,7 @@ std::string short_list(std::string_view start, bool is_word) {
 }
 
 void for_each_short_list(const Completion& completion, auto visit) {
-    const std::string_view text = completion.text.substr(0, completion.text.find(Completion::kSeam));
+    const std::string_view text = completion.up_to_seam();
     const std::string_view one = first_character(text);
     const std::string_view two = text.substr(0, one.size() + first_character(text.substr(one.size())).size());
     if (completion.is_first && is_short(one)) {

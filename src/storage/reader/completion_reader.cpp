@@ -2,28 +2,34 @@
 
 namespace tagging {
 
-void CompletionReader::scan(std::string_view key, const Visit& visit, const ListReader::GoOn& go_on) {
-    lists_.scan(
-        list_key(ListKind::Completion).append(key),
-        [&](const Fragment& fragment) { visit(completion_in(fragment)); }, go_on);
-}
-
 std::optional<std::string> CompletionReader::starting_with(std::string_view key, const Visit& visit,
                                                            size_t max_blocks) {
     std::optional<std::string> stopped_at;
-    scan(key, visit, [&](std::string_view reached) {
-        if (text_in(reached) != key && --max_blocks == 0) {
-            stopped_at = text_in(reached);
-        }
-        return stopped_at ? std::nullopt : std::optional(std::string());
-    });
+    lists_.scan(
+        list_key(ListKind::Completion).append(key),
+        [&](const Fragment& fragment) { visit(completion_in(fragment)); },
+        [&](std::string_view reached) {
+            if (text_in(reached) != key && --max_blocks == 0) {
+                stopped_at = text_in(reached);
+            }
+            return stopped_at ? std::nullopt : std::optional(std::string());
+        });
     return stopped_at;
 }
 
 void CompletionReader::near(std::string_view key, Extent extent, const Visit& visit) {
-    scan({}, visit, [&](std::string_view reached) {
-        return list_key(ListKind::Completion) + next_place_of_typo(key, text_in(reached), extent);
-    });
+    const std::string all = list_key(ListKind::Completion);
+    std::string next;
+    lists_.scan(
+        all,
+        [&](const Fragment& fragment) {
+            if (order_of(fragment.list, next) >= 0) {
+                visit(completion_in(fragment));
+            }
+        },
+        [&](std::string_view reached) {
+            return next = all + next_place_of_typo(key, text_in(reached), extent);
+        });
 }
 
 void CompletionReader::for_each_tag_of_short(std::string_view typed, const VisitTags& visit) {

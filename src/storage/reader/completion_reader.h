@@ -26,8 +26,6 @@ class CompletionReader {
     void for_each_tag_of_short(std::string_view typed, const VisitTags& visit);
 
   private:
-    void scan(std::string_view key, const Visit& visit, const ListReader::GoOn& go_on);
-
     ListReader& lists_;
 };
 
