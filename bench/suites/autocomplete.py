@@ -7,12 +7,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, count, islice
 
+import real_data
 from clients import Call, Failure, Sample, Script, Session, array
-from cluster import ROOT
 from contest import Bench
 from dataset import EMPTY, import_rows
 
-DATA = ROOT.parent / "shared/data"
 SHOWN = 5
 DRAWS = 2_000
 QUESTIONS_PER_USE = 200  # Stack Overflow's counts are divided by this
@@ -59,15 +58,6 @@ def _mistyped(name: str, chance: random.Random) -> str:
     return before + chance.choice([after, one + one + after, chr(ord(one) + 1) + after, after[:1] + one + after[1:]])
 
 
-def _rows(session: Session, file: str, columns: int) -> list[tuple[str, ...]]:
-    session.execute(f"CREATE TEMPORARY TABLE file ({', '.join(f'c{number} text' for number in range(columns))})")
-    with session.connection.cursor().copy("COPY file FROM STDIN (HEADER)") as copy:
-        copy.write((DATA / file).read_bytes())
-    rows = session.rows("SELECT * FROM file")
-    session.execute("DROP TABLE file")
-    return rows
-
-
 def _judge_quality(bench: Bench, session: Session, tenant: str) -> None:
     chance = random.Random(bench.seed)
     tags = session.rows("SELECT tag, name, items FROM tagging.list_tags(%s)", tenant)
@@ -112,22 +102,21 @@ def _judge_quality(bench: Bench, session: Session, tenant: str) -> None:
 
 def quality(bench: Bench) -> None:
     """Keystrokes until `suggest` has a tag in its top five, on real vocabularies"""
-    if not DATA.is_dir():
-        print("  skipped: ../shared/data is absent")
+    if real_data.is_absent():
         return
     session = bench.connect(bench.scratch(bench.lone_tenant(), EMPTY))
     # These come without counts, so they are given some.
-    shelves = [name for _, name in _rows(session, "goodbooks_tags.tsv", 2)]
+    shelves = [name for _, name in real_data.rows(session, "goodbooks_tags.tsv", 2)]
     random.Random(bench.seed).shuffle(shelves)
     for tenant, uses in {
         "Stack Overflow": {name: 1 + int(questions) // QUESTIONS_PER_USE
-                           for name, questions in _rows(session, "stackoverflow_tags.tsv", 2)},
-        "Data Science": Counter(name for _, name, _ in _rows(session, "datascience_question_tags.tsv", 3)),
+                           for name, questions in real_data.rows(session, "stackoverflow_tags.tsv", 2)},
+        "Data Science": Counter(name for _, name, _ in real_data.rows(session, "datascience_question_tags.tsv", 3)),
         "Goodreads": _by_zipf(shelves, len(shelves)),
     }.items():
         _load(session, tenant, dict(islice(uses.items(), bench.scaled(len(uses), least=100))))
         if tenant == "Stack Overflow":
-            for synonym, tag in _rows(session, "stackoverflow_synonyms.tsv", 2):
+            for synonym, tag in real_data.rows(session, "stackoverflow_synonyms.tsv", 2):
                 session.rows("""SELECT tagging.add_synonym(%s, %s, tag) FROM tagging.get_tag(%s, %s)
                                 WHERE NOT EXISTS (SELECT FROM tagging.get_tag(%s, %s))""",
                              tenant, synonym, tenant, tag, tenant, synonym)
