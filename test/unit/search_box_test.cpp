@@ -20,7 +20,7 @@ class SearchBox : public testing::Test {
             "deep learning book;Node.js;mercury;mercury_(planet);tiger_&_bunny;R&B;rock and "
             "roll;rock;ror;cors;"
             "trick or treat;Paris, Texas;rock-n-roll;\"Weird Al\" Yankovic;int[];-1;1;2020;-_-;?;a*;A* "
-            "search;A-;猫");
+            "search;A-;猫;+44;44;and(e)");
         for (std::string name; std::getline(names, name, ';');) {
             vocabulary_.add(name);
         }
@@ -73,6 +73,9 @@ TEST_F(SearchBox, KnowsOperators) {
          {"java (c or r) -(rock or deep learning)", "java & (c | r) & !(rock | deep-learning)"},
          {"-machine learning -[r] -#c -“R&B” \u200E−java", R"(!machine-learning & !r & !c & !"r&b" & !java)"},
          {"（c ＯＲ r） ＆ !java -_rock !important", "(c | r) & !java & !rock & important"},
+         {"+python +machine learning +[r] -c +44 +8", "python & machine-learning & r & !c & +44 & 8"},
+         {"[c]or[r] NOT(java or rock)", "c | r & !(java | rock)"},
+         {"(c)AND(r)or“R&B” and(e)", R"(c & r | "r&b" & and-e)"},
          {"-1 -_- A- -A-", "-1 & -_- & a- & !a-"},
          {"-2020 -3d -7 -or", "!2020 & !3d & -7 & !or"}});
 }

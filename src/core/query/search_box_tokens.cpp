@@ -51,6 +51,11 @@ bool closes_parenthesis(Character character) {
     return is_among(character.code, U")）");
 }
 
+bool opens_operand(Character character) {
+    return opens_parenthesis(character) || is_among(character.code, kDoubleQuotes) ||
+           is_among(character.code, kEnclosures[kBrackets].openers);
+}
+
 bool is_left_over(Character character) {
     return is_quote_or_bracket(character) || is_among(character.code, U"(){}（）.…");
 }
@@ -115,8 +120,8 @@ class Tokenizer {
             open_.pop_back();
             return {Token::Kind::Close, sign};
         }
-        if (is_negation(first)) {
-            return {Token::Kind::NotSign, sign};
+        if (is_sign(first)) {
+            return {first.code == U'+' ? Token::Kind::And : Token::Kind::NotSign, sign};
         }
         for (size_t kind = 0; kind < kEnclosures.size(); ++kind) {
             if (const size_t closer =
@@ -124,15 +129,18 @@ class Tokenizer {
                 return enclosed(kind, first.bytes, closer);
             }
         }
-        Token word = word_of(next_word());
+        const std::string_view word = next_word();
+        // An operator needs no space after it: `NOT(a or b)`, `[c]or[r]`.
+        const std::string_view head = word.substr(0, skip_while(word, 0, std::not_fn(opens_operand)));
         const bool is_negated = !tokens_.empty() && tokens_.back().kind == Token::Kind::NotSign;
-        word.kind = is_negated ? Token::Kind::Word : kind_of_word(word.text);
-        return word;
+        const Token::Kind kind = is_negated ? Token::Kind::Word : kind_of_word(head);
+        return kind == Token::Kind::Word ? word_of(word) : Token{kind, head, head};
     }
 
-    [[nodiscard]] bool is_negation(Character first) const {
-        const bool is_bang = first.code == U'!';
-        if (!is_bang && !syntax::is_minus(first.code)) {
+    // Whether a first -, ! or + is an operator.
+    [[nodiscard]] bool is_sign(Character first) const {
+        const char32_t sign = syntax::is_minus(first.code) ? U'-' : first.code;
+        if (!is_among(sign, U"-!+")) {
             return false;
         }
         const Character next = character_at(rest_, first.bytes);
@@ -146,7 +154,7 @@ class Tokenizer {
         const std::optional<SeenVocabulary::Found> found = vocabulary_.find(word);
         const bool is_name =
             found && std::ranges::any_of(found->spellings, [&](const std::string& spelling) {
-                return (is_bang ? spelling : slug_of(spelling)).starts_with(is_bang ? '!' : '-');
+                return (sign == U'!' ? spelling : slug_of(spelling)).starts_with(static_cast<char>(sign));
             });
         return !is_name && (has_letter || vocabulary_.find(name));
     }
