@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION tagging.search(
 RETURNS TABLE (item text, item_type text, item_id text, scope text, restricted boolean, cursor text)
 AS 'MODULE_PATHNAME', 'tagging_search' LANGUAGE c STABLE ROWS 20;
 COMMENT ON FUNCTION tagging.search IS
-    'A page of the items that match, sorted by newest, oldest, key, tagged or a field. after takes a row''s cursor.';
+    'A page of the items that match, by newest, oldest, key, tagged, best or a field. after takes a row''s cursor.';
 
 CREATE OR REPLACE FUNCTION tagging.count_items(
     tenant text, query text,
@@ -33,3 +33,10 @@ RETURNS jsonb
 AS 'MODULE_PATHNAME', 'tagging_browse' LANGUAGE c STABLE COST 1000;
 COMMENT ON FUNCTION tagging.browse IS
     'A whole list page: the items with their tags, the total, the next cursor, facets, and counts for tick boxes.';
+
+CREATE OR REPLACE FUNCTION tagging.similar_items(
+    tenant text, item text, max_rows bigint = 10, filter jsonb = NULL, item_types text[] = NULL,
+    scopes text[] = NULL, viewer text = NULL, permit text = NULL, min_confidence float8 = NULL)
+RETURNS TABLE (item text, item_type text, item_id text, score float8)
+AS 'MODULE_PATHNAME', 'tagging_similar_items' LANGUAGE c STABLE ROWS 10;
+COMMENT ON FUNCTION tagging.similar_items IS 'The items that share the most with an item. Rare tags count for more.';

@@ -3,6 +3,14 @@ AS 'MODULE_PATHNAME', 'tagging_delete_tag' LANGUAGE c;
 COMMENT ON FUNCTION tagging.delete_tag IS
     'Deletes a tag with its taggings, its synonyms and the tags merged into it. Returns the number of items changed.';
 
+CREATE OR REPLACE FUNCTION tagging.retag(
+    tenant text, query text, add text[] = NULL, remove text[] = NULL, actor text = NULL, filter jsonb = NULL,
+    item_types text[] = NULL, scopes text[] = NULL, permit text = NULL, among text[] = NULL, source text = 'user')
+RETURNS bigint
+AS 'MODULE_PATHNAME', 'tagging_retag' LANGUAGE c;
+COMMENT ON FUNCTION tagging.retag IS
+    'Removes and adds tags on every item that the actor''s search would find. Returns the number of items changed.';
+
 CREATE OR REPLACE FUNCTION tagging.move_scope(tenant text, from_scope text, into_scope text, actor text = NULL)
 RETURNS bigint
 AS 'MODULE_PATHNAME', 'tagging_move_scope' LANGUAGE c;

@@ -3,7 +3,9 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
     ('public', '{EXECUTE}', 'function', '{
         tagging_internal.consumer_rows,
         tagging_internal.count_carriers,
+        tagging_internal.group_rows,
         tagging_internal.item_batches,
+        tagging_internal.item_tag_rows,
         tagging_internal.items_in,
         tagging_internal.merge_rows,
         tagging_internal.synonym_rows,

@@ -33,3 +33,17 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT shard FROM tagging_proxy.shards ORDER BY added_at, shard
 $$;
 COMMENT ON FUNCTION tagging_proxy.all_shards IS 'The names of the shards, oldest first.';
+
+-- PL/Proxy drops an error's constraint name, and puts words before its detail.
+CREATE OR REPLACE FUNCTION tagging_proxy.raise_if_refusal(state text, message text, detail text, hint text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    refusal CONSTANT text := substring(detail FROM '^(?:Remote detail: )?(\{ "rule":.*\})$');
+BEGIN
+    IF refusal IS NOT NULL THEN
+        RAISE EXCEPTION USING ERRCODE = state, MESSAGE = message, DETAIL = refusal, HINT = hint,
+                              CONSTRAINT = refusal::json ->> 'rule';
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION tagging_proxy.raise_if_refusal IS 'Raises a shard''s refusal by policy as the shard did.';

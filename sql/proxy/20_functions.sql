@@ -19,6 +19,12 @@ DECLARE
         pg_catalog.set_config('extra_float_digits', '3', true), pg_catalog.set_config('array_nulls', 'on', true),
         pg_catalog.set_config('TimeZone', $2, true),
         CASE WHEN $3 THEN pg_catalog.set_config('transaction_read_only', 'on', true) END]) IS NOT NULL$$;
+    on_refusal CONSTANT text := $$
+        WHEN check_violation OR string_data_right_truncation OR program_limit_exceeded OR configuration_limit_exceeded
+        THEN
+            GET STACKED DIAGNOSTICS "Detail" = PG_EXCEPTION_DETAIL, "Hint" = PG_EXCEPTION_HINT;
+            PERFORM tagging_proxy.raise_if_refusal(SQLSTATE, SQLERRM, "Detail", "Hint");
+            RAISE;$$;
     real record;
     call text;
     route text;
@@ -60,22 +66,28 @@ BEGIN
             DECLARE
                 "Home" CONSTANT text := tagging_proxy.shard_of(%2$s);
                 "Shard" text;
+                "Detail" text;
+                "Hint" text;
             BEGIN
                 %3$s
                 "Shard" := "Home";
                 RETURN QUERY SELECT * FROM %1$s;
-            EXCEPTION WHEN object_in_use THEN
+            EXCEPTION %4$s
+            WHEN object_in_use THEN
                 "Shard" := tagging_proxy.shard_of(%2$s);
                 IF "Shard" = "Home" THEN
                     RAISE;
                 END IF;
-                RETURN QUERY SELECT * FROM %1$s;
+                BEGIN
+                    RETURN QUERY SELECT * FROM %1$s;
+                EXCEPTION %4$s
+                END;
             END
             $body$, call, CASE WHEN real.by_tenant THEN '$1' ELSE 'NULL' END,
             CASE WHEN everywhere ->> real.name <> 'false' THEN
                 format('FOR "Shard" IN SELECT s FROM tagging_proxy.all_shards() s WHERE %s AND s <> "Home" LOOP '
                        'PERFORM FROM %s; END LOOP;', everywhere ->> real.name, call)
-            END);
+            END, on_refusal);
         EXECUTE format('CREATE FUNCTION tagging_proxy.%I(%s) RETURNS %s LANGUAGE plpgsql '
                        'SET search_path = pg_catalog, pg_temp SET DateStyle = ISO SET IntervalStyle = iso_8601 '
                        'SET extra_float_digits = 3 SET array_nulls = on AS %L',

@@ -14,6 +14,7 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
         tagging_proxy.hash_of,
         tagging_proxy.is_in_directory,
         tagging_proxy.is_read_only,
+        tagging_proxy.raise_if_refusal,
         tagging_proxy.route_%,
         tagging_proxy.server_of,
         tagging_proxy.shard_of,

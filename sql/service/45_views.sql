@@ -46,6 +46,11 @@ RETURNS TABLE (
 AS 'MODULE_PATHNAME', 'tagging_tagging_rows' LANGUAGE c STABLE STRICT;
 COMMENT ON FUNCTION tagging_internal.tagging_rows IS 'Unpacks the taggings of a batch of items, with merges resolved.';
 
+CREATE OR REPLACE FUNCTION tagging_internal.item_tag_rows(tenant text, batch bytea)
+RETURNS TABLE (item text, tag text, name text, scope text, added_at timestamptz)
+AS 'MODULE_PATHNAME', 'tagging_item_tag_rows' LANGUAGE c STABLE STRICT;
+COMMENT ON FUNCTION tagging_internal.item_tag_rows IS 'The active tags of a batch of items.';
+
 CREATE OR REPLACE FUNCTION tagging_internal.items_in(tenant text, batch bytea)
 RETURNS TABLE (item text, scope text, restricted boolean, created_at timestamptz, fields text)
 AS 'MODULE_PATHNAME', 'tagging_items_in' LANGUAGE c STABLE STRICT;
@@ -83,6 +88,13 @@ FROM tagging_internal.tenant_rows(NULL),
      tagging_internal.tagging_rows(tenant, batch) AS tagging;
 COMMENT ON VIEW tagging.taggings IS
     'Who put which tag on which item, in the form that import reads. An item with no tags has a row with no tag.';
+
+CREATE OR REPLACE VIEW tagging.item_tags WITH (security_barrier) AS
+SELECT tenant COLLATE "C", item COLLATE "C", tag COLLATE "C", name, scope COLLATE "C", added_at
+FROM tagging_internal.tenant_rows(NULL),
+     tagging_internal.item_batches(tenant, NULL, NULL) AS batch,
+     tagging_internal.item_tag_rows(tenant, batch);
+COMMENT ON VIEW tagging.item_tags IS 'One row for each item and active tag, whoever gave it and however often.';
 
 CREATE OR REPLACE VIEW tagging.merges WITH (security_barrier) AS
 SELECT tenant COLLATE "C", id::bigint AS merge_id, from_tag COLLATE "C", into_tag COLLATE "C", merged_at

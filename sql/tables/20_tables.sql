@@ -10,7 +10,7 @@ CREATE TABLE tagging_internal.tenants (
     created_at timestamptz NOT NULL,
     presence smallint NOT NULL,  -- named by presences()
     uses_scopes boolean NOT NULL,
-    has_rules boolean NOT NULL,  -- has ever had a blocklist or an allowlist
+    has_rules boolean NOT NULL,  -- has ever had a blocklist, an allowlist or a group
     fields bytea NOT NULL DEFAULT ''  -- their definitions, packed
 );
 COMMENT ON TABLE tagging_internal.tenants IS 'Every tenant that has been written to.';

@@ -44,6 +44,15 @@ TagWrite ServiceArguments::tags_on_item() {
     return write;
 }
 
+Selection ServiceArguments::narrowed(Query query) {
+    Selection selection{std::move(query)};
+    if (const auto filter = optional<pg::Raw>()) {
+        selection.filter = pg::Json::of(*filter);
+    }
+    selection.item_types = optional<pg::Texts>();
+    return selection;
+}
+
 Viewpoint ServiceArguments::vocabulary_viewpoint() {
     return {SeenScopes(optional<pg::Raw>()), actor()};
 }

@@ -39,6 +39,9 @@ class ServiceArguments : public pg::Arguments {
     // item, tags, actor
     TagWrite tags_on_item();
 
+    // filter, item_types
+    Selection narrowed(Query query);
+
     // scopes, viewer
     Viewpoint vocabulary_viewpoint();
     // scopes, viewer, permit, min_confidence

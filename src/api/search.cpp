@@ -4,6 +4,7 @@
 #include "service/fields/definitions.h"
 #include "service/read/browse.h"
 #include "service/read/facets.h"
+#include "service/read/relevance.h"
 
 namespace tagging {
 namespace {
@@ -132,6 +133,26 @@ TAGGING_FUNCTION(facets) {
                            for (const auto [tag, items] : facets.top(prefix, limit, matcher.named_tags())) {
                                rows.add(tag->slug, tag->name, items);
                            }
+                       }
+                   });
+    return rows.finish();
+}
+
+TAGGING_FUNCTION(similar_items) {
+    ServiceArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    const std::string_view key = arguments.item();
+    const size_t limit = arguments.max_rows();
+    const Selection selection = arguments.narrowed({});
+    const Viewpoint viewpoint = arguments.item_viewpoint();
+    pg::Rows rows(fcinfo);
+    const auto add_row = [&](const ItemSummary& item, double score) {
+        rows.add(item.key, item_type_of(item.key), item_id_of(item.key), score);
+    };
+    read_selection(tenant, viewpoint, selection,
+                   [&](Visibility* visibility, const FindField& /*find_field*/) {
+                       if (visibility != nullptr) {
+                           find_similar_items(*visibility, key, selection, limit, add_row);
                        }
                    });
     return rows.finish();

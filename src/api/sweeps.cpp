@@ -14,6 +14,24 @@ TAGGING_FUNCTION(delete_tag) {
     PG_RETURN_INT64(delete_tag(tenant, tag, arguments.actor()));
 }
 
+TAGGING_FUNCTION(retag) {
+    ServiceArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    Query query = parse_query(arguments.required<std::string_view>("query"));
+    TagWrite adding{{}, given_tags(arguments.optional<pg::Texts>().value_or(pg::Texts()))};
+    const std::vector<GivenTag> removing = given_tags(arguments.optional<pg::Texts>().value_or(pg::Texts()));
+    adding.actor = arguments.actor();
+    Selection selection = arguments.narrowed(std::move(query));
+    Viewpoint viewpoint{SeenScopes(arguments.optional<pg::Raw>()), adding.actor};
+    if (const auto permit = arguments.optional<std::string_view>()) {
+        viewpoint.permit.emplace(*permit);
+    }
+    selection.among = arguments.optional<pg::Texts>();
+    adding.source = arguments.word<Source>(kSourceNames, "source");
+    check_confidence_for(adding.source, std::nullopt);
+    PG_RETURN_INT64(retag(tenant, selection, viewpoint, adding, removing));
+}
+
 TAGGING_FUNCTION(move_scope) {
     ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();

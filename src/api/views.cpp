@@ -31,6 +31,13 @@ void add_taggings(pg::Rows& rows, Reader& reader, const Item& item) {
     }
 }
 
+void add_item_tags(pg::Rows& rows, Visibility& anyone, const Item& item) {
+    const std::vector<Tagging> taggings = item.taggings();
+    for (const auto [root, tagging] : anyone.shown_of(taggings)) {
+        rows.add(item.key, root->slug, root->name, scope_or_null(item.scope), tagging->added_at);
+    }
+}
+
 // For a function that takes (tenant, slugs). `add` is given each root.
 template <typename Add>
 Datum rows_of_roots(FunctionCallInfo fcinfo, Add add) {
@@ -144,6 +151,14 @@ TAGGING_FUNCTION(items_in) {
     return rows_of_batch(fcinfo, [](pg::Rows& rows, Reader& reader, const Item& item) {
         rows.add(item.key, scope_or_null(item.scope), item.restricted, item.created_at,
                  json_of_values(unpack_fields(reader.tenant.packed_fields), item.packed_values).text());
+    });
+}
+
+TAGGING_FUNCTION(item_tag_rows) {
+    const Viewpoint viewpoint{SeenScopes(std::nullopt)};
+    std::optional<Visibility> anyone;
+    return rows_of_batch(fcinfo, [&](pg::Rows& rows, Reader& reader, const Item& item) {
+        add_item_tags(rows, anyone ? *anyone : anyone.emplace(reader, viewpoint), item);
     });
 }
 

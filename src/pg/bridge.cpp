@@ -2,6 +2,8 @@
 
 #include <new>
 
+#include "core/base/json.h"
+
 extern "C" {
 #include <utils/memutils.h>
 }
@@ -18,6 +20,26 @@ const char* copy_without_raising(std::string_view text) {
         text.copy(copy, text.size());
     }
     return copy;
+}
+
+// A refusal's detail is for programs, so its sentences join the hint.
+detail::Report report_of(const Error& error) {
+    detail::Report report{errcode_of(error.state), copy_without_raising(error.message)};
+    if (error.rule.empty()) {
+        report.detail = copy_without_raising(error.detail);
+        report.hint = copy_without_raising(error.hint);
+        return report;
+    }
+    try {
+        report.detail =
+            copy_without_raising(JsonObject().add("rule", error.rule).add("names", error.names).text());
+        report.hint = copy_without_raising(
+            concat(error.detail, error.detail.empty() || error.hint.empty() ? "" : " ", error.hint));
+        report.constraint = copy_without_raising(error.rule);
+    } catch (const std::bad_alloc&) {
+        return {ERRCODE_OUT_OF_MEMORY};
+    }
+    return report;
 }
 
 }  // namespace
@@ -57,8 +79,7 @@ const detail::Report* detail::report_current_exception() noexcept {
     } catch (const ServerError&) {
         report = {};
     } catch (const Error& error) {
-        report = {errcode_of(error.state), copy_without_raising(error.message),
-                  copy_without_raising(error.detail), copy_without_raising(error.hint)};
+        report = report_of(error);
     } catch (const std::bad_alloc&) {
         report = {ERRCODE_OUT_OF_MEMORY};
     } catch (const std::exception& error) {
@@ -73,10 +94,12 @@ void detail::raise(const Report* report) {
     if (report->code == 0) {
         PG_RE_THROW();
     }
-    ereport(ERROR, errcode(report->code),
-            errmsg_internal("%s", report->message != nullptr ? report->message : "out of memory"),
-            report->detail != nullptr ? errdetail_internal("%s", report->detail) : 0,
-            report->hint != nullptr ? errhint("%s", report->hint) : 0);
+    ereport(
+        ERROR, errcode(report->code),
+        errmsg_internal("%s", report->message != nullptr ? report->message : "out of memory"),
+        report->detail != nullptr ? errdetail_internal("%s", report->detail) : 0,
+        report->hint != nullptr ? errhint("%s", report->hint) : 0,
+        report->constraint != nullptr ? err_generic_string(PG_DIAG_CONSTRAINT_NAME, report->constraint) : 0);
 }
 
 }  // namespace tagging::pg

@@ -25,6 +25,7 @@ struct Report {
     const char* message = nullptr;
     const char* detail = nullptr;
     const char* hint = nullptr;
+    const char* constraint = nullptr;
 };
 
 // Returns a pointer so that entry points, which inline pg::enter, need no buffer on their stack.

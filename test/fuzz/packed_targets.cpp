@@ -117,7 +117,7 @@ void fuzz_cursor(std::string_view input) {
     const auto item = static_cast<ItemNumber>(big_endian_at<uint32_t>(input, 0) % 2'000'000'001);
     const auto time = static_cast<Microseconds>(big_endian_at<uint64_t>(input, 0));
     int accepted = 0;
-    for (const Sort sort : {Sort::Newest, Sort::Oldest, Sort::Key, Sort::Tagged, Sort::Field}) {
+    for (const Sort sort : {Sort::Newest, Sort::Oldest, Sort::Key, Sort::Tagged, Sort::Best, Sort::Field}) {
         const auto parse = [&](std::string_view text) {
             return unless_refused({sqlstate::kBadArgument}, [&] { return parse_cursor(sort, text); });
         };

@@ -24,7 +24,7 @@ FROM (VALUES
     ($$search('t', 'a', sort => 'key', after => cursor_in('newest'))$$, '22023', 'cursor'),
     ($$search('t', 'a', sort => 'tagged', after => cursor_in('key'))$$, '22023', 'cursor'),
     ($$search('nosuch', 'a', after => 'nonsense')$$, '22023', 'cursor'),
-    ($$search('t', 'a', sort => 'best')$$, '22023', 'best.*newest'),
+    ($$search('t', 'a', sort => 'worst')$$, '22023', 'worst.*newest'),
     ($$search('t', 'a & b', sort => 'tagged')$$, '22023', 'one tag'),
     ($$search('t', 'a*', sort => 'tagged')$$, '22023', 'one tag'),
     ($$suggest('t', 'a', sort => 'best')$$, '22023', 'best.*popular'),

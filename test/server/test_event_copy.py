@@ -47,7 +47,8 @@ def test_every_kind_of_change(db, tmp_path):
         assert_copy_catches_up(db, tmp_path / "copy")
     assert set(db.column("SELECT kind FROM tagging.read_events(max_rows => NULL)")) >= {
         "tag_added", "tag_removed", "tag_suggested", "item_moved", "item_deleted", "item_reset", "tag_renamed",
-        "tags_merged", "merge_undone", "merge_sealed", "tag_deleted", "tag_hidden", "tenant_deleted"}
+        "tags_merged", "merge_undone", "merge_sealed", "tag_deleted", "tag_hidden", "tenant_deleted", "group_defined",
+        "item_reordered"}
     assert_copy_catches_up(db, tmp_path / "late copy")
 
 

@@ -121,7 +121,7 @@ def name(chance):
 
 def query(chance, depth=2):
     if depth == 0 or chance.random() < 0.4:
-        return chance.choice([name(chance), name(chance), name(chance)[:3] + "*", "*"])
+        return chance.choice([name(chance), name(chance), name(chance)[:3] + "*", "*", "UNTAGGED"])
     return chance.choice(["({} & {})", "({} | {})", "({} & !{})", "!({} | {})"]).format(
         query(chance, depth - 1), query(chance, depth - 1))
 
@@ -161,7 +161,7 @@ def limit(chance):
 
 
 def search(chance):
-    sort = chance.choice(["newest", "oldest", "key", "tagged", "score desc", "score asc", "status asc"])
+    sort = chance.choice(["newest", "oldest", "key", "tagged", "score desc", "score asc", "status asc", "best"])
     return for_search(chance) | {"sort": sort, "max_rows": limit(chance)} | (
         {"query": name(chance)} if sort == "tagged" else {})
 
@@ -176,6 +176,8 @@ READS = {
     "browse": lambda chance: search(chance) | {"max_facets": limit(chance),
                                                "facet_by": chance.sample(["team:", "road-", "status", "score"], 2)},
     "count_items": for_search,
+    "similar_items": lambda chance: for_items(chance) | {
+        "item": chance.choice(ITEMS + SECRET_ITEMS), "filter": Jsonb(chance.choice(FILTERS)), "max_rows": limit(chance)},
     "facets": lambda chance: for_search(chance) | {"prefix": chance.choice([None, "la", "team:"]),
                                                    "max_rows": limit(chance)},
     "suggest": lambda chance: for_vocabulary(chance) | {"prefix": typed(chance), "max_rows": limit(chance),
@@ -208,7 +210,7 @@ def answer(db, function, arguments, pages=3):
 def test_every_read_is_covered(db):
     # test_rights.py fails for a function that its table lacks.
     assert READS.keys() | {"list_fields"} == ON_A_TENANT["read"].keys()
-    assert READS.keys() >= set(db.column("""
+    assert READS.keys() | {"retag"} >= set(db.column("""
         SELECT proname::text FROM pg_proc WHERE pronamespace = 'tagging'::regnamespace
           AND proargnames && '{scopes, viewer}' AND proname <> 'permit_all'"""))
 
@@ -230,3 +232,8 @@ def test_what_is_not_seen_changes_no_answer(make_database, seed):
             wider = [arguments | {"scopes": ["*"]} for arguments in calls]
             assert any(answer(one, function, call) != answer(other, function, call) for call in wider), \
                 f"the secrets are nothing to {function}"
+
+    for _ in range(15):
+        arguments = {"query": query(chance), "add": [chance.choice(OPEN[:4])], "remove": [chance.choice(NAMES[4:])],
+                     "actor": "me", "scopes": for_vocabulary(chance)["scopes"], "permit": chance.choice([None, "permit"])}
+        assert answer(one, "retag", arguments) == answer(other, "retag", arguments), arguments

@@ -14,7 +14,7 @@ LEVELS = {"read": {"read"}, "write": {"read", "write"}, "curate": {"read", "writ
 ON_A_TENANT = {
     "read": {
         "tags_of": "'t', '{i:1}'", "search": "'t', 'a'", "count_items": "'t', 'a'", "facets": "'t', 'a'",
-        "browse": "'t', 'a'", "list_fields": "'t'",
+        "browse": "'t', 'a'", "list_fields": "'t'", "similar_items": "'t', 'i:1'",
         "suggest": "'t'", "list_tags": "'t'", "get_tag": "'t', 'a'", "trending": "'t'",
         "suggestions_of": "'t', '{i:1}'", "list_suggestions": "'t'",
         "canonical_tags": "'t', '{a}'", "canonical_query": "'t', 'a'", "websearch_query": "'t', 'a'",
@@ -23,7 +23,7 @@ ON_A_TENANT = {
         "add_tags": "'t', 'i:1', '{c}'", "set_tags": "'t', 'i:1', '{c}'", "remove_tags": "'t', 'i:1', '{a}'",
         "move_item": "'t', 'i:1', 's'", "restrict_item": "'t', 'i:1'", "delete_item": "'t', 'i:1'",
         "move_scope": "'t', 's', 'r'", "delete_scope": "'t', 's'", "forget_actor": "'t', 'ann'",
-        "set_fields": "'t', 'i:1', '{}'",
+        "set_fields": "'t', 'i:1', '{}'", "retag": "'t', 'a', '{c}'",
         "import": "'incoming'", "flag_tag": "'t', 'a', 'ann'",
         "confirm_suggestions": "'t', 'i:1', '{maybe}'", "reject_suggestions": "'t', 'i:1', '{maybe}'",
     },
@@ -33,6 +33,7 @@ ON_A_TENANT = {
         "unarchive_tag": "'t', 'a'", "delete_tag": "'t', 'a'", "merge_tags": "'t', 'a', 'b'", "undo_merge": "'t', 1",
         "define_field": "'t', 'score', 'bigint'", "drop_field": "'t', 'score'",
         "split_tag": "'t', 'a!'", "import_vocabulary": "'incoming'",
+        "define_group": "'t', 'p:'", "drop_group": "'t', 'p:'",
         "track": "'owned', 't', 'row'", "untrack": "'owned'",
         "merge_candidates": "'t'", "delete_tenant": "'t'", "erase_moved_tenant": "'t'",
         "block_tags": "'t', '{a}'", "unblock_tags": "'t', '{a}'", "list_blocked": "'t'",
@@ -50,6 +51,7 @@ ON_NO_TENANT = {"latest_seq": "", "ack_events": "'mine', 0", "drop_consumer": "'
 OPEN_TO_ALL = {"version": "", "common_tags": "'posts', 'tags'"}
 PROCEDURES = {"maintain"}
 VIEWS_BY_TENANT = {"tenants", "tags", "synonyms", "items", "taggings", "merges", "machine_feedback"}
+VIEWS_BY_TENANT |= {"groups", "item_tags"}
 VIEWS = VIEWS_BY_TENANT | {"consumers"}
 # It shows an owner their own tables.
 OPEN_VIEWS = {"tracked_tables"}
@@ -62,6 +64,7 @@ def filled(db):
         db.call("add_tags", tenant, "i:1", ["maybe"], source="ml_model", confidences=[0.5])
         db.call("add_synonym", tenant, "alias", "a")
         db.call("merge_tags", tenant, "old", "b")
+        db.call("define_group", tenant, "p:")
     db.execute("CREATE VIEW incoming AS SELECT 't' AS tenant, 'i:1' AS item, 'c' AS tag")
     db.execute("CREATE TABLE exported AS SELECT * FROM tagging.export_tenant('t')")
     db.execute("CREATE TABLE posts AS SELECT 'a'::tagging.tagset AS tags; ANALYZE posts")

@@ -18,7 +18,7 @@ pytest_plugins = ["fleet"]
 
 # The others make permit functions, touch the internal tables or test import, all of which belong on a shard.
 BEHAVIOUR = ["writes", "scopes", "search", "names_and_synonyms", "limits", "bad_input", "review", "trends",
-             "filters"]
+             "filters", "forms"]
 
 SIGNATURES = """
     SELECT proname, pg_get_function_arguments(oid), pg_get_function_result(oid), obj_description(oid, 'pg_proc')
@@ -69,7 +69,7 @@ def test_random_calls_answer_as_one_server_does(fleet, db):
     fleet.move(tenants[0], "b")
     for tenant, (function, *arguments) in itertools.product(tenants, [
             ("search", "tag* & !tag 3"), ("count_items", "*"), ("facets", "tag 1"), ("suggest", "t"),
-            ("websearch_query", "tag 1 -tag 3")]):
+            ("websearch_query", "tag 1 -tag 3"), ("search", "tag 1 | tag 2 | UNTAGGED", "best")]):
         answer = db.call(function, tenant, *arguments, scopes=["*"])
         assert answer and fleet.db.call(function, tenant, *arguments, scopes=["*"]) == answer
 

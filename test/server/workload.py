@@ -48,6 +48,9 @@ class Workload:
             (0.5, "move_scope", self.random.sample(SCOPES, 2), {}),
             (0.2, "delete_scope", ["blue"], {}),
             (0.4, "forget_actor", ["bob"], {"delete_taggings": pick([False, True])}),
+            (0.6, "define_group", [pick(["tag 1", "name"]), pick(["replace", "replace", "reject"]), True], by),
+            (0.3, "drop_group", ["tag 1"], {}),
+            (1, "retag", [pick([pick(TAGS), "UNTAGGED"]), tags[:1], tags[1:]], by | {"scopes": ["red"]}),
             (1, "configure", [], {"merge_undo_days": pick([0, 30, 30])}),
         ]
         [(_, function, positional, named)] = self.random.choices(weighted, [call[0] for call in weighted])
@@ -99,6 +102,7 @@ def fill_every_table(db, tenant):
     db.call("flag_tag", tenant, "rude", "cy")
     db.call("block_tags", tenant, ["spam"])
     db.call("set_allowlist", tenant, "ticket", ["New"])
+    db.call("define_group", tenant, "bulk_", "reject")
     db.call("add_tags", tenant, "deleted", [], scope="")
     db.call("delete_item", tenant, "deleted")
     assert [table for table, rows in rows_by_table(db, tenant).items() if not rows] == []

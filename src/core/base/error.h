@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "core/base/utf8.h"
 
@@ -55,7 +56,25 @@ struct Error : std::exception {
     std::string message;
     std::string detail;
     std::string hint;
+
+    // Of a refusal by policy: a fixed word, and the tag names that break the rule.
+    std::string_view rule;
+    std::vector<std::string> names;
 };
+
+inline Error refusal_by(std::string_view rule, std::vector<std::string> names, Error error) {
+    error.rule = rule;
+    error.names = std::move(names);
+    return error;
+}
+
+// The usual refusal, which is 23514.
+inline Error refusal_by(std::string_view rule, std::vector<std::string> names, std::string message,
+                        std::string detail = {}, std::string hint = {}) {
+    return refusal_by(
+        rule, std::move(names),
+        Error(sqlstate::kAgainstPolicy, std::move(message), std::move(detail), std::move(hint)));
+}
 
 // True for a bad value, a breach of policy or a limit: the classes of error that one input is to blame for.
 inline bool is_fault_of_input(const Error& error) {

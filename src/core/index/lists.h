@@ -19,6 +19,8 @@ using ItemNumber = int32_t;
 using FieldId = uint8_t;
 using Microseconds = int64_t;  // since 2000, as the server counts
 
+inline constexpr TagId kAnyTag = 0;
+
 [[noreturn]] void fail_on_corrupt_index();
 
 struct Entry {
@@ -65,9 +67,10 @@ enum class ListKind : uint8_t {
     Suggested,        // items on which any tag is suggested
     Dormant,          // items on which a tag is suggested or was rejected
     Actor,            // items that an actor, or another with the same hash, has tagged
-    Machine,          // (confidence, item) where only models gave a tag
+    Machine,          // (confidence, item) where only models gave a tag; for kAnyTag, gave any
     Timeline,         // (time, item) of a tag's taggings
     Activity,         // (time, item) of all taggings
+    Untagged,         // items with no active tagging
 };
 
 inline ListKind kind_of(std::string_view list) {

@@ -27,7 +27,7 @@ uint16_t checksum_of(std::string_view bytes) {
 
 std::string format_cursor(Sort sort, const Cursor& cursor) {
     const bool has_age = sort != Sort::Key && sort != Sort::Tagged && cursor.time;
-    const bool has_value = sort == Sort::Field && cursor.number;
+    const bool has_value = sort >= Sort::Best && cursor.number;
     std::string bytes(1, static_cast<char>(static_cast<uint8_t>(sort) | (has_age ? kHasAge : 0) |
                                            (has_value ? kHasValue : 0)));
     if (sort != Sort::Key) {
@@ -69,7 +69,8 @@ Cursor parse_cursor(Sort sort, std::string_view text, uint16_t field) {
     const uint8_t head = reader.byte();
     const auto made_for = static_cast<Sort>(head & ~(kHasAge | kHasValue));
     const bool has_value = (head & kHasValue) != 0;
-    reader.require(made_for <= Sort::Field && (!has_value || made_for == Sort::Field));
+    reader.require(made_for <= Sort::Field &&
+                   (made_for == Sort::Field || has_value == (made_for == Sort::Best)));
     Cursor cursor;
     if (made_for != Sort::Key) {
         const uint64_t item = reader.varint();

@@ -10,8 +10,8 @@
 
 namespace tagging {
 
-enum class Sort : uint8_t { Newest, Oldest, Key, Tagged, Field };
-inline constexpr std::array<std::string_view, 4> kSortNames = {"newest", "oldest", "key", "tagged"};
+enum class Sort : uint8_t { Newest, Oldest, Key, Tagged, Best, Field };
+inline constexpr std::array<std::string_view, 5> kSortNames = {"newest", "oldest", "key", "tagged", "best"};
 
 struct Cursor {
     ItemNumber item = 0;  // all but Key
@@ -19,8 +19,8 @@ struct Cursor {
     // Of the tagging, for Tagged. Else of the item's creation, unless its number tells its age.
     std::optional<Microseconds> time = {};
 
-    std::string text = {};               // the key, or a text field's value
-    std::optional<int64_t> number = {};  // a numeric field's value, or 0 for a text; none if it is unset
+    std::string text = {};               // the key, a text field's value, or the counts behind a score
+    std::optional<int64_t> number = {};  // a score, a numeric field's value, 0 for a text; none if unset
     uint16_t field = 0;                  // tells the orders by fields apart
 };
 

@@ -24,7 +24,7 @@ bool needs_quotes(std::string_view spelling) {
 }
 
 void append_name(std::string_view spelling, std::string& text) {
-    if (skip_space(spelling, 0) == 0 && !needs_quotes(spelling)) {
+    if (skip_space(spelling, 0) == 0 && spelling != kUntaggedWord && !needs_quotes(spelling)) {
         text += spelling;
         return;
     }
@@ -57,6 +57,10 @@ void append_query(const Query& query, std::string& text) {
             text += '*';
             break;
         case Kind::Not:
+            if (is_untagged(query)) {
+                text += kUntaggedWord;
+                break;
+            }
             text += '!';
             append_operand(query.children.front(), query.kind, text);
             break;
@@ -101,6 +105,15 @@ Query negation_of(Query operand) {
     negation.kind = Kind::Not;
     negation.children.push_back(std::move(operand));
     return negation;
+}
+
+Query untagged() {
+    return negation_of({Kind::Prefix, {}, {}, {}, {}});
+}
+
+bool is_untagged(const Query& query) {
+    return query.kind == Kind::Not && query.children.front().kind == Kind::Prefix &&
+           query.children.front().slug.empty();
 }
 
 Query list_of(Kind kind, std::vector<Query> operands) {

@@ -25,6 +25,12 @@ struct Query {
 
 Query negation_of(Query operand);
 
+// UNTAGGED is the negation of a prefix that every tag has. The word counts only alone, unquoted and in
+// capitals.
+inline constexpr std::string_view kUntaggedWord = "UNTAGGED";
+Query untagged();
+bool is_untagged(const Query& query);
+
 // The And or the Or of one operand or more.
 Query list_of(Query::Kind kind, std::vector<Query> operands);
 

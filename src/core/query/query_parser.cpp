@@ -1,6 +1,6 @@
 // query   = all { ("|" | OR) all }
 // all     = term { ("&" | "," | AND) term | "-" term }
-// term    = ("!" | NOT | "-") term | "(" query ")" | "*" | name [ "*" ]
+// term    = ("!" | NOT | "-") term | "(" query ")" | "*" | UNTAGGED | name [ "*" ]
 // name    = word { word } | '"' text, with "" for a quote '"'
 //
 // Syntax is read before any name is normalized, because folding can yield the operators' characters.
@@ -101,6 +101,10 @@ class Parser {
                 end = end_;
             }
             term.spelling = text_.substr(start, end - start);
+            if (term.spelling == kUntaggedWord && token_ != Token::Star) {
+                term = untagged();
+                return;
+            }
         } else {
             fail(concat("Expected a tag name, but found ", found(), "."),
                  token_ == Token::End ? "" : kQuoteHint);

@@ -11,6 +11,9 @@ class SeenScopes {
     explicit SeenScopes(std::optional<pg::Raw> reachable, std::optional<pg::Raw> within = {})
         : reachable_(reachable), within_(within) {}
 
+    [[nodiscard]] bool is_narrowed() const { return within_.has_value(); }
+    [[nodiscard]] SeenScopes widened() const { return SeenScopes(reachable_); }
+
     // Both throw for a bad scope, or too many.
     IndexReader::Scopes& in(Reader& reader) const;
     void check() const;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/index/item_test.h"
+
 namespace tagging {
 
 Visibility::Visibility(Reader& reader, const Viewpoint& viewpoint)
@@ -163,6 +165,36 @@ ItemSet Visibility::items_with_any(std::span<const TagId> roots) {
     }
     sets.push_back(reader_.index.items_with_any(plain));
     return union_of(std::move(sets));
+}
+
+// Of an item with a hidden or pending tag, only the row tells whether it shows another.
+ItemSet Visibility::items_with_no_tag() {
+    if (with_no_tag_) {
+        return *with_no_tag_;
+    }
+    IndexReader& index = reader_.index;
+    std::vector<TagId> concealed;
+    for (const TagId tag : index.concealed_tags()) {
+        std::ranges::copy(reader_.vocabulary.members_of(tag), std::back_inserter(concealed));
+    }
+    std::vector<ItemSet> sets = {index.untagged_items()};
+    if (const ItemSet doubtful = index.items_with_any(concealed)) {
+        sets.push_back(items_passing(
+            doubtful, test_of([this](ItemNumber item) {
+                pg::check_for_interrupts();
+                return std::ranges::none_of(reader_.items.item(item).taggings(), [&](const Tagging& tagging) {
+                    return sees(reader_.vocabulary.root_of(tagging.tag), tagging);
+                });
+            })));
+    }
+    if (viewpoint_.min_confidence) {
+        sets.push_back(index.items_below_confidence(kAnyTag, *viewpoint_.min_confidence));
+    }
+    return with_no_tag_.emplace(union_of(std::move(sets)));
+}
+
+int64_t Visibility::counted_items() {
+    return reader_.index.count(reachable({}, {viewpoint_.permit ? restricted() : nullptr}));
 }
 
 std::span<const int32_t> Visibility::usage() {

@@ -26,6 +26,7 @@ class Visibility {
     Visibility(Reader& reader, const Viewpoint& viewpoint);
 
     Reader& reader() { return reader_; }
+    [[nodiscard]] const Viewpoint& viewpoint() const { return viewpoint_; }
     [[nodiscard]] bool reaches_every_scope() const { return scopes_.value.is_everything(); }
 
     // Items. Restricted ones are in these sets only if there is a permit, which must then still be asked.
@@ -41,6 +42,7 @@ class Visibility {
     [[nodiscard]] bool sees_suggestion(const TagHead& root, const Tagging& tagging) const;
     ItemSet items_with(TagId root);
     ItemSet items_with_any(std::span<const TagId> roots);
+    ItemSet items_with_no_tag();
 
     // For each tag that an item shows, the tagging to show. People's come first, in the order added.
     struct Shown {
@@ -53,6 +55,7 @@ class Visibility {
     bool is_plain(TagId root);
 
     // The vocabulary, whose counts leave out restricted items.
+    int64_t counted_items();
     std::span<const int32_t> usage();             // by tag, merges and hiding aside
     int64_t most_items_of(TagId root);            // an upper bound that needs no look at the tag
     std::optional<int64_t> items_of(TagId root);  // none if the tag is not seen
@@ -69,6 +72,7 @@ class Visibility {
     // Each is worked out once, when it is first needed.
     std::optional<ItemSet> in_scopes_;
     std::optional<ItemSet> restricted_;
+    std::optional<ItemSet> with_no_tag_;
     std::optional<Membership> listed_;
     std::optional<std::span<const int32_t>> usage_;
     std::map<TagId, ItemSet> items_by_root_;  // of those that are not plain

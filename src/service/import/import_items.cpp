@@ -73,9 +73,11 @@ class ItemImporter {
             [&](const ImportRow& row, const Error& error) { refuse(row, error); });
     }
 
-    // A row can add a tagging, or change the standing and confidence of some.
+    // A row can add or displace a tagging, or change the standing and confidence of some.
     bool apply_and_compare(const ImportRow& row, ItemEdit& edit) {
-        const auto verdict_of = [](const Tagging& one) { return std::pair(one.standing, one.confidence); };
+        const auto verdict_of = [](const Tagging& one) {
+            return std::tuple(one.tag, one.standing, one.confidence);
+        };
         verdicts_.resize(edit.taggings().size());
         std::ranges::transform(edit.taggings(), verdicts_.begin(), verdict_of);
         const size_t field_changes = edit.field_changes();
@@ -102,7 +104,7 @@ class ItemImporter {
     ImportReport& report_;
     ImportTags tags_;
     ImportItem item_;
-    std::vector<std::pair<Standing, std::optional<double>>> verdicts_;
+    std::vector<std::tuple<TagId, Standing, std::optional<double>>> verdicts_;
     int64_t changed_ = 0;  // rows, since the last report
     int64_t unchanged_ = 0;
 };

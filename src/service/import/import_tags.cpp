@@ -219,10 +219,10 @@ void ImportTags::apply(const ImportRow& row, ItemEdit& edit) {
             throw Error(refusals_.at(row.spelling_number));
         }
         if (row.hides_tag() && root->state == TagState::Visible) {
-            throw Error(sqlstate::kAgainstPolicy,
-                        concat("tag ", in_quotes(root->slug), " is not hidden in this tenant"),
-                        "The row would show to everyone, though its state says otherwise.",
-                        "Hide the tag with tagging.hide_tag, or import the row as active.");
+            throw refusal_by("not_hidden", {root->name},
+                             concat("tag ", in_quotes(root->slug), " is not hidden in this tenant"),
+                             "The row would show to everyone, though its state says otherwise.",
+                             "Hide the tag with tagging.hide_tag, or import the row as active.");
         }
         Tagging tagging = row.tagging(writer_);
         tagging.spelling = stored_spellings_[row.spelling_number];

@@ -13,8 +13,8 @@ constexpr Microseconds kSecond = 1'000'000;
 constexpr int64_t kMaxItemsWithNothingAccepted = 1000;
 
 [[noreturn]] void fail_on_blocked(std::string_view name) {
-    throw Error(sqlstate::kAgainstPolicy, concat("tag ", in_quotes(name), " is blocked"),
-                "It matches the tenant's blocklist.");
+    throw refusal_by("blocked", {std::string(name)}, concat("tag ", in_quotes(name), " is blocked"),
+                     "It matches the tenant's blocklist.");
 }
 
 }  // namespace
@@ -26,12 +26,20 @@ const Settings& Policy::settings() {
     return *settings_;
 }
 
+const Groups& Policy::groups() {
+    if (!groups_) {
+        groups_.emplace(tenant_.has_rules ? tables_.groups.all() : std::vector<Group>());
+    }
+    return *groups_;
+}
+
 void Policy::check_tag_length(std::string_view slug) {
     const auto limit = static_cast<size_t>(settings().max_tag_length.value());
     if (const size_t length = character_count(slug); length > limit) {
-        throw Error(sqlstate::kTooLong, concat("tag ", in_quotes(slug), " is too long"),
-                    concat("It has ", length, " characters, and the tenant allows ", limit, "."),
-                    "tagging.configure can raise max_tag_length.");
+        throw refusal_by("too_long", {std::string(slug)},
+                         Error(sqlstate::kTooLong, concat("tag ", in_quotes(slug), " is too long"),
+                               concat("It has ", length, " characters, and the tenant allows ", limit, "."),
+                               "tagging.configure can raise max_tag_length."));
     }
 }
 
@@ -59,10 +67,10 @@ void Policy::check_not_blocked(const TagHead& root) {
 void Policy::check_name(const TypedName& name, const TagHead* root) {
     if (root == nullptr) {
         if (settings().managed.value()) {
-            throw Error(sqlstate::kAgainstPolicy,
-                        concat("tag ", in_quotes(name.spelling), " is not in the vocabulary"),
-                        "The tenant is managed, so only curators create tags.",
-                        "A curator can create it with tagging.upsert_tag.");
+            throw refusal_by("not_in_vocabulary", {std::string(name.spelling)},
+                             concat("tag ", in_quotes(name.spelling), " is not in the vocabulary"),
+                             "The tenant is managed, so only curators create tags.",
+                             "A curator can create it with tagging.upsert_tag.");
         }
     } else if (tenant_.has_rules && name.slug != root->slug && name.spelling != root->name &&
                (root->state != TagState::Hidden || compare_identities(name.slug, root->slug) != 0)) {
@@ -83,10 +91,11 @@ void Policy::check_tag_on(std::string_view item, const TagHead& root) {
         const auto is_listed = [&](TagId tag) { return tables_.allowlists.has(type, tag); };
         if (item.starts_with(type) && item.substr(type.size()).starts_with(':') && !is_listed(root.id) &&
             std::ranges::none_of(vocabulary_.members_of(root.id), is_listed)) {
-            throw Error(sqlstate::kAgainstPolicy,
-                        concat("tag ", in_quotes(root.slug), " is not allowed on item ", in_quotes(item)),
-                        concat("Items of type ", in_quotes(type), " have an allowlist."),
-                        "tagging.list_allowed shows it.");
+            throw refusal_by(
+                "not_allowed", {root.name},
+                concat("tag ", in_quotes(root.slug), " is not allowed on item ", in_quotes(item)),
+                concat("Items of type ", in_quotes(type), " have an allowlist."),
+                "tagging.list_allowed shows it.");
         }
     }
 }
@@ -111,9 +120,11 @@ void Policy::count(const Tagging& tagging) {
         rate.stored = tables_.rate_buckets.count_after(*tagging.actor, *rate_period_start_);
     }
     if (const int32_t limit = settings().rate_limit.value(); rate.stored + rate.added >= limit) {
-        throw Error(sqlstate::kRateLimit, concat("actor ", in_quotes(*tagging.actor), " is tagging too fast"),
-                    concat("The tenant allows ", limit, " tags in ", rate_period() / kSecond, " seconds."),
-                    "Try again later.");
+        throw refusal_by(
+            "rate_limit", {},
+            Error(sqlstate::kRateLimit, concat("actor ", in_quotes(*tagging.actor), " is tagging too fast"),
+                  concat("The tenant allows ", limit, " tags in ", rate_period() / kSecond, " seconds."),
+                  "Try again later."));
     }
     ++rate.added;
 }

@@ -19,6 +19,15 @@ class Policy {
     // Makes the checks use these settings. For a writer that only tries edits, and saves none.
     void suppose(const Settings& settings) { settings_ = settings; }
 
+    // They are read once, so ask only after any change to them.
+    const Groups& groups();
+
+    // Reads both now, and not while others wait for their turn to number an item.
+    void load() {
+        settings();
+        groups();
+    }
+
     // Throws 22001 for a slug that is longer than the tenant allows.
     void check_tag_length(std::string_view slug);
     // Throws what creating a tag of that name would.
@@ -60,6 +69,7 @@ class Policy {
     const HeldTenant& tenant_;
     Vocabulary& vocabulary_;
     std::optional<Settings> settings_;
+    std::optional<Groups> groups_;
     std::optional<std::vector<std::string>> types_with_allowlists_;
     std::optional<Microseconds> rate_period_start_;
     std::map<std::string, Rate> rate_by_actor_;

@@ -27,10 +27,12 @@ class ItemOrder {
     void by_field(const ItemSet& items, const Field& field, bool descending,
                   const std::optional<Cursor>& after, ValueRange range);
 
+    // For a cursor that has no time.
+    Microseconds age_for(ItemNumber item);
+
   private:
     bool give(ItemNumber item, std::optional<Microseconds> time);
     void by_number(const ItemSet& items, bool descending, ItemNumber from);
-    Microseconds age_for(ItemNumber item);
     void give_ties(std::vector<ItemNumber>& items);
     void by_numeric_field(const ItemSet& items, FieldId field, bool descending,
                           const std::optional<Cursor>& after, ValueRange range);

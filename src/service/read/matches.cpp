@@ -144,7 +144,8 @@ void Matcher::require(const Query& query, Conjunction& into, std::vector<TagId>&
         case Query::Kind::All:
             break;
         case Query::Kind::Not:
-            exclude(query.children.front(), into, excluded_tags);
+            is_untagged(query) ? into.required.push_back(visibility_.items_with_no_tag())
+                               : exclude(query.children.front(), into, excluded_tags);
             break;
         case Query::Kind::And:
             for (const Query& child : query.children) {
@@ -206,6 +207,14 @@ ItemSet narrowed(ItemSet set, Conjunction conjunction) {
     conjunction.required.push_back(std::move(set));
     return tested(intersection_of(std::move(conjunction.required), std::move(conjunction.excluded)),
                   std::move(conjunction.tests));
+}
+
+void check_for_missing_tenant(const Selection& selection, const Viewpoint& viewpoint) {
+    viewpoint.scopes.check();
+    pg::Store store(pg::Access::Read);
+    std::ignore =
+        selection.checked_filters([&](std::string_view name) { return field_named(store, Tenant(), name); });
+    store.close();
 }
 
 FindField field_finder(Reader& reader) {

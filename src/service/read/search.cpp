@@ -3,6 +3,7 @@
 #include "core/names/name.h"
 #include "service/read/item_order.h"
 #include "service/read/page.h"
+#include "service/read/relevance.h"
 
 namespace tagging {
 namespace {
@@ -144,16 +145,17 @@ void Search::run(Visibility& visibility, const Matcher& matcher, const ItemSet& 
             found(item, format_cursor(sort_, place));
         },
         permitted == Permitted::Already);
-    const auto in_order = [&] {
-        return ItemOrder(reader, max_rows_, [&](Cursor place) {
-            ItemSummary item = reader.index.item(place.item);
-            return page.offer(std::move(item), std::move(place));
-        });
+    const auto offer = [&](Cursor place) {
+        ItemSummary item = reader.index.item(place.item);
+        return page.offer(std::move(item), std::move(place));
     };
+    const auto in_order = [&] { return ItemOrder(reader, max_rows_, offer); };
     if (sort_ == Sort::Key) {
         page_by_key(reader, matches, after_, page);
     } else if (sort_ == Sort::Tagged && query_.kind == Query::Kind::Name) {
         page_by_tagging(visibility, matches, query_, after_, page);
+    } else if (sort_ == Sort::Best) {
+        walk_best_first(visibility, matches, query_, max_rows_, after_, offer);
     } else if (sort_ == Sort::Field) {
         in_order().by_field(matches, field_, descending_, after_, matcher.range_of(field_.id));
     } else {

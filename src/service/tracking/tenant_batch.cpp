@@ -244,7 +244,7 @@ void TenantBatch::write(Hold hold, std::span<const std::string> fields_to_unset)
         }
         if (spellings_.size() > 0) {
             find_or_create_tags(writer);
-            writer.settings();  // now, and not while others wait for their turn to number an item
+            writer.policy().load();
         }
         if (new_rows_ < kFewestRowsInBulk) {
             write_singly(writer, editor, changes_);

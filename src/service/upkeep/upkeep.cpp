@@ -1,6 +1,7 @@
 #include "service/upkeep/upkeep.h"
 
 #include "service/events/consumers.h"
+#include "service/vocabulary/groups.h"
 #include "service/vocabulary/repointing.h"
 #include "service/write/writer.h"
 #include "storage/index/compaction.h"
@@ -77,8 +78,12 @@ void verify(std::optional<std::string_view> only, const ReportProblem& report) {
     only ? require_right(Right::Inspect, *only) : require_right_on_some_tenant(Right::Inspect);
     pg::Store store(pg::Access::Read);
     inspect_tenants(store, only ? std::optional(pg::Texts{only}) : std::nullopt, [&](const Tenant& tenant) {
-        for (const std::string& problem : problems_of(store, tenant)) {
-            report(tenant.name, problem);
+        const auto report_own = [&](const std::string& problem) { report(tenant.name, problem); };
+        const std::vector<std::string> problems = problems_of(store, tenant);
+        std::ranges::for_each(problems, report_own);
+        if (problems.empty() && tenant.has_rules && tenant.presence == Presence::Here) {
+            read_tenant(store, tenant.name,
+                        [&](Reader& reader) { report_broken_groups(reader, report_own); });
         }
     });
     if (!only && has_right_on_all_tenants(Right::Inspect)) {

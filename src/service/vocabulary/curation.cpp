@@ -4,6 +4,7 @@
 #include "core/names/characters.h"
 #include "service/read/seen_names.h"
 #include "service/read/taggings.h"
+#include "service/vocabulary/groups.h"
 #include "service/vocabulary/names.h"
 #include "service/write/sweeps.h"
 #include "storage/tenants/tenant_rows.h"
@@ -29,6 +30,14 @@ void rename(Writer& writer, Tag& tag, std::string_view name, const std::string& 
     claim_own_names(writer, tag, old_names, was_private);
     writer.save_tag(tag);
     emit_about_tag(writer, "tag_renamed", tag, actor, detail);
+    check_groups_of(writer, tag.id);
+}
+
+TagHead tag_called(std::string_view slug, std::string_view name) {
+    TagHead tag;
+    tag.slug = slug;
+    tag.name = name;
+    return tag;
 }
 
 Upserted find_or_create(Writer& writer, const TypedName& name, const Tag& draft) {
@@ -193,7 +202,12 @@ Upserted upsert_tag(std::string_view tenant, std::string_view name, const TagFie
     set_fields(draft, fields);
 
     Upserted upserted;
-    write_tenant(tenant, Right::Curate, Hold::Curate, IfMissing::Create, [&](Writer& writer) {
+    const Hold hold = slug ? hold_to_change(tenant,
+                                            [&](TenantTables& /*tables*/, Vocabulary& /*vocabulary*/) {
+                                                return std::optional(tag_called(*slug, typed.spelling));
+                                            })
+                           : Hold::Curate;
+    write_tenant(tenant, Right::Curate, hold, IfMissing::Create, [&](Writer& writer) {
         upserted = slug ? find_or_create_with_slug(writer, typed, *slug, draft, actor)
                         : find_or_create(writer, typed, draft);
         if (upserted.created) {
@@ -209,11 +223,16 @@ void rename_tag(std::string_view tenant, std::string_view tag, std::string_view 
                 std::optional<std::string_view> new_slug, Actor actor) {
     const TypedName name(new_name);
     const std::optional<std::string> slug = slug_if_given(new_slug);
-    curate_tag(tenant, tag, Hold::Curate, [&](Writer& writer, Tag& root) {
-        // A change of letter case keeps a slug that was chosen.
-        const bool same_spelling = is_same_spelling(root.name, name.spelling);
-        rename(writer, root, name.spelling, slug.value_or(same_spelling ? root.slug : name.slug),
-               OldNames::Keep, actor);
+    // A change of letter case keeps a slug that was chosen.
+    const auto slug_for = [&](const TagHead* root) {
+        return slug.value_or(root != nullptr && is_same_spelling(root->name, name.spelling) ? root->slug
+                                                                                            : name.slug);
+    };
+    const Hold hold = hold_to_change(tenant, [&](TenantTables& /*tables*/, Vocabulary& vocabulary) {
+        return std::optional(tag_called(slug_for(vocabulary.find(tag)), name.spelling));
+    });
+    curate_tag(tenant, tag, hold, [&](Writer& writer, Tag& root) {
+        rename(writer, root, name.spelling, slug_for(&root), OldNames::Keep, actor);
     });
 }
 

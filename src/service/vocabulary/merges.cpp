@@ -2,6 +2,7 @@
 
 #include "service/read/taggings.h"
 #include "service/vocabulary/curation.h"
+#include "service/vocabulary/groups.h"
 #include "service/vocabulary/names.h"
 
 namespace tagging {
@@ -34,6 +35,7 @@ void undo(Writer& writer, Merge& merge, Actor actor) {
     writer.save_tag(tag);
     writer.tables().merges.set_state(merge, MergeState::Undone);
     emit_about_merge(writer, "merge_undone", merge, actor);
+    check_groups_of(writer, tag.id);
 }
 
 }  // namespace
@@ -56,12 +58,13 @@ int64_t merge_roots(Writer& writer, Tag from, const Tag& into, Actor actor) {
     writer.save_tag(from);
     const Merge merge = writer.tables().merges.add(from.id, into.id, current_time());
     emit_about_merge(writer, "tags_merged", merge, actor);
+    check_groups_of(writer, merge.into);
     return merge.id;
 }
 
 int64_t merge_tags(std::string_view tenant, std::string_view from, std::string_view into, Actor actor) {
     int64_t id = 0;
-    curate_tag(tenant, from, Hold::Curate, [&](Writer& writer, const Tag& source) {
+    curate_tag(tenant, from, hold_to_merge_into(tenant, into), [&](Writer& writer, const Tag& source) {
         const Tag target = existing_tag(writer, into);
         id = source.id == target.id ? earlier_merge_of(writer, from)
                                     : merge_roots(writer, source, target, actor);
@@ -71,7 +74,11 @@ int64_t merge_tags(std::string_view tenant, std::string_view from, std::string_v
 
 void undo_merge(std::string_view tenant, int64_t id, Actor actor) {
     std::optional<Merge> merge;
-    write_tenant(tenant, Right::Curate, Hold::Curate, IfMissing::Skip, [&](Writer& writer) {
+    const Hold hold = hold_to_change(tenant, [&](TenantTables& tables, Vocabulary& vocabulary) {
+        const std::optional<Merge> found = tables.merges.find(id);
+        return found ? std::optional(vocabulary.tag(found->from)) : std::nullopt;
+    });
+    write_tenant(tenant, Right::Curate, hold, IfMissing::Skip, [&](Writer& writer) {
         merge = writer.tables().merges.find(id);
         if (merge && merge->state != MergeState::Undone) {
             undo(writer, *merge, actor);

@@ -2,6 +2,7 @@
 
 #include "core/names/name.h"
 #include "service/vocabulary/curation.h"
+#include "service/vocabulary/groups.h"
 #include "service/vocabulary/merges.h"
 
 namespace tagging {
@@ -133,7 +134,7 @@ bool add_synonym(Writer& writer, const TypedName& name, const Tag& root, bool me
 void add_synonym(std::string_view tenant, std::string_view synonym, std::string_view tag, bool merge,
                  Actor actor) {
     const TypedName name(synonym);
-    curate_tag(tenant, tag, Hold::Curate,
+    curate_tag(tenant, tag, merge ? hold_to_merge_into(tenant, tag) : Hold::Curate,
                [&](Writer& writer, const Tag& root) { add_synonym(writer, name, root, merge, actor); });
 }
 

@@ -7,6 +7,7 @@
 #include "core/base/sorting.h"
 #include "service/read/taggings.h"
 #include "service/vocabulary/curation.h"
+#include "service/vocabulary/groups.h"
 #include "service/vocabulary/names.h"
 #include "service/write/sweeps.h"
 
@@ -66,7 +67,7 @@ class Split {
             items.insert(items.end(), its_items.begin(), its_items.end());
         }
         sort_unique(items);
-        return sweep_items(writer_, items, actor_, [&](ItemEdit& edit) {
+        const int64_t moved = sweep_items(writer_, items, actor_, [&](ItemEdit& edit) {
             edit.move_taggings([&](Tagging& tagging) {
                 if (is_candidate(tagging) && items_by_spelling_.contains(spelling_of(source_, tagging))) {
                     tagging.spelling = spelling_to_store(target, spelling_of(source_, tagging));
@@ -74,6 +75,8 @@ class Split {
                 }
             });
         });
+        check_groups_of(writer_, target.id);
+        return moved;
     }
 
   private:

@@ -1,6 +1,8 @@
 #include "service/write/item_edit.h"
 
 #include <algorithm>
+#include <numeric>
+#include <unordered_set>
 
 #include "core/base/sorting.h"
 #include "service/fields/values.h"
@@ -58,25 +60,25 @@ bool ItemEdit::has_changes() const {
     }
     return before_->scope != item_.scope || before_->restricted != item_.restricted ||
            before_->created_at != item_.created_at || !field_changes_.empty() ||
-           pack_taggings(taggings_) != item_.packed_taggings;
+           pack_in_order() != item_.packed_taggings;
 }
 
 void ItemEdit::check(const Placement& placement) const {
     if (!exists_) {
         tracked_.require_row();
         if (!placement.scope && writer_.tenant().uses_scopes) {
-            throw Error(sqlstate::kAgainstPolicy,
-                        concat("new item ", in_quotes(item_.key), " must state its scope"),
-                        "The tenant uses scopes, and an item with none is seen by everyone.",
-                        "Give the scope, or scope => '' for none.");
+            throw refusal_by("scope_required", {},
+                             concat("new item ", in_quotes(item_.key), " must state its scope"),
+                             "The tenant uses scopes, and an item with none is seen by everyone.",
+                             "Give the scope, or scope => '' for none.");
         }
     } else if (placement.scope && *placement.scope != item_.scope) {
-        throw Error(sqlstate::kAgainstPolicy, concat("item ", in_quotes(item_.key), " lies in another scope"),
-                    concat("The write states ", describe_scope(*placement.scope), "."),
-                    "Leave the scope out, or move the item with tagging.move_item.");
+        throw refusal_by("wrong_scope", {}, concat("item ", in_quotes(item_.key), " lies in another scope"),
+                         concat("The write states ", describe_scope(*placement.scope), "."),
+                         "Leave the scope out, or move the item with tagging.move_item.");
     } else if (placement.restricted && *placement.restricted != item_.restricted) {
-        throw Error(
-            sqlstate::kAgainstPolicy,
+        throw refusal_by(
+            "wrong_restriction", {},
             concat("item ", in_quotes(item_.key), item_.restricted ? " is restricted" : " is not restricted"),
             "The write states the opposite.",
             "Leave \"restricted\" out, or change it with tagging.restrict_item.");
@@ -152,10 +154,11 @@ void ItemEdit::check_room_for(const TagHead& root, const Tagging& tagging) const
     }
     sort_unique(roots);
     if (roots.size() >= limit) {
-        throw Error(
-            sqlstate::kPastLimit, concat("too many tags on item ", in_quotes(item_.key)),
-            concat("The tenant allows ", limit, ", and ", in_quotes(root.slug), " would be one more."),
-            "tagging.configure can raise max_tags_per_item.");
+        throw refusal_by(
+            "too_many_tags", {root.name},
+            Error(sqlstate::kPastLimit, concat("too many tags on item ", in_quotes(item_.key)),
+                  concat("The tenant allows ", limit, ", and ", in_quotes(root.slug), " would be one more."),
+                  "tagging.configure can raise max_tags_per_item."));
     }
 }
 
@@ -185,15 +188,25 @@ Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat, std::
         tagging.standing = given_by_person ? Standing::Active : tagging.standing;
     }
 
+    const bool is_member = tagging.active() && writer_.policy().groups().contains(root);
+    if (is_member) {
+        check_sole_given(root);
+        tagging.standing = has_room_in_groups(root, tagging) ? Standing::Active : Standing::Suggested;
+    }
+    const std::optional<Tagging> winner =
+        is_member && tagging.active() ? std::optional(tagging) : std::nullopt;
+
     if (earlier == nullptr || earlier->standing != tagging.standing) {
         if (root.archived && !shown) {
-            throw Error(sqlstate::kAgainstPolicy, concat("tag ", in_quotes(root.slug), " is archived"), {},
-                        "tagging.unarchive_tag lets it be applied again.");
+            throw refusal_by("archived", {root.name}, concat("tag ", in_quotes(root.slug), " is archived"),
+                             {}, "tagging.unarchive_tag lets it be applied again.");
         }
         if (!shown && tagging.standing != Standing::Rejected) {
             writer_.policy().check_tag_on(item_.key, root);
         }
-        check_room_for(root, tagging);
+        if (!winner || !shows_rival_of(root, tagging)) {
+            check_room_for(root, tagging);
+        }
     }
     const Standing standing = tagging.standing;
     const bool confirms = !tagging.by_model();
@@ -224,6 +237,12 @@ Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat, std::
             taggings_[i].standing = Standing::Active;
         }
     }
+    if (is_member) {
+        given_members_.push_back(&root);
+    }
+    if (winner) {
+        displace_rivals_of(root, *winner);
+    }
 
     if (standing != Standing::Active) {
         return standing == Standing::Suggested ? Outcome::Suggested : Outcome::Absent;
@@ -238,6 +257,10 @@ void ItemEdit::restore(const Tagging& tagging) {
     if (std::ranges::find(taggings_, tagging.key(), &Tagging::key) == taggings_.end()) {
         taggings_.push_back(tagging);
         roots_.push_back(&writer_.vocabulary().root_of(tagging.tag));
+        if (const TagHead& root = *roots_.back();
+            tagging.active() && writer_.policy().groups().contains(root)) {
+            displace_rivals_of(root, tagging);
+        }
     }
 }
 
@@ -281,6 +304,39 @@ void ItemEdit::revise(const std::function<bool(Tagging&, const TagHead&)>& chang
     }
     taggings_.resize(kept);
     roots_.resize(kept);
+}
+
+// Only the row gets the new order, since emit_differences needs the old one.
+void ItemEdit::put_in_order(
+    const std::function<std::optional<size_t>(const Tagging&, const TagHead&)>& rank) {
+    std::vector<std::pair<size_t, size_t>> ranked;  // with their places
+    for (size_t place = 0; place < taggings_.size(); ++place) {
+        if (const std::optional<size_t> found = rank(taggings_[place], *roots_[place])) {
+            ranked.emplace_back(*found, place);
+        }
+    }
+    if (std::ranges::is_sorted(ranked)) {
+        return;
+    }
+    std::vector<std::pair<size_t, size_t>> sorted = ranked;
+    std::ranges::sort(sorted);
+    order_.resize(taggings_.size());
+    std::iota(order_.begin(), order_.end(), 0);
+    for (size_t i = 0; i < ranked.size(); ++i) {
+        order_[ranked[i].second] = sorted[i].second;
+    }
+}
+
+std::string ItemEdit::pack_in_order() const {
+    if (order_.empty()) {
+        return pack_taggings(taggings_);
+    }
+    std::vector<Tagging> ordered;
+    ordered.reserve(order_.size());
+    for (const size_t place : order_) {
+        ordered.push_back(taggings_[place]);
+    }
+    return pack_taggings(ordered);
 }
 
 // Each keeps its place, so emit_differences could not pair the lists.
@@ -346,9 +402,30 @@ void ItemEdit::emit_differences(const std::vector<Tagging>& before) {
         }
         ++next;
     }
+    const size_t kept = next;
     for (; next < taggings_.size(); ++next) {
         emit_about(*roots_[next], nullptr, &taggings_[next]);
     }
+    if (!order_.empty()) {
+        emit_order(kept);
+    }
+}
+
+// Only if the first taggings, which the item had before, have changed places among themselves.
+void ItemEdit::emit_order(size_t kept) {
+    std::vector<size_t> old_places = order_;
+    std::erase_if(old_places, [&](size_t place) { return place >= kept; });
+    if (std::ranges::is_sorted(old_places)) {
+        return;
+    }
+    std::vector<TagId> tags;
+    std::unordered_set<TagId> listed;
+    for (const size_t place : order_) {
+        if (taggings_[place].active() && listed.insert(taggings_[place].tag).second) {
+            tags.push_back(taggings_[place].tag);
+        }
+    }
+    emit_about_item("item_reordered", JsonObject().add("tag_ids", tags));
 }
 
 // Puts them in the row, the index and an event.
@@ -385,7 +462,7 @@ void ItemEdit::save() {
     if (!exists_) {
         taggings_.clear();
     }
-    std::string packed = pack_taggings(taggings_);
+    std::string packed = pack_in_order();
     const bool moved = before_->scope != item_.scope;
     const bool restriction_changed = before_->restricted != item_.restricted;
     const bool redated = before_->created_at != item_.created_at;
@@ -435,7 +512,7 @@ std::optional<Item> ItemEdit::take_new_row(ItemNumber number) {
         return std::nullopt;
     }
     item_.number = number;
-    item_.packed_taggings = pack_taggings(taggings_);
+    item_.packed_taggings = pack_in_order();
     index_item(writer_.changes(), item_, taggings_, Sign::Add);
     // An event about a tagging has the item's scope, so it also announces the item.
     if (taggings_.empty()) {

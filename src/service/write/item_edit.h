@@ -49,7 +49,11 @@ class ItemEdit {
 
     // `root` replaces the tagging's tag. A new tagging remembers `typed`, a trimmed spelling, if it is given.
     Outcome add(const TagHead& root, Tagging tagging, Repeat repeat, std::string_view typed = {});
-    // For one that it had under another key. No rule or limit applies.
+    // Throws 23514 if this edit was given another tag of one of its groups. add() does this itself.
+    void note_given(const TagHead& root);
+    // The tags that add() took off for another of their group, and that the giver saw.
+    [[nodiscard]] const std::vector<const TagHead*>& displaced() const { return displaced_; }
+    // For one that it had under another key. No limit applies, and no rule refuses it.
     void restore(const Tagging& tagging);
     Outcome remove(const TagHead& root, bool only_own);
     [[nodiscard]] bool shows(const TagHead& root) const;
@@ -59,6 +63,9 @@ class ItemEdit {
 
     // `change` may give a tagging another tag and spelling. This must be the edit's only change.
     void move_taggings(const std::function<void(Tagging&)>& change);
+
+    // The taggings that `rank` gives a number change places among themselves. This must be the last change.
+    void put_in_order(const std::function<std::optional<size_t>(const Tagging&, const TagHead&)>& rank);
 
     // Makes its events list all the item's taggings, in place of the changes to them.
     void restate() { restated_ = true; }
@@ -70,7 +77,13 @@ class ItemEdit {
 
   private:
     void check_room_for(const TagHead& root, const Tagging& tagging) const;
+    void check_sole_given(const TagHead& root) const;
+    [[nodiscard]] bool has_room_in_groups(const TagHead& root, const Tagging& tagging) const;
+    [[nodiscard]] bool shows_rival_of(const TagHead& root, const Tagging& tagging) const;
+    void displace_rivals_of(const TagHead& root, const Tagging& winner);
+    [[nodiscard]] std::string pack_in_order() const;
     void emit_differences(const std::vector<Tagging>& before);
+    void emit_order(size_t kept);
     void emit_about(const TagHead& root, const Tagging* before, const Tagging* after);
     void emit_about_item(std::string_view kind, JsonObject detail = {});
     void record_field_changes();
@@ -84,7 +97,10 @@ class ItemEdit {
     bool restated_ = false;
     bool announced_ = false;  // the changes to its taggings have had their events
     std::vector<Tagging> taggings_;
-    std::vector<const TagHead*> roots_;  // of each tagging's tag
+    std::vector<const TagHead*> roots_;          // of each tagging's tag
+    std::vector<size_t> order_;                  // of the taggings in the row, if put_in_order has changed it
+    std::vector<const TagHead*> given_members_;  // of groups
+    std::vector<const TagHead*> displaced_;
 
     // For each field that has changed, its new value.
     std::vector<std::pair<Field, std::optional<FieldValue>>> field_changes_;

@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "service/write/sweeps.h"
+
 namespace tagging {
 namespace {
 
@@ -58,15 +60,71 @@ void prefer_most_confident(std::vector<Resolved>& tags) {
     }
 }
 
+// Lets a call go on past a refusal, so that its error has every name that breaks the same rule, as typed.
+class RefusedNames {
+  public:
+    explicit RefusedNames(const std::vector<Resolved>& tags) : tags_(tags) {}
+
+    bool attempt(const GivenTag& tag, auto body) {
+        try {
+            body();
+            return true;
+        } catch (Error& error) {
+            if (!is_fault_of_input(error) || (error.rule.empty() && !first_)) {
+                throw;
+            }
+            note(tag, std::move(error));
+            return false;
+        }
+    }
+
+    void throw_if_any() const {
+        if (first_) {
+            throw Error(*first_);
+        }
+    }
+
+  private:
+    // An error's last name is that of the tag that was tried, and the one before is its rival's.
+    void note(const GivenTag& tag, Error error) {
+        if (!error.names.empty()) {
+            error.names.back() = tag.name.spelling;
+        }
+        if (error.names.size() > 1) {
+            const auto rival = std::ranges::find_if(tags_, [&](const Resolved& other) {
+                return other.root != nullptr && other.root->name == error.names.front();
+            });
+            error.names.front() =
+                rival != tags_.end() ? rival->given->name.spelling : std::string_view(error.names.front());
+        }
+        if (!first_) {
+            first_ = refusal_by(error.rule, {}, error);
+        }
+        for (std::string& name : error.names) {
+            if (error.rule == first_->rule && listed_.insert(spelling_key_of(name)).second) {
+                first_->names.push_back(std::move(name));
+            }
+        }
+    }
+
+    const std::vector<Resolved>& tags_;
+    std::optional<Error> first_;
+    std::unordered_set<std::string> listed_;
+};
+
+// A name that is refused is left with no root.
 void create_missing(Writer& writer, std::vector<Resolved>& tags, const TagWrite& write,
-                    const DistinctTags& except) {
+                    const DistinctTags& except, RefusedNames& refused) {
     std::vector<Resolved*> missing;
     for (Resolved& tag : tags) {
-        if (!except.contains(tag)) {
+        const auto check = [&] {
             writer.policy().check_name(tag.given->name, tag.root);
             if (tag.root == nullptr) {
                 missing.push_back(&tag);
             }
+        };
+        if (!except.contains(tag) && !refused.attempt(*tag.given, check)) {
+            tag.root = nullptr;
         }
     }
     const bool reviewed = !missing.empty() && writer.policy().reviews_new_tags(write.source, write.actor);
@@ -76,7 +134,9 @@ void create_missing(Writer& writer, std::vector<Resolved>& tags, const TagWrite&
         Tag draft;
         draft.created_by = write.actor;
         draft.state = reviewed ? TagState::Pending : TagState::Visible;
-        tag->root = &writer.find_or_create_tag(tag->given->name, std::move(draft)).tag;
+        refused.attempt(*tag->given, [&] {
+            tag->root = &writer.find_or_create_tag(tag->given->name, std::move(draft)).tag;
+        });
     }
 }
 
@@ -113,20 +173,61 @@ std::vector<TagOutcome> take_off_others(ItemEdit& edit, const TagWrite& write, c
     return removed;
 }
 
+void report_displaced(const ItemEdit& edit, std::vector<TagOutcome>& outcomes) {
+    for (const TagHead* root : edit.displaced()) {
+        // A model may have suggested it in the same call.
+        if (std::ranges::count(outcomes, root->id, &TagOutcome::id) == 0) {
+            outcomes.push_back(outcome_for(*root, Outcome::Removed));
+        }
+    }
+}
+
+using Ranks = std::unordered_map<TagId, size_t>;
+
+// Only the difference from a form counts: its new tags stay last, and the others move only if it moved them.
+Ranks ranks_of(const std::vector<Resolved>& tags, const std::vector<Resolved>* seen_tags,
+               const DistinctTags& seen) {
+    Ranks ranks;
+    for (const Resolved& tag : tags) {
+        if (tag.root != nullptr && (seen_tags == nullptr || seen.contains(tag))) {
+            ranks.emplace(tag.root->id, ranks.size());
+        }
+    }
+    if (seen_tags == nullptr) {
+        return ranks;
+    }
+    std::vector<size_t> as_seen;
+    for (const Resolved& tag : *seen_tags) {
+        if (tag.root != nullptr && ranks.contains(tag.root->id)) {
+            as_seen.push_back(ranks[tag.root->id]);
+        }
+    }
+    return std::ranges::is_sorted(as_seen) ? Ranks() : ranks;
+}
+
+// A tag is shown where its first tagging is, so those of other people's sources move too.
+void put_in_order(ItemEdit& edit, const TagWrite& write, const Ranks& ranks) {
+    edit.put_in_order([&](const Tagging& tagging, const TagHead& root) {
+        const auto rank = ranks.find(root.id);
+        const bool moves = rank != ranks.end() && tagging.by_model() == (write.source == Source::Model) &&
+                           shows_to(write.actor, root, tagging);
+        return moves ? std::optional(rank->second) : std::nullopt;
+    });
+}
+
 std::vector<TagOutcome> put_tags(Writer& writer, const TagWrite& write, const Replacing* replacing) {
     note_scope(writer, write.placement.scope);
-    DistinctTags seen;
-    if (replacing != nullptr && replacing->seen) {
-        std::vector<Resolved> seen_tags = resolve(&writer, *replacing->seen);
-        seen = drop_repeats(seen_tags);
-    }
+    const bool has_seen = replacing != nullptr && replacing->seen;
+    std::vector<Resolved> seen_tags = has_seen ? resolve(&writer, *replacing->seen) : std::vector<Resolved>();
+    const DistinctTags seen = drop_repeats(seen_tags);
     std::vector<Resolved> tags = resolve(&writer, write.tags);
-    create_missing(writer, tags, write, seen);
+    RefusedNames refused(tags);
+    create_missing(writer, tags, write, seen, refused);
     if (write.source == Source::Model) {
         prefer_most_confident(tags);
     }
     const DistinctTags distinct = drop_repeats(tags);
-    writer.settings();  // now, and not while others wait for their turn to number an item
+    writer.policy().load();
 
     std::vector<TagOutcome> outcomes;
     edit_item(writer, write.item, write.actor, IfMissing::Create, [&](ItemEdit& edit) {
@@ -136,21 +237,31 @@ std::vector<TagOutcome> put_tags(Writer& writer, const TagWrite& write, const Re
             removed = take_off_others(edit, write, *replacing, distinct, seen);
         }
         const Microseconds now = edit.is_new() ? edit.item().created_at : current_time();
+        const auto put = [&](const Resolved& tag) {
+            Tagging tagging = tagging_of(writer, write.source, write.actor, tag.given->confidence, now);
+            if (!seen.contains(tag)) {
+                return edit.add(*tag.root, std::move(tagging),
+                                replacing != nullptr ? Repeat::AnyActor : Repeat::SameActor,
+                                tag.given->name.spelling);
+            }
+            if (tagging.active()) {
+                edit.note_given(*tag.root);
+            }
+            return edit.shows(*tag.root) ? Outcome::Present : Outcome::Absent;
+        };
         for (const Resolved& tag : tags) {
             pg::check_for_interrupts();
-            if (tag.root == nullptr) {
-                outcomes.push_back(absent(*tag.given));
-            } else if (seen.contains(tag)) {
-                outcomes.push_back(
-                    outcome_for(*tag.root, edit.shows(*tag.root) ? Outcome::Present : Outcome::Absent));
-            } else {
-                const Outcome outcome = edit.add(
-                    *tag.root, tagging_of(writer, write.source, write.actor, tag.given->confidence, now),
-                    replacing != nullptr ? Repeat::AnyActor : Repeat::SameActor, tag.given->name.spelling);
-                outcomes.push_back(outcome_for(*tag.root, outcome));
-            }
+            refused.attempt(*tag.given, [&] {
+                outcomes.push_back(tag.root != nullptr ? outcome_for(*tag.root, put(tag))
+                                                       : absent(*tag.given));
+            });
         }
+        refused.throw_if_any();
         std::ranges::move(removed, std::back_inserter(outcomes));
+        report_displaced(edit, outcomes);
+        if (replacing != nullptr && !edit.is_new()) {
+            put_in_order(edit, write, ranks_of(tags, has_seen ? &seen_tags : nullptr, seen));
+        }
     });
     return outcomes;
 }
@@ -179,8 +290,10 @@ std::vector<TagOutcome> edit_tags_on_item(
     const bool tenant_exists =
         write_tenant(tenant, Right::Write, Hold::Write, IfMissing::Skip, [&](Writer& writer) {
             // Names are looked up once the item is locked, to find a tag that the writer before us created.
-            edit_item(writer, write.item, write.actor, IfMissing::Skip,
-                      [&](ItemEdit& edit) { report(&writer, &edit); });
+            edit_item(writer, write.item, write.actor, IfMissing::Skip, [&](ItemEdit& edit) {
+                report(&writer, &edit);
+                report_displaced(edit, outcomes);
+            });
             if (outcomes.empty()) {
                 report(&writer, nullptr);
             }
@@ -189,6 +302,15 @@ std::vector<TagOutcome> edit_tags_on_item(
         report(nullptr, nullptr);
     }
     return outcomes;
+}
+
+void check_apart(const std::vector<Resolved>& added, const DistinctTags& removed) {
+    for (const Resolved& tag : added) {
+        if (removed.contains(tag)) {
+            throw Error(sqlstate::kBadArgument,
+                        concat("tag ", in_quotes(tag.given->name.spelling), " is both added and removed"));
+        }
+    }
 }
 
 }  // namespace
@@ -247,6 +369,47 @@ std::vector<TagOutcome> remove_tags(std::string_view tenant, const TagWrite& wri
     return edit_tags_on_item(tenant, write, [&](Writer& /*writer*/, ItemEdit& edit, const TagHead& root) {
         return edit.remove(root, only_own);
     });
+}
+
+int64_t retag(std::string_view tenant, const Selection& selection, const Viewpoint& viewpoint,
+              const TagWrite& adding, const std::vector<GivenTag>& removing) {
+    require_right(Right::Read, tenant);
+    int64_t changed = 0;
+    const auto change_matches = [&](Writer& writer) {
+        std::vector<Resolved> removed = resolve(&writer, removing);
+        std::vector<Resolved> added = resolve(&writer, adding.tags);
+        check_apart(added, drop_repeats(removed));
+        std::erase_if(removed, [](const Resolved& tag) { return tag.root == nullptr; });
+        const std::vector<ItemNumber> items = find_items(writer, [&](Reader& reader) {
+            Visibility visibility(reader, viewpoint);
+            return set_of(
+                reader.index.numbers_in(visibility.permitted(Matcher(visibility, selection).matches())));
+        });
+        if (items.empty()) {
+            return;
+        }
+        RefusedNames refused(added);
+        create_missing(writer, added, adding, {}, refused);
+        refused.throw_if_any();
+        drop_repeats(added);
+        const Tagging tagging = tagging_of(writer, adding.source, adding.actor, {}, current_time());
+        sweep_items(writer, items, adding.actor, [&](ItemEdit& edit) {
+            for (const Resolved& tag : removed) {
+                edit.remove(*tag.root, false);
+            }
+            for (const Resolved& tag : added) {
+                refused.attempt(*tag.given, [&] {
+                    edit.add(*tag.root, tagging, Repeat::AnyActor, tag.given->name.spelling);
+                });
+            }
+            refused.throw_if_any();
+            changed += edit.has_changes() ? 1 : 0;
+        });
+    };
+    if (!write_tenant(tenant, Right::Write, Hold::Sweep, IfMissing::Skip, change_matches)) {
+        check_for_missing_tenant(selection, viewpoint);
+    }
+    return changed;
 }
 
 void move_item(std::string_view tenant, std::string_view item, std::string_view scope, Actor actor) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/names/name.h"
+#include "service/read/matches.h"
 #include "service/write/item_edit.h"
 
 namespace tagging {
@@ -48,6 +49,11 @@ std::vector<TagOutcome> set_tags(std::string_view tenant, const TagWrite& write,
 std::vector<TagOutcome> remove_tags(std::string_view tenant, const TagWrite& write, bool only_own);
 std::vector<TagOutcome> confirm_suggestions(std::string_view tenant, const TagWrite& write);
 std::vector<TagOutcome> reject_suggestions(std::string_view tenant, const TagWrite& write);
+
+// Changes every item that the viewpoint shows and that matches, and returns how many changed. Other writers
+// wait.
+int64_t retag(std::string_view tenant, const Selection& selection, const Viewpoint& viewpoint,
+              const TagWrite& adding, const std::vector<GivenTag>& removing);
 
 void move_item(std::string_view tenant, std::string_view item, std::string_view scope, Actor actor);
 void restrict_item(std::string_view tenant, std::string_view item, bool restricted, Actor actor);

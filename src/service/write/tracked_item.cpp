@@ -23,9 +23,9 @@ void TrackedItem::require_free_field(std::string_view field) const {
 
 void TrackedItem::require_no_row() const {
     if (table_ && has_row()) {
-        throw Error(sqlstate::kAgainstPolicy,
-                    concat("item ", in_quotes(item_), " is a row of ", table_->describe()),
-                    "The table is tracked.", "Delete the row instead.");
+        throw refusal_by("tracked_table", {},
+                         concat("item ", in_quotes(item_), " is a row of ", table_->describe()),
+                         "The table is tracked.", "Delete the row instead.");
     }
 }
 
@@ -48,8 +48,8 @@ bool TrackedItem::has_row() const {
 
 void TrackedItem::fail_on_column(size_t column) const {
     const bool tags = column == kTagsColumn;
-    throw Error(
-        sqlstate::kAgainstPolicy, concat("item ", in_quotes(item_), " follows ", table_->describe(column)),
+    throw refusal_by(
+        "tracked_table", {}, concat("item ", in_quotes(item_), " follows ", table_->describe(column)),
         tags ? "That column holds its tags of source \"user\"." : "The table is tracked.",
         tags ? "Update the column, or write tags of source \"admin\"." : "Update the column instead.");
 }

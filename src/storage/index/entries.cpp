@@ -113,14 +113,23 @@ bool index_tagging(Changes& changes, const ItemHead& item, std::span<const Taggi
     sorted.clear();
     times.clear();
     actors.clear();
+    bool by_person = false;
+    double confidence = 0;
     for (const Tagging& tagging : taggings) {
         sorted.push_back(&tagging);
         if (tagging.active()) {
             times.push_back(tagging.added_at);
+            by_person = by_person || !tagging.by_model();
+            confidence = std::max(confidence, tagging.confidence.value_or(0));
         }
         if (tagging.actor) {
             actors.push_back(stable_hash(*tagging.actor));
         }
+    }
+    if (times.empty()) {
+        changes.add(ListKind::Untagged, {item.number});
+    } else if (!by_person) {
+        changes.add(ListKind::Machine, kAnyTag, {confidence_bits(confidence), item.number});
     }
 
     std::ranges::sort(sorted, {}, [](const Tagging* one) { return std::pair(one->tag, one->added_at); });

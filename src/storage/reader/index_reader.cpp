@@ -228,9 +228,9 @@ std::vector<TimeAndItem> IndexReader::taggings_before(TagId tag, Microseconds ti
     return found;
 }
 
-std::vector<TagId> IndexReader::all_listed_tags() {
+std::vector<TagId> IndexReader::tags_in(ListKind kind) {
     std::vector<TagId> tags;
-    for (const Entry entry : lists_.entries(list_key(ListKind::Listed))) {
+    for (const Entry entry : lists_.entries(list_key(kind))) {
         tags.push_back(static_cast<TagId>(entry.major));
     }
     return tags;

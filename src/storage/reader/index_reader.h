@@ -36,10 +36,11 @@ class IndexReader final : public VocabularySource {
     ItemSet items_in_scope(std::string_view scope) { return lists_.items(list_key(ListKind::Scope, scope)); }
     ItemSet items_with(TagId tag) { return lists_.items(list_key(ListKind::Tag, tag)); }
     ItemSet items_with_any(std::span<const TagId> tags);
+    ItemSet untagged_items() { return lists_.items(list_key(ListKind::Untagged)); }
     ItemSet items_with_suggestions() { return lists_.items(list_key(ListKind::Suggested)); }
     ItemSet items_with_suggested_or_rejected(std::span<const TagId> tags);
 
-    // Those on which only models gave a tag, all with less confidence than that.
+    // Those on which only models gave a tag, or kAnyTag, all with less confidence than that.
     ItemSet items_below_confidence(TagId tag, double confidence);
 
     // And perhaps those of another actor.
@@ -67,7 +68,8 @@ class IndexReader final : public VocabularySource {
 
     // The ids are given as a set of items' numbers would be.
     ItemSet listed_tags() { return lists_.items(list_key(ListKind::Listed)); }
-    std::vector<TagId> all_listed_tags();
+    std::vector<TagId> all_listed_tags() { return tags_in(ListKind::Listed); }
+    std::vector<TagId> concealed_tags() { return tags_in(ListKind::Concealed); }
 
     CompletionReader completions() { return CompletionReader(lists_); }
 
@@ -111,6 +113,7 @@ class IndexReader final : public VocabularySource {
     ItemSet union_of_lists(const ScopeSet& set);
     ItemSet union_of_lists(const TagUnion& set) { return union_of_lists(ListKind::Tag, set.tags); }
     ItemSet union_of_lists(ListKind kind, std::span<const TagId> tags);
+    std::vector<TagId> tags_in(ListKind kind);
     const TagPairs& known_merge_targets();
 
     TenantCache& cache_;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/names/name.h"
+#include "storage/tables/groups.h"
 #include "storage/tables/merges.h"
 
 extern "C" {
@@ -70,6 +71,7 @@ class RowChecker {
         check_merge_chains();
         scan<Merge>(&RowChecker::check_merge);
         scan<Name>(&RowChecker::check_name);
+        scan<Group>(&RowChecker::check_group);
         scan<Item>(&RowChecker::check_item);
         return indexable_;
     }
@@ -139,6 +141,10 @@ class RowChecker {
     void check_name(const Name& name) {
         require_live(name.tag, "name", name.spelling);
         require_possible(try_slug_of(name.spelling).has_value(), "name", name.spelling);
+    }
+
+    void check_group(const Group& group) {
+        require_possible(tenant_.has_rules && !group.prefix.identity.empty(), "group", group.spelling);
     }
 
     void check_item(const Item& item) {

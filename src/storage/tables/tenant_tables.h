@@ -4,6 +4,7 @@
 #include "storage/tables/allowlists.h"
 #include "storage/tables/blocklist.h"
 #include "storage/tables/flags.h"
+#include "storage/tables/groups.h"
 #include "storage/tables/items.h"
 #include "storage/tables/merges.h"
 #include "storage/tables/rate_buckets.h"
@@ -20,6 +21,7 @@ struct TenantTables {
     MergeTable merges{store, tenant_id};
     Blocklist blocklist{store, tenant_id};
     Allowlists allowlists{store, tenant_id};
+    GroupTable groups{store, tenant_id};
     FlagTable flags{store, tenant_id};
     RateBuckets rate_buckets{store, tenant_id};
 };

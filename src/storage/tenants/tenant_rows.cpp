@@ -14,7 +14,7 @@ struct Tables {
 };
 
 using SourceTables = Tables<Settings, TagHead, Name, ItemHead, DeletedNumber, Merge, BlockedName, AllowedTag,
-                            RateBucket, Flag, FlaggedTag>;
+                            Group, RateBucket, Flag, FlaggedTag>;
 using IndexTables = Tables<StoredBlock, LogEntry, IndexState>;
 
 // Upkeep deletes old ones without holding their tenant.

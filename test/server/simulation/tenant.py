@@ -18,6 +18,7 @@ class Query:
     text: str
     condition: str  # on oracle.items i
     names: tuple = ()
+    negated: tuple = ()  # whether each name is under a NOT
 
 
 class Tenant:
@@ -54,7 +55,7 @@ class Tenant:
         return f"i.item IN (SELECT item FROM oracle.applications WHERE tag_id {tags})"
 
     def name_query(self, name):
-        return Query(name, self._carrying(f"= (SELECT oracle.find('{self.name}', '{name}'))"), (name,))
+        return Query(name, self._carrying(f"= (SELECT oracle.find('{self.name}', '{name}'))"), (name,), (False,))
 
     def query(self, random, depth=0):
         kind = random.random() * (0.6 if depth > 2 else 1 + (depth == 0) / 2)
@@ -66,13 +67,17 @@ class Tenant:
                 f"= ANY (ARRAY(SELECT id FROM oracle.tags WHERE tenant = '{self.name}'"
                 f" AND oracle.has_prefix(slug, '{prefix}')))"))
         if kind < 0.6:
-            return random.choice([Query("*", "true"), Query("nosuch", "false")])
+            return random.choice([Query("*", "true"), Query("nosuch", "false"), Query(
+                "UNTAGGED", "NOT EXISTS (SELECT FROM oracle.applications a"
+                            " WHERE (a.item, a.tenant) = (i.item, i.tenant))")])
         if kind < 0.75:
             operand = self.query(random, depth + 1)
             signs = ["!", "NOT "] + ["-"] * (operand.text[0].isalpha() or operand.text[0] == "(")
-            return Query(random.choice(signs) + operand.text, f"NOT {operand.condition}", operand.names)
+            return Query(random.choice(signs) + operand.text, f"NOT {operand.condition}", operand.names,
+                         tuple(not negated for negated in operand.negated))
         operator, signs = random.choice([("AND", [" & ", " AND ", ", "]), ("OR", [" | ", " OR "])])
         operands = [self.query(random, depth + 1) for _ in range(random.choice([2, 2, 3]))]
         return Query(f"({random.choice(signs).join(operand.text for operand in operands)})",
                      f"({f' {operator} '.join(operand.condition for operand in operands)})",
-                     sum((operand.names for operand in operands), ()))
+                     sum((operand.names for operand in operands), ()),
+                     sum((operand.negated for operand in operands), ()))

@@ -47,4 +47,18 @@ RETURNS void LANGUAGE sql AS $$
                           WHERE (a.item, a.tag_id, a.source) = ($2, oracle.find($1, name), $4))
           AND NOT coalesce(oracle.find($1, name) = ANY (oracle.find_all($1, seen)), false)
         ORDER BY place), $4, $5);
+
+    -- The taggings of the tags that are put in order trade their positions.
+    WITH given AS (
+        SELECT oracle.find($1, name) AS tag_id, min(place) AS place
+        FROM unnest(names) WITH ORDINALITY given (name, place)
+        WHERE seen IS NULL OR oracle.find($1, name) = ANY (oracle.find_all($1, seen)) GROUP BY 1),
+    moving AS (
+        SELECT position, row_number() OVER (ORDER BY position) AS was, row_number() OVER (ORDER BY place, position) AS goes
+        FROM oracle.applications a JOIN given USING (tag_id) WHERE a.item = $2)
+    UPDATE oracle.applications a SET position = target.position
+    FROM moving JOIN moving target ON target.was = moving.goes
+    WHERE (a.tenant, a.item, a.position) = ($1, $2, moving.position)
+      AND (seen IS NULL OR ARRAY(SELECT tag_id FROM given ORDER BY place) <> ARRAY(
+               SELECT tag_id FROM given ORDER BY array_position(oracle.find_all($1, seen), tag_id)));
 $$;

@@ -1,0 +1,187 @@
+// A chunk at a time, newest first, it adds up weights and keeps the best so far. Once it has enough of those,
+// the lightest sets cannot lift an item above them on their own. They are then only asked about the others'
+// items, so a common tag costs little. The method is known as MaxScore.
+#include "service/read/score_order.h"
+
+#include <cmath>
+
+namespace tagging {
+namespace {
+
+// The sum of 20,000 of the highest weights still fits.
+constexpr int kScoreFractionBits = 44;
+
+// Greater comes first.
+struct Scored {
+    Score score;
+    Microseconds time;  // 0 where numbers tell ages
+    ItemNumber item;
+
+    auto operator<=>(const Scored&) const = default;
+};
+
+class TopScores {
+  public:
+    TopScores(Reader& reader, ItemSet items, std::vector<WeightedSet> sets)
+        : index_(reader.index),
+          items_(std::move(items)),
+          sets_(std::move(sets)),
+          has_times_(index_.fields().backdated_items() != nullptr),
+          weight_from_(sets_.size() + 1),
+          sums_(std::min(index_.highest_item() + 1, kChunkItems)) {
+        std::ranges::sort(sets_, std::greater(), &WeightedSet::weight);
+        for (size_t set = sets_.size(); set-- > 0;) {
+            weight_from_[set] = weight_from_[set + 1] + sets_[set].weight;
+        }
+    }
+
+    [[nodiscard]] bool has_times() const { return has_times_; }
+
+    // The first that come after a place, in order.
+    std::vector<Scored> find(size_t wanted, Scored after) {
+        wanted_ = wanted;
+        after_ = after;
+        needed_ = 1;
+        for (ChunkIndex chunk = chunk_of(index_.highest_item());
+             chunk >= 0 && needed_ <= std::min(after.score, weight_from_.front()); --chunk) {
+            add_up(chunk);
+            keep_best();
+            // The later chunks are older, and so lose a tie.
+            needed_ = best_.size() == wanted_ ? best_.front().score + (has_times_ ? 0 : 1) : needed_;
+        }
+        std::ranges::sort(best_, std::greater());
+        return std::exchange(best_, {});
+    }
+
+  private:
+    Score& sum_of(ItemNumber item) { return sums_[item & (kChunkItems - 1)]; }
+
+    void add_up(ChunkIndex chunk) {
+        for (size_t set = 0; set < sets_.size(); ++set) {
+            pg::check_for_interrupts();
+            if (weight_from_[set] >= needed_) {
+                add_all_of(sets_[set], chunk);
+                continue;
+            }
+            std::erase_if(summed_, [&](ItemNumber item) {
+                const bool hopeless = sum_of(item) + weight_from_[set] < needed_;
+                sum_of(item) = hopeless ? 0 : sum_of(item);
+                return hopeless;
+            });
+            if (summed_.empty()) {
+                return;
+            }
+            add_to_summed(sets_[set], chunk);
+        }
+    }
+
+    void add_all_of(const WeightedSet& set, ChunkIndex chunk) {
+        const ChunkView own = set.items->view(chunk);
+        const ChunkView wanted = own.size > 0 ? items_->view(chunk) : ChunkView{};
+        if (wanted.size == 0) {
+            return;
+        }
+        combiner_.intersect(own, wanted).list(chunk, listed_);
+        for (const ItemNumber item : listed_) {
+            if (item > index_.highest_item()) {
+                fail_on_corrupt_index();
+            }
+            if (std::exchange(sum_of(item), sum_of(item) + set.weight) == 0) {
+                summed_.push_back(item);
+            }
+        }
+    }
+
+    void add_to_summed(const WeightedSet& set, ChunkIndex chunk) {
+        const ChunkView own = set.items->view(chunk);
+        if (own.size == 0) {
+            return;
+        }
+        const ChunkView summed{nullptr, summed_.data(), static_cast<int32_t>(summed_.size())};
+        for (const ItemNumber item : combiner_.intersect(summed, own).items()) {
+            sum_of(item) += set.weight;
+        }
+    }
+
+    // Backwards, since the newer of a tie then mostly comes first. `best_` is a heap with its worst in front.
+    void keep_best() {
+        for (; !summed_.empty(); summed_.pop_back()) {
+            Scored found{std::exchange(sum_of(summed_.back()), 0), 0, summed_.back()};
+            const bool is_full = best_.size() == wanted_;
+            if (found.score > after_.score || (is_full && found.score < best_.front().score)) {
+                continue;
+            }
+            found.time = has_times_ ? index_.fields().value_of(kCreatedAtField, found.item).value_or(0) : 0;
+            if (found >= after_ || (is_full && found < best_.front())) {
+                continue;
+            }
+            if (is_full) {
+                std::ranges::pop_heap(best_, std::greater());
+                best_.pop_back();
+            }
+            best_.push_back(found);
+            std::ranges::push_heap(best_, std::greater());
+        }
+    }
+
+    IndexReader& index_;
+    ItemSet items_;
+    std::vector<WeightedSet> sets_;  // heaviest first
+    bool has_times_;
+    std::vector<Score> weight_from_;  // of each set with those after it
+
+    size_t wanted_ = 0;
+    Scored after_{};
+    Score needed_ = 0;  // to get among the best
+    std::vector<Scored> best_;
+
+    // Of one chunk.
+    std::vector<Score> sums_;
+    std::vector<ItemNumber> summed_;  // those whose sums are not 0
+    std::vector<ItemNumber> listed_;
+    Combiner combiner_;
+};
+
+}  // namespace
+
+Score weight_of(int64_t items, int64_t carriers) {
+    const double ratio = static_cast<double>(items) / static_cast<double>(std::max<int64_t>(carriers, 1));
+    return std::max<Score>(std::llround(std::ldexp(std::log1p(ratio), kScoreFractionBits)), 1);
+}
+
+double value_of_score(Score score) {
+    return std::ldexp(static_cast<double>(score), -kScoreFractionBits);
+}
+
+bool walk_by_score(Reader& reader, const ItemSet& items, std::vector<WeightedSet> sets, size_t wanted,
+                   const std::optional<Cursor>& after, const ItemOrder::Visit& visit) {
+    std::erase_if(sets, [](const WeightedSet& set) { return !set.items; });
+    if (!items || sets.empty() || wanted == 0) {
+        return true;
+    }
+    TopScores top(reader, items, std::move(sets));
+    Scored reached{INT64_MAX, 0, 0};
+    if (after) {
+        reached = {after->number.value_or(0), 0, after->item};
+        if (top.has_times()) {
+            reached.time = after->time ? *after->time : ItemOrder(reader, 0, {}).age_for(after->item);
+        }
+    }
+    // It takes another round only if a permit refuses items.
+    for (size_t batch = std::min<size_t>(wanted, kMaxNumber);; batch *= 4) {
+        const std::vector<Scored> best = top.find(batch, reached);
+        for (const Scored& next : best) {
+            pg::check_for_interrupts();
+            if (!visit(
+                    {next.item, top.has_times() ? std::optional(next.time) : std::nullopt, {}, next.score})) {
+                return false;
+            }
+        }
+        if (best.size() < batch) {
+            return true;
+        }
+        reached = best.back();
+    }
+}
+
+}  // namespace tagging
