@@ -229,7 +229,7 @@ TEST(Block, HasAPinnedFormat) {
     EXPECT_EQ(writer.finish().at(0).bytes,
               "\x02"
               "\x05\x01\0\0\0\x05\x05\x01\0\x03\xa8\x02"
-              "\x01\x16\x04\x01\x12\x03\x01"
+              "\x01\x1a\x04\x01\x12\x03\x01"
               "\x01\x08\x04\x0a\x04\x01\x01"
               "\x05\x0f\0\0\0\0\x11\x03\x03\x02\0\0\x02\0\x02\0\x03\0\x01\0\x02\x01\x07\0"
               "\x05\x0f\0\0\0\0\x0b\x5a\x01\x04\0\0\x01\0\0\0\x01\0"
@@ -248,7 +248,7 @@ TEST(Block, RefusesWhatNoWriterMakes) {
              "\x02\x01\x03\x00"sv,                                    // a fragment with no entries
              "\x02\x01\x03\x05\xff\xff\xff\xff\x0f"sv,                // an item past the range
              "\x02\x01\x03\x06\x01\x00\xff\xff\xff\x07"sv,            // a run of millions
-             "\x02\x01\x16\x04\x00\x00\x00\x00"sv,                    // one pair twice
+             "\x02\x01\x1a\x04\x00\x00\x00\x00"sv,                    // one pair twice
              "\x02\x01\x0e\x07\x01\x02\0\x01\0\x02x"sv,               // fewer texts than it says
              "\x02\x01\x0e\x09\x01\x01\0\x02\0\0\x02x\x02"sv,         // a tail that is not there
          }) {

@@ -47,8 +47,8 @@ bool is_findable_typo(std::string_view typed, std::string_view completion, Exten
 std::string next_place_of_typo(std::string_view typed, std::string_view reached, Extent extent) {
     std::string next = "\xff";
     std::string place;
-    // The typo is at a character up to which both texts agree.
-    for (size_t at = 0; at < typed.size();) {
+    // The typo is at a character up to which both texts agree, or after the last.
+    for (size_t at = 0;;) {
         const auto consider = [&](std::string_view one, std::string_view two = {},
                                   std::string_view three = {}) {
             place.assign(typed, 0, at).append(one).append(two).append(three);
@@ -80,12 +80,11 @@ std::string next_place_of_typo(std::string_view typed, std::string_view reached,
         std::string following = found.empty() ? "\1" : found;
         following.back() = static_cast<char>(following.back() + (found.empty() ? 0 : 1));
         consider_instead_or_before(following);
-        if (found != own) {
-            break;
+        if (found != own || own.empty()) {
+            return next;
         }
         at += own.size();
     }
-    return next;
 }
 
 }  // namespace tagging
