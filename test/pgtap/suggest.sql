@@ -31,6 +31,8 @@ CALL uses('word', 2, VARIADIC numbered('android', 10));
 CALL uses('word', 1, 'drag-and-drop', 'a-star');
 SELECT matches(offers('word', 'and'), '^(android\d+, ){4}drag-and-drop, android', 'the most used tag with a word is fifth');
 SELECT matches(offers('word', 'a', 5), '^(android\d+, ){4}a-star$', 'however short the word');
+CALL run($$SELECT tagging.add_synonym('word', 'tablets and phones', 'android1')$$);
+SELECT matches(offers('word', 'and', 5), 'drag-and-drop$', 'and though a more used tag has it in a synonym');
 
 CALL uses('order', 2, 'long_blue_hair', 'blue_eyes', 'hair');
 CALL uses('order', 1, 'hair_blueprint');

@@ -18,7 +18,7 @@ pytest_plugins = ["fleet"]
 
 # The others make permit functions, touch the internal tables or test import, all of which belong on a shard.
 BEHAVIOUR = ["writes", "scopes", "search", "names_and_synonyms", "limits", "bad_input", "review", "trends",
-             "filters", "forms"]
+             "filters", "forms", "websearch"]
 
 SIGNATURES = """
     SELECT proname, pg_get_function_arguments(oid), pg_get_function_result(oid), obj_description(oid, 'pg_proc')

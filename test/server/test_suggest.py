@@ -102,8 +102,8 @@ def in_any_order(typed, words, before):
 
 
 def expected_suggestions(seen, typed, sort, scopes):
-    def ranked(fits, ties_by_slug=False):
-        places = [(tag.slug, uses, tag.place_by(fits, scopes)) for tag, uses in seen if not tag.archived]
+    def ranked(fits, ties_by_slug=False, among=seen):
+        places = [(tag.slug, uses, tag.place_by(fits, scopes)) for tag, uses in among if not tag.archived]
         return [slug for *_, slug in sorted(
             (-max(uses, default=(-1,))[0], slug) if sort == "recent"
             else (-len({item for _, item in uses}), "" if ties_by_slug else place, slug)
@@ -126,7 +126,8 @@ def expected_suggestions(seen, typed, sort, scopes):
     found += ranked(lambda words, before: starts(words, before) and (len(text) > 2 or not before or has_word(words, 0)))
     found = list(dict.fromkeys(found))
     used = {tag.slug for tag, uses in seen if uses}
-    for slug in ranked(has_word)[:sort == "popular"]:
+    by_own_names = [(replace(tag, names=tag.names[:1], merged=[]), uses) for tag, uses in seen]
+    for slug in ranked(has_word, among=by_own_names)[:sort == "popular"]:
         if slug in used and found.index(slug) > 4:
             found.remove(slug)
             found.insert(4, slug)

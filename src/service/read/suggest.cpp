@@ -156,8 +156,8 @@ class Suggester {
         }
     }
 
-    // The most used tag with the typed word is in the top five. Or else `and` would show only tags that start
-    // with `android`, and never `drag-and-drop`. Returns as add_popular does.
+    // The most used tag with the typed word in its name is in the top five. Or else `and` would show only
+    // tags that start with `android`, and never `drag-and-drop`. Returns as add_popular does.
     bool move_up_most_used(Candidates& words) {
         constexpr ptrdiff_t kLowestPlace = 4;
         std::vector<Suggestion> with_word;

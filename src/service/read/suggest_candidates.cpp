@@ -25,7 +25,7 @@ std::optional<int64_t> items_to_offer(Visibility& visibility, TagId root) {
 }
 
 bool Candidates::offer(const StoredCompletion& completion) {
-    if (!typed_.fits(completion, fit_)) {
+    if ((completion.is_synonym && !takes_synonyms()) || !typed_.fits(completion, fit_)) {
         return false;
     }
     completion.decode_tags(tags_);
@@ -72,7 +72,10 @@ std::optional<Candidates::Match> Candidates::match_of(const TagHead& root) {
     if (root.slug != root.name && compare_identities(root.slug, slug_of(root.name)) != 0) {
         try_name(SearchText::of_name(root.slug), root.name);
     }
-    for (const Name& name : first ? std::vector<Name>() : seen_names_of(visibility_, root)) {
+    if (first || !takes_synonyms()) {
+        return first;
+    }
+    for (const Name& name : seen_names_of(visibility_, root)) {
         const bool is_own = name.tag == root.id && !name.is_synonym;
         try_name(SearchText::of_name(name.spelling), is_own ? root.name : name.spelling);
     }

@@ -61,6 +61,8 @@ class Candidates {
     [[nodiscard]] std::string_view tie_text_of(const Completion& completion) const {
         return fit_ == Fit::AnyOrder ? std::string_view() : completion.text;
     }
+    // Synonyms such as `spring-framework` would take the one place that `entity-framework` can get.
+    [[nodiscard]] bool takes_synonyms() const { return fit_ != Fit::Word; }
     std::optional<Match> match_of(const TagHead& root);
 
     Visibility& visibility_;
