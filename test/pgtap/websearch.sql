@@ -29,6 +29,11 @@ FROM (VALUES ('rhythm and blues', NULL, NULL, '"r&b"', 'a synonym'),
              (NULL, NULL, NULL, '*', 'no text'))
      AS cases (typed, scopes, viewer, query, what);
 
+CALL run($$SELECT tagging.add_tags('pin', 'i1', '{cattail}', ''), tagging.add_tags('pin', 'i2', '{cat_tail}', 'red');
+           SELECT tagging.split_tag('pin', 'cat_tail', 'feline')$$);
+SELECT is(tagging.websearch_query('pin', 'cat tail or cat_tail', '{red}'), 'feline | feline', 'a pin takes its words');
+SELECT is(tagging.websearch_query('pin', 'cat tail or cat_tail'), 'cattail | cattail', 'unless it is not seen');
+
 SELECT is(tagging.websearch_query('nobody', 'machine learning -r'), 'machine & learning & !r', 'a missing tenant');
 SELECT refuses($$SELECT tagging.websearch_query('t', repeat('a ', 2049))$$, '22001', 'limit is 4096');
 

@@ -4,6 +4,7 @@
 
 #include "core/query/search_box.h"
 #include "service/read/seen_names.h"
+#include "storage/tables/name_resolution.h"
 
 namespace tagging {
 namespace {
@@ -35,20 +36,36 @@ class TenantVocabulary final : public SeenVocabulary {
     }
 
   private:
+    // A name that is not seen takes no spelling from one that is, or the result would tell of it.
     std::optional<Found> find_by(const std::string& identity, std::string_view spelling) override {
         pg::check_for_interrupts();
-        const TagId root = vocabulary_.find_id(identity, spelling);
-        if (root == 0) {
+        const std::vector<Name>& names = seen_names_with(identity);
+        const std::optional<Name> serving = name_serving_among(names, identity, spelling, vocabulary_);
+        if (!serving) {
             return std::nullopt;
         }
-        std::vector<std::string> spellings;
-        for (const Name& name : seen_names(root)) {
-            if (name.identity == identity) {
-                spellings.push_back(name.spelling);
+        Found found{vocabulary_.tag(root_of(*serving)).slug, {}};
+        for (const Name& name : names) {
+            if (root_of(name) == root_of(*serving)) {
+                found.spellings.push_back(name.spelling);
             }
         }
-        return spellings.empty() ? std::nullopt
-                                 : std::optional(Found{vocabulary_.tag(root).slug, std::move(spellings)});
+        return found;
+    }
+
+    TagId root_of(const Name& name) { return vocabulary_.merges().root_for(name.tag); }
+
+    const std::vector<Name>& seen_names_with(const std::string& identity) {
+        const auto [place, is_new] = names_by_identity_.try_emplace(identity);
+        if (std::vector<Name>& names = place->second; is_new) {
+            names = visibility_.reader().index.names_with(identity);
+            std::erase_if(names, [&](const Name& name) {
+                return std::ranges::none_of(seen_names(root_of(name)), [&](const Name& seen) {
+                    return seen.identity == name.identity && seen.pin == name.pin;
+                });
+            });
+        }
+        return place->second;
     }
 
     const std::vector<Name>& seen_names(TagId root) {
@@ -62,6 +79,7 @@ class TenantVocabulary final : public SeenVocabulary {
     Visibility& visibility_;
     Vocabulary& vocabulary_;
     std::map<TagId, std::vector<Name>> names_by_root_;
+    std::map<std::string, std::vector<Name>> names_by_identity_;
     std::map<Prefix, bool> by_prefix_;
     std::map<std::string, bool> by_start_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "storage/tables/name_resolution.h"
 #include "storage/tables/tags.h"
 
 namespace tagging {
@@ -143,27 +144,7 @@ const TagHead& Vocabulary::root_of(TagId id) {
 }
 
 std::optional<Name> Vocabulary::name_serving(std::string_view identity, std::string_view spelling) {
-    std::vector<Name> rows = source_.names_with(identity);
-    std::optional<Name> general;
-    if (!rows.empty() && rows.front().pin.empty()) {
-        general = std::move(rows.front());
-        rows.erase(rows.begin());
-    }
-    if (rows.empty()) {
-        return general;
-    }
-    if (const auto exact = std::ranges::find(rows, spelling_key_of(spelling), &Name::pin);
-        exact != rows.end()) {
-        return *exact;
-    }
-    const std::optional<std::string> slug = try_slug_of(spelling);
-    const auto has_slug = [&](const Name& row) { return try_slug_of(row.spelling) == slug; };
-    // A pin on `working!!` must not take `working`, whether or not a tag has that name yet.
-    const bool slug_is_general =
-        general ? has_slug(*general) || (!general->is_synonym && tag(general->tag).slug == slug)
-                : slug == identity;
-    const auto alike = slug_is_general ? rows.end() : std::ranges::find_if(rows, has_slug);
-    return alike != rows.end() ? *alike : general;
+    return name_serving_among(source_.names_with(identity), identity, spelling, *this);
 }
 
 // Few identities have pins, and only those need their rows read.
