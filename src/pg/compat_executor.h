@@ -53,4 +53,13 @@ inline void init_row_recheck(EPQState* recheck, EState* executor) {
 #endif
 }
 
+// ALTER COLUMN ... SET EXPRESSION, which rewrites a generated column and fires no trigger.
+inline bool sets_expression([[maybe_unused]] const AlterTableCmd& alteration) {
+#if PG_VERSION_NUM >= 170000
+    return alteration.subtype == AT_SetExpression;
+#else
+    return false;
+#endif
+}
+
 }  // namespace tagging::pg

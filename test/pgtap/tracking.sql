@@ -173,6 +173,20 @@ SELECT refuses($$SELECT untrack('cards_a')$$, '42809', 'partition of table "card
 DROP TABLE cards_a;
 SELECT is(items_of('a'), '', 'or dropped');
 
+-- Columns that the server computes
+CREATE TABLE shifts (number integer, id integer GENERATED ALWAYS AS (number) STORED PRIMARY KEY, starts time,
+                     ends time GENERATED ALWAYS AS (starts + interval '1 hour') STORED);
+INSERT INTO shifts (number, starts) VALUES (1, '10:00'), (2, '8:30'), (3, '10:00:00.5');
+CALL run($$SELECT track('shifts', 'work', field_columns => '{ends}')$$);
+SELECT gives($$SELECT item_id FROM search('work', '*', 'ends asc', filter => '{"ends": {">=": "09:30:00"}}')$$,
+             '2, 1, 3', 'a time of day is a field');
+SELECT current_setting('server_version_num')::integer >= 170000 AS sets_expressions \gset
+\if :sets_expressions
+ALTER TABLE shifts ALTER ends SET EXPRESSION AS (starts + interval '2 hours');
+SELECT gives($$SELECT fields FROM items WHERE item = 'shifts:1'$$, '{"ends": "12:00:00"}', 'a new expression is followed');
+SELECT refuses('ALTER TABLE shifts ALTER id SET EXPRESSION AS (number + 1)', '2BP01', 'column "id"');
+\endif
+
 -- Bad mappings
 CREATE TABLE odd (id integer PRIMARY KEY, day date UNIQUE, code text UNIQUE, plain text, numbers integer[],
                   amount numeric, item_type text, set tagset);

@@ -55,6 +55,29 @@ def test_fields_reach_every_shard_and_move_with_their_tenant(bare_fleet):
     assert [shard.connect().call("list_fields", None) for shard in fleet.shards.values()] == [[("score", "bigint")]] * 2
 
 
+def test_the_rows_of_a_tracked_table_follow_their_tenant(fleet):
+    tenant, old, new = fleet.tenant_on("a"), fleet.shards["a"].connect(), fleet.shards["b"].connect()
+    for shard in old, new:
+        shard.execute("""CREATE TABLE posts (id integer PRIMARY KEY, org text, labels text[], score integer);
+                         SELECT tagging.track('posts', tenant_column => 'org', tags_column => 'labels',
+                                              field_columns => '{score}')""")
+    insert = "INSERT INTO posts VALUES (1, %(org)s, '{a}', 5), (2, %(org)s, '{a}', 1)", {"org": tenant}
+    old.execute(*insert)
+    fleet.db.call("add_tags", tenant, "posts:1", ["kept"], source="admin")
+    with pytest.raises(errors.CheckViolation, match='column "labels"'):
+        fleet.db.call("add_tags", tenant, "posts:1", ["b"])
+
+    fleet.move(tenant, "b")
+    with pytest.raises(errors.ObjectInUse):
+        old.execute("UPDATE posts SET score = 0")
+    new.execute(*insert)
+    old.execute("DELETE FROM posts")
+    new.execute("UPDATE posts SET score = 9 WHERE id = 2")
+    assert fleet.db.call("search", tenant, "a", "score desc", columns="item") == [("posts:2",), ("posts:1",)]
+    assert fleet.db.call("count_items", tenant, "kept") == [(1,)]
+    assert old.call("verify") == new.call("verify") == []
+
+
 @pytest.mark.parametrize("name", BEHAVIOUR)
 def test_behaviour_through_the_router(fleet, name):
     fleet.router.psql((ROOT / "test/server/per_shard.sql").read_text())

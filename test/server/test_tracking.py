@@ -179,11 +179,27 @@ def test_a_key_is_unique_across_partitions_that_come_and_go(db):
 
 
 def test_a_deleted_tenant_comes_back_row_by_row(db):
-    db.execute(POSTS + "; INSERT INTO posts VALUES (1, '{a}', 1), (2, '{a}', 2); SELECT tagging.delete_tenant('t')")
+    warnings = []
+    db.add_notice_handler(lambda notice: warnings.append(notice.message_primary))
+    db.execute(POSTS + "; SELECT tagging.delete_tenant('t'); INSERT INTO posts VALUES (1, '{a}', 1), (2, '{a}', 2)")
+    db.call("delete_tenant", "t")
+    assert warnings == ['tenant "t" still has rows in table "posts"']
     db.execute("DELETE FROM posts WHERE id = 2")
     assert db.rows("TABLE tagging.tenants") == []
     db.execute("UPDATE posts SET score = 3")
     assert (found(db, "a"), db.call("verify")) == (["posts:1"], [])
+
+
+def test_an_exported_tenant_meets_its_rows_again(db, make_database):
+    db.execute(POSTS + "; INSERT INTO posts VALUES (1, '{a}', 1), (2, '{b}', 2)")
+    db.call("add_tags", "t", "posts:1", ["kept"], source="admin")
+    other = make_database().connect()
+    other.execute("CREATE TABLE pages (page bigint, part text, rows json)")
+    other.cursor().executemany("INSERT INTO pages VALUES (%s, %s, %s)",
+                               db.rows("SELECT page, part, rows::text FROM tagging.export_tenant('t')"))
+    other.call("import_tenant", "pages")
+    other.execute(POSTS.replace(";", "; INSERT INTO posts VALUES (1, '{a}', 1), (3, '{b}', 3);"))
+    assert (found(other, "kept & a"), found(other, "b"), other.call("verify")) == (["posts:1"], ["posts:3"], [])
 
 
 def test_a_sidecar(make_cluster):

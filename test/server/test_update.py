@@ -158,6 +158,14 @@ def assert_answers_as_before(db, old, queries):
     db.call("add_tags", "t", "post:6", ["topic 1"])
     assert db.call("add_tags", "t", "post:6", ["topic 2"], columns="outcome") == [("added",), ("removed",)]
 
+    db.execute("""CREATE TABLE followed (id integer PRIMARY KEY, labels text[]); INSERT INTO followed VALUES (1, '{a}');
+                  SELECT tagging.track('followed', 'tracked', tags_column => 'labels');
+                  INSERT INTO followed VALUES (2, '{A}')""")
+    assert db.call("count_items", "tracked", "a") == [(2,)]
+    db.execute("DROP TABLE followed")
+    assert db.call("count_items", "tracked", "*") == [(0,)]
+    db.call("delete_tenant", "tracked")
+
 
 def assert_whole(database, old, fresh):
     db = connect(database)

@@ -96,13 +96,14 @@ std::vector<std::string_view> tag_names_in(const Mapping& mapping, const TableRo
 
 FieldType field_type_of(const Mapping& mapping, size_t column) {
     const MappedColumn& mapped = mapping.columns[column];
-    const std::optional<FieldType> type = field_type_for(mapped.type, mapped.typmod);
+    // The text of a time of day sorts as the time does.
+    const std::optional<FieldType> type =
+        mapped.type == TIMEOID ? FieldType::Text : field_type_for(mapped.type, mapped.typmod);
     if (!type) {
         throw Error(
             sqlstate::kWrongType, concat(mapping.describe(column), " cannot be a field"),
-            concat(
-                "It has type ", pg::name_of_type(mapped.type),
-                ", and must be a number, a boolean, a date, a timestamp, text, an enum, uuid or tsvector."),
+            concat("It has type ", pg::name_of_type(mapped.type),
+                   ", and must be a number, a boolean, a date, a time, text, an enum, uuid or tsvector."),
             "A stored generated column can convert it.");
     }
     return *type;

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "pg/compat_executor.h"
 #include "pg/select.h"
 #include "service/tracking/loading.h"
 #include "service/tracking/track.h"
@@ -106,6 +107,27 @@ void after_drops(const std::vector<TableBefore>& before) {
     }
 }
 
+// For a command that has changed what a column says, if it is tracked, without writing the rows.
+void load_again(const SharedMapping& mapping, std::vector<MappedColumn>::const_iterator column,
+                std::string_view verb) {
+    if (column == mapping->columns.end()) {
+        return;
+    }
+    if (const auto role = column - mapping->columns.begin(); role == kKeyColumn || role == kTenantColumn) {
+        fail_on_tracked_column(sqlstate::kHasDependents, verb, mapping->describe(role));
+    }
+    pg::call([&] { LockRelationOid(mapping->table, ShareRowExclusiveLock); });
+    table_and_partitions(mapping->table, ShareRowExclusiveLock);
+    load_table(mapping);
+}
+
+void follow_expression(const SharedMapping& mapping, const AlterTableCmd& alteration) {
+    if (pg::sets_expression(alteration)) {
+        load_again(mapping, std::ranges::find(mapping->columns, alteration.name, &MappedColumn::name),
+                   "set the expression of");
+    }
+}
+
 void follow_partition(const SharedMapping& mapping, const AlterTableCmd& alteration) {
     const AlterTableType kind = alteration.subtype;
     if (kind != AT_AttachPartition && kind != AT_DetachPartition && kind != AT_DetachPartitionFinalize) {
@@ -140,24 +162,18 @@ void after_table_command(Node* command, const Mappings& tables) {
         }
     }
     for_each_alteration(command, follow_partition);
+    for_each_alteration(command, follow_expression);
 }
 
-// A renamed label changes what rows say without writing them.
 void after_enum_command(const AlterEnumStmt& command, const Mappings& tables) {
+    if (command.oldVal == nullptr) {
+        return;
+    }
     const Oid type =
         pg::call([&] { return typenameTypeId(nullptr, makeTypeNameFromNameList(command.typeName)); });
     for (const SharedMapping& mapping : tables) {
-        const auto column = std::ranges::find(mapping->columns, type, &MappedColumn::type);
-        if (command.oldVal == nullptr || column == mapping->columns.end()) {
-            continue;
-        }
-        if (const auto role = column - mapping->columns.begin();
-            role == kKeyColumn || role == kTenantColumn) {
-            fail_on_tracked_column(sqlstate::kHasDependents, "rename a value of", mapping->describe(role));
-        }
-        pg::call([&] { LockRelationOid(mapping->table, ShareRowExclusiveLock); });
-        table_and_partitions(mapping->table, ShareRowExclusiveLock);
-        load_table(mapping);
+        load_again(mapping, std::ranges::find(mapping->columns, type, &MappedColumn::type),
+                   "rename a value of");
     }
 }
 

@@ -37,6 +37,14 @@ void require_tenant_to_be_missing(std::string_view tenant) {
     }
 }
 
+// Its items have gone with it, and the rows that it has left behind must be deletable.
+bool has_moved_away(std::string_view name) {
+    pg::Store store(pg::Access::Read);
+    const std::optional<Tenant> tenant = find_tenant(store, name);
+    store.close();
+    return tenant && tenant->presence == Presence::Away;
+}
+
 }  // namespace
 
 std::string TableChanges::next_in_order() {
@@ -136,10 +144,12 @@ void TableChanges::write_removals(const std::string& tenant, Hold hold, TableCha
             }
         }
     };
-    if (!write_tenant_unchecked(tenant, hold, IfMissing::Skip, [&](Writer& writer) {
-            writer.speak_for_tracked_tables();
-            take_all(&writer);
-        })) {
+    if (has_moved_away(tenant)) {
+        take_all(nullptr);
+    } else if (!write_tenant_unchecked(tenant, hold, IfMissing::Skip, [&](Writer& writer) {
+                   writer.speak_for_tracked_tables();
+                   take_all(&writer);
+               })) {
         require_tenant_to_be_missing(tenant);
         take_all(nullptr);
     }

@@ -1,6 +1,7 @@
 #include "service/upkeep/erasure.h"
 
 #include "core/base/sorting.h"
+#include "pg/notice.h"
 #include "service/events/event_erasure.h"
 #include "service/write/sweeps.h"
 #include "storage/index/compaction.h"
@@ -66,6 +67,25 @@ int64_t forget(Writer& writer, std::string_view actor, bool delete_taggings) {
     return changed;
 }
 
+// Whoever erases a customer's data should hear that some of it is still there.
+void warn_of_tracked_rows(Writer& writer) {
+    const auto tables = tracked_tables();
+    for (const SharedMapping& table : *tables) {
+        bool has_rows = false;
+        if (table->reaches(writer.tenant().name)) {
+            writer.tables().items.for_each_of_type(table->item_type, [&](const ItemHead& item) {
+                has_rows = has_rows || table->key_in(item.key);
+            });
+        }
+        if (has_rows) {
+            pg::warning(Error(
+                sqlstate::kHasDependents,
+                concat("tenant ", in_quotes(writer.tenant().name), " still has rows in ", table->describe()),
+                "Searches miss them until they change or tagging.track is called again."));
+        }
+    }
+}
+
 void erase_whole_tenant(Writer& writer) {
     drop_events_of_tenant(writer);
     erase_tenant(writer.store(), writer.tenant());
@@ -82,6 +102,7 @@ int64_t forget_actor(std::string_view tenant, std::string_view actor, bool delet
 
 bool delete_tenant(std::string_view tenant) {
     return write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Skip, [](Writer& writer) {
+        warn_of_tracked_rows(writer);
         erase_whole_tenant(writer);
         writer.emit({.kind = "tenant_deleted"});
     });
