@@ -103,6 +103,19 @@ def test_large_statements_spill_to_disk(db):
     assert db.call("verify") == []
 
 
+@pytest.mark.parametrize("parity", [0, 1])
+def test_a_text_is_found_after_its_oldest_rows_have_gone(db, parity):
+    """Its list in the index then starts in a later block than it did."""
+    db.execute("""CREATE TABLE posts (id integer PRIMARY KEY, status text);
+                  INSERT INTO posts SELECT n, n % 10 FROM generate_series(1, 6000) n;
+                  SELECT tagging.track('posts', 't', field_columns => '{status}')""")
+    db.execute("DELETE FROM posts WHERE id %% 2 = %s AND id < 5900", [parity])
+    assert db.call("count_items", "t", "*", filter='{"status": {">=": "0"}}') == db.rows("SELECT count(*) FROM posts")
+    for order in "status asc", "status desc":
+        assert db.call("search", "t", "*", order, None, columns="item_id::integer") == db.rows(
+            f"SELECT id FROM posts ORDER BY {order}, id DESC")
+
+
 def test_rights(database, db, make_role):
     owner, writer = make_role(), make_role()
     db.execute(f"GRANT CREATE ON SCHEMA public TO {owner}; GRANT pg_read_all_data TO {owner}")

@@ -92,9 +92,10 @@ void FieldReader::walk_texts(FieldId field, const TextRange& range, bool backwar
     const std::vector<std::string_view> changed = cache_.recent.lists_starting(start);
     std::vector<Fragment> fragments;
     std::vector<ItemNumber> items;
-    while (low < end) {
+    // A block's bound can lie in a list of which it has nothing left, so passing it must not move `low`.
+    for (std::string position = low; position < end;) {
         pg::check_for_interrupts();
-        const BlockReader::Block block = lists_.blocks().block_at(backward ? end : low);
+        const BlockReader::Block block = lists_.blocks().block_at(backward ? end : position);
         const auto is_at_edge = [&](std::string_view list) {
             return block->after.starts_with(list) || block->bound.starts_with(list);
         };
@@ -129,7 +130,7 @@ void FieldReader::walk_texts(FieldId field, const TextRange& range, bool backwar
             backward ? end.assign(list, 0, list.size() - 1) : low.assign(list).append(1, '\xff');
         }
         backward ? end = std::min<std::string_view>(end, block->after)
-                 : low = std::max(low, concat(block->bound, std::string(1, '\0')));
+                 : position = std::max(low, concat(block->bound, std::string(1, '\0')));
     }
 }
 
