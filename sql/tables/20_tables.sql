@@ -80,6 +80,7 @@ CREATE TABLE tagging_internal.items (
 COMMENT ON TABLE tagging_internal.items IS
     'Items with their taggings, packed. The row is both the truth and the lock on it.';
 
+-- A page takes seven blocks, and has room for a new version of one.
 CREATE TABLE tagging_internal.postings (
     tenant_id integer NOT NULL,
     checksum integer NOT NULL,
@@ -87,7 +88,7 @@ CREATE TABLE tagging_internal.postings (
     block bytea NOT NULL,
     after bytea NOT NULL DEFAULT '',  -- the bound of the block before
     PRIMARY KEY (tenant_id, bound)
-) WITH (fillfactor = 85, toast_tuple_target = 8160);
+) WITH (fillfactor = 87, toast_tuple_target = 8160);
 COMMENT ON TABLE tagging_internal.postings IS
     'The posting index, in blocks. Derived from items, tags and names; rebuild remakes it.';
 

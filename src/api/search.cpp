@@ -99,7 +99,7 @@ TAGGING_FUNCTION(search) {
         const Search search(paging, selection.query, find_field);
         if (visibility != nullptr) {
             Matcher matcher(*visibility, selection);
-            search.run(*visibility, matcher, matcher.matches(), Search::Permitted::NotYet, add_row);
+            search.run(*visibility, matcher, add_row);
         }
     });
     return rows.finish();
@@ -166,11 +166,11 @@ TAGGING_FUNCTION(browse) {
     const Viewpoint viewpoint = arguments.search_viewpoint(selection);
     const size_t max_facets = arguments.max_rows("max_facets");
     const pg::Texts facet_by = arguments.optional<pg::Texts>().value_or(pg::Texts());
-    JsonObject page;
+    pg::Raw page{};
     read_selection(tenant, viewpoint, selection, [&](Visibility* visibility, const FindField& find_field) {
         page = Browse(selection, paging, max_facets, facet_by, find_field).run(visibility);
     });
-    return pg::jsonb_of(page.text()).datum;
+    return page.datum;
 }
 
 }  // namespace tagging

@@ -64,7 +64,8 @@ TAGGING_FUNCTION(recent_taggings) {
     read_tenant(tenant, Right::Curate, [&](Reader& reader) {
         for_each_tagging(
             reader, period, [](ItemNumber) { return true; },
-            [&](const Item& item, const TagHead& root, const Tagging& tagging) {
+            [&](const Item& item, const Tagging& tagging) {
+                const TagHead& root = reader.vocabulary.tag(tagging.tag);
                 rows.add(item.key, root.slug, root.name, state_name(root, tagging),
                          kSourceNames[static_cast<size_t>(tagging.source)], tagging.actor, tagging.added_at);
             });

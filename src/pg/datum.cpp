@@ -1,6 +1,7 @@
 #include "pg/datum.h"
 
 extern "C" {
+#include <catalog/pg_type_d.h>
 #include <utils/array.h>
 #include <utils/builtins.h>
 #include <utils/lsyscache.h>
@@ -17,6 +18,9 @@ struct TypeLayout {
 };
 
 TypeLayout layout_of(Oid type) {
+    if (type == TEXTOID) {
+        return {-1, false, TYPALIGN_INT};
+    }
     TypeLayout layout{};
     call([&] { get_typlenbyvalalign(type, &layout.length, &layout.by_value, &layout.alignment); });
     return layout;

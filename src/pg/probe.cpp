@@ -5,6 +5,7 @@
 #include "pg/datum.h"
 
 extern "C" {
+#include <access/xact.h>
 #include <pgstat.h>
 #include <storage/predicate.h>
 }
@@ -130,8 +131,8 @@ Buffer lock_leaf_at(Relation table, Relation btree, const Edge& edge) {
             // An inner page's first entry has no key.
             next = BTreeTupleGetDownLink(page.entry(page.first_after(edge, page.first + 1, page.end) - 1));
         } else if (next == P_NONE) {
-            _bt_relbuf(btree, buffer);
-            return InvalidBuffer;
+            throw Error(sqlstate::kCorrupt, concat("index ", in_quotes(RelationGetRelationName(btree)),
+                                                   " ends in a deleted page"));
         }
         buffer = _bt_relandgetbuf(btree, buffer, next, BT_READ);
     }
@@ -192,7 +193,8 @@ Probed probe(Relation table, Relation btree, const Where& where, Snapshot snapsh
         CHECK_FOR_INTERRUPTS();
         Buffer buffer = lock_leaf_near(table, btree, where.is_backward() ? upper : lower, hint);
         if (!BufferIsValid(buffer)) {
-            return Probed{};
+            // A serializable reader needs the lock that a scan takes on an empty index.
+            return Probed{0, !IsolationIsSerializable()};
         }
         const auto read = [&] {
             PredicateLockPage(btree, hint.leaf, snapshot);

@@ -3,13 +3,17 @@
 
 #include <charconv>
 #include <concepts>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 namespace tagging {
+
+using JsonScalar = std::variant<bool, int64_t, double, std::string>;
 
 class JsonObject {
   public:
@@ -50,6 +54,11 @@ class JsonObject {
             char digits[32];
             text_.append(digits, std::to_chars(std::begin(digits), std::end(digits), number).ptr);
         }
+    }
+
+    template <std::same_as<JsonScalar> Scalar>
+    void put(const Scalar& scalar) {
+        std::visit([this](const auto& value) { put(value); }, scalar);
     }
 
     void put(const JsonObject& object) { text_ += object.text_; }

@@ -120,7 +120,7 @@ void ChunkView::list(ChunkIndex chunk, std::vector<ItemNumber>& items) const {
         items.assign(array, array + size);
         return;
     }
-    items.resize(size + kListedAtOnce);
+    items.resize(count() + kListedAtOnce);
     items.resize(list_bits(*bitmap, first_item_of(chunk), items.data()) - items.data());
 }
 
@@ -130,9 +130,16 @@ ChunkView view_of(std::span<const ItemNumber> items, ChunkIndex chunk) {
     return {nullptr, std::to_address(first), static_cast<int32_t>(end - first)};
 }
 
-[[gnu::optimize("tree-vectorize")]] void add_counts(std::span<const int32_t> counts,
-                                                    std::span<int32_t> sums) {
-    std::transform(counts.begin(), counts.end(), sums.begin(), sums.begin(), std::plus());
+void add_counts(std::span<const int32_t> counts, std::span<int32_t> sums) {
+    using Counts [[gnu::vector_size(16), gnu::may_alias, gnu::aligned(4)]] = int32_t;
+    constexpr size_t kAtOnce = sizeof(Counts) / sizeof(int32_t);
+    size_t next = 0;
+    for (; next + kAtOnce <= counts.size(); next += kAtOnce) {
+        *reinterpret_cast<Counts*>(&sums[next]) += *reinterpret_cast<const Counts*>(&counts[next]);
+    }
+    for (; next < counts.size(); ++next) {
+        sums[next] += counts[next];
+    }
 }
 
 Bitmap& Combiner::own_bitmap() {

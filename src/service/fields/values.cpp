@@ -230,38 +230,44 @@ FieldValue field_value_of(const Field& field, Datum datum, Oid column_type) {
     return within_limit(field, value_of_column(field, datum, column_type));
 }
 
-void add_value(JsonObject& object, std::string_view key, FieldType type, const FieldValue& value) {
+JsonScalar json_scalar_of(FieldType type, const FieldValue& value) {
     if (type == FieldType::Bigint) {
-        object.add(key, value.number);
-    } else if (type == FieldType::Boolean) {
-        object.add(key, value.number != 0);
-    } else if (type == FieldType::Text) {
-        object.add(key, value.text);
-    } else if (type == FieldType::Timestamptz) {
+        return value.number;
+    }
+    if (type == FieldType::Boolean) {
+        return value.number != 0;
+    }
+    if (type == FieldType::Text) {
+        return value.text;
+    }
+    if (type == FieldType::Timestamptz) {
         std::array<char, MAXDATELEN + 1> text{};
         const int utc = 0;
         pg::call([&] {
             JsonEncodeDateTime(text.data(), TimestampTzGetDatum(value.number), TIMESTAMPTZOID, &utc);
         });
-        object.add(key, std::string_view(text.data()));
-    } else if (type == FieldType::Tsvector) {
+        return std::string(text.data());
+    }
+    if (type == FieldType::Tsvector) {
         const Datum vector = tsvector_of(value.text);
         char* text = pg::call([&] { return DatumGetCString(DirectFunctionCall1(tsvectorout, vector)); });
-        object.add(key, std::string_view(text));
+        std::string copy = text;
         pfree(text);
         pfree(DatumGetPointer(vector));
-    } else if (const double number = float_with(value.number); std::isfinite(number)) {
-        object.add(key, number);
-    } else {
-        object.add(key, std::string_view(std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity"));
+        return copy;
     }
+    const double number = float_with(value.number);
+    if (std::isfinite(number)) {
+        return number;
+    }
+    return std::string(std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity");
 }
 
 JsonObject json_of_values(const std::vector<Field>& fields, std::string_view packed_values) {
     JsonObject object;
     for (const auto& [id, type, value] : unpack_values(packed_values)) {
         if (const auto field = std::ranges::find(fields, id, &Field::id); field != fields.end()) {
-            add_value(object, field->name, type, value);
+            object.add(field->name, json_scalar_of(type, value));
         }
     }
     return object;

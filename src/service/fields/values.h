@@ -22,7 +22,7 @@ FieldValue compared_value_of(const Field& field, const pg::Json& json);
 [[noreturn]] void fail_on_bad_value(const Field& field, std::string detail, std::string hint = {});
 
 // In the form that field_value_of reads.
-void add_value(JsonObject& object, std::string_view key, FieldType type, const FieldValue& value);
+JsonScalar json_scalar_of(FieldType type, const FieldValue& value);
 
 JsonObject json_of_values(const std::vector<Field>& fields, std::string_view packed_values);
 

@@ -1,5 +1,6 @@
 #include "service/read/browse.h"
 
+#include "pg/json_builder.h"
 #include "service/fields/values.h"
 #include "service/read/facets.h"
 #include "service/read/field_values.h"
@@ -15,39 +16,39 @@ Paging with_one_more(Paging paging) {
     return paging;
 }
 
-JsonObject json_of(const TagHead& tag) {
-    JsonObject object;
-    object.add("tag", tag.slug).add("name", tag.name);
-    return object;
-}
+using JsonValue = pg::JsonBuilder::Value;
 
-JsonObject json_of(Visibility& visibility, const ItemSummary& item) {
-    std::vector<JsonObject> tags;
-    const std::vector<Tagging> taggings = visibility.reader().items.item(item.number).taggings();
-    for (const Visibility::Shown shown : visibility.shown_of(taggings)) {
-        tags.push_back(json_of(*shown.root));
+class PageJson : public pg::JsonBuilder {
+  public:
+    JsonValue of_item(Visibility& visibility, ItemNumber number) {
+        pg::check_for_interrupts();
+        const Item item = visibility.reader().items.item(number);
+        // A damaged index must not show an item from another scope.
+        if (!visibility.reaches(item)) {
+            fail_on_corrupt_index();
+        }
+        const std::vector<Tagging> taggings = item.taggings();
+        const JsonValue tags = array(visibility.shown_of(taggings), [&](Visibility::Shown shown) {
+            return object({{"tag", of(shown.root->slug)}, {"name", of(shown.root->name)}});
+        });
+        return object({{"item", of(item.key)}, {"tags", tags}, {"item_id", of(item_id_of(item.key))}});
     }
-    JsonObject object;
-    object.add("item", item.key).add("item_id", item_id_of(item.key)).add("tags", tags);
-    return object;
-}
 
-std::vector<JsonObject> json_of(const std::vector<CountedTag>& tags) {
-    std::vector<JsonObject> objects;
-    for (const auto [tag, items] : tags) {
-        objects.emplace_back(json_of(*tag)).add("items", items);
+    JsonValue of_tags(const std::vector<CountedTag>& tags) {
+        return array(tags, [&](CountedTag one) {
+            return object(
+                {{"tag", of(one.tag->slug)}, {"name", of(one.tag->name)}, {"items", of(one.items)}});
+        });
     }
-    return objects;
-}
 
-std::vector<JsonObject> json_of(const Field& field, const std::vector<CountedValue>& values) {
-    std::vector<JsonObject> objects;
-    for (const auto& [value, items] : values) {
-        add_value(objects.emplace_back(), "value", field.type, value);
-        objects.back().add("items", items);
+    JsonValue of_values(FieldType type, const std::vector<CountedValue>& values) {
+        return array(values, [&](const CountedValue& one) {
+            const JsonValue value = std::visit([this](const auto& scalar) { return this->of(scalar); },
+                                               json_scalar_of(type, one.value));
+            return object({{"items", of(one.items)}, {"value", value}});
+        });
     }
-    return objects;
-}
+};
 
 }  // namespace
 
@@ -81,12 +82,15 @@ Browse::Browse(const Selection& selection, Paging paging, size_t max_facets, con
     }
 }
 
-JsonObject Browse::run(Visibility* visibility) const {
-    std::vector<JsonObject> items;
+pg::Raw Browse::run(Visibility* visibility) const {
+    PageJson json;
+    std::vector<Cursor> places;
     int64_t total = 0;
-    std::optional<std::string> next;
-    std::vector<JsonObject> top_tags;
-    std::vector<std::vector<JsonObject>> counted(groups_.size());
+    std::vector<CountedTag> top_tags;
+    std::vector<PageJson::Entry> groups;
+    for (const Group& group : groups_) {
+        groups.emplace_back(group.name, json.of_tags({}));
+    }
     if (visibility != nullptr) {
         Reader& reader = visibility->reader();
         const auto seen = [&](const ItemSet& reachable) {
@@ -95,45 +99,37 @@ JsonObject Browse::run(Visibility* visibility) const {
         Matcher matcher(*visibility, selection_);
         const ItemSet matches = seen(matcher.matches());
         total = reader.index.count(matches);
-
-        std::optional<std::string> last_cursor;
-        search_.run(*visibility, matcher, total > 0 ? matches : nullptr, Search::Permitted::Already,
-                    [&](const ItemSummary& item, std::string_view cursor) {
-                        if (items.size() == max_rows_) {
-                            next = last_cursor;
-                        } else {
-                            items.push_back(json_of(*visibility, item));
-                            last_cursor = cursor;
-                        }
-                    });
+        places = search_.places(*visibility, matcher, total > 0 ? matches : nullptr);
 
         // Someone who wants no facets may still want groups.
         const size_t max_in_group = max_facets_ > 0 ? max_facets_ : kUsualFacets;
         Facets facets(*visibility, matches);
-        top_tags = json_of(facets.top({}, max_facets_, matcher.named_tags()));
+        top_tags = facets.top({}, max_facets_, matcher.named_tags());
         for (size_t i = 0; i < groups_.size(); ++i) {
             const auto& [name, field, prefix] = groups_[i];
             const auto wider = field ? matcher.matches_for_any(field->id) : matcher.matches_for_any(prefix);
             if (field) {
-                counted[i] =
-                    json_of(*field, top_values(reader, wider ? seen(*wider) : matches, *field, max_in_group));
+                groups[i].second = json.of_values(
+                    field->type, top_values(reader, wider ? seen(*wider) : matches, *field, max_in_group));
             } else {
-                counted[i] = json_of(wider ? Facets(*visibility, seen(*wider)).top(prefix, max_in_group)
-                                           : facets.top(prefix, max_in_group));
+                groups[i].second =
+                    json.of_tags(wider ? Facets(*visibility, seen(*wider)).top(prefix, max_in_group)
+                                       : facets.top(prefix, max_in_group));
             }
         }
     }
-    JsonObject groups;
-    for (size_t i = 0; i < groups_.size(); ++i) {
-        groups.add(groups_[i].name, counted[i]);
+    std::optional<std::string> next;
+    if (places.size() > max_rows_) {
+        places.pop_back();
+        next = places.empty() ? next : search_.cursor_for(places.back());
     }
-    JsonObject page;
-    page.add("items", items)
-        .add("total", total)
-        .add("next", next)
-        .add("facets", top_tags)
-        .add("groups", groups);
-    return page;
+    const JsonValue items =
+        json.array(places, [&](const Cursor& place) { return json.of_item(*visibility, place.item); });
+    return PageJson::jsonb_of(json.object({{"items", items},
+                                           {"total", PageJson::of(total)},
+                                           {"next", json.of(next)},
+                                           {"facets", json.of_tags(top_tags)},
+                                           {"groups", json.object(groups)}}));
 }
 
 }  // namespace tagging

@@ -1,7 +1,6 @@
 // A whole list page in one answer: the items with their tags, the total, facets and groups of tick boxes.
 #pragma once
 
-#include "core/base/json.h"
 #include "service/read/search.h"
 
 namespace tagging {
@@ -12,8 +11,8 @@ class Browse {
     Browse(const Selection& selection, Paging paging, size_t max_facets, const pg::Texts& facet_by,
            const FindField& find_field);
 
-    // With no visibility, for a tenant that does not exist.
-    JsonObject run(Visibility* visibility) const;
+    // With no visibility, for a tenant that does not exist. Returns a jsonb.
+    pg::Raw run(Visibility* visibility) const;
 
   private:
     struct Group {

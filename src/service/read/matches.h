@@ -32,6 +32,8 @@ class Matcher {
     std::optional<ItemSet> matches_for_any(FieldId field);
     std::optional<ItemSet> matches_for_any(const Prefix& prefix);
 
+    [[nodiscard]] bool has_only_a_query() const { return filter_plans_.empty(); }
+
     // No match has a numeric field outside this range.
     [[nodiscard]] ValueRange range_of(FieldId field) const;
 

@@ -12,8 +12,8 @@ class Page {
   public:
     using Give = std::function<void(const ItemSummary&, Extra&)>;
 
-    Page(Visibility& visibility, size_t max_items, Give give, bool all_permitted = false)
-        : visibility_(visibility), room_(max_items), give_(std::move(give)), all_permitted_(all_permitted) {}
+    Page(Visibility& visibility, size_t max_items, Give give)
+        : visibility_(visibility), room_(max_items), give_(std::move(give)) {}
 
     // Returns false once no more are wanted.
     bool offer(ItemSummary item, Extra extra = {}) {
@@ -21,7 +21,7 @@ class Page {
         if (!visibility_.reaches(item)) {
             fail_on_corrupt_index();
         }
-        if (held_.empty() && (all_permitted_ || !item.restricted)) {
+        if (held_.empty() && !item.restricted) {
             give(item, extra);
             return room_ > 0;
         }
@@ -49,8 +49,6 @@ class Page {
         held_.clear();
     }
 
-    [[nodiscard]] size_t room() const { return room_; }
-
   private:
     void give(const ItemSummary& item, Extra& extra) {
         if (room_ > 0) {
@@ -62,7 +60,6 @@ class Page {
     Visibility& visibility_;
     size_t room_;
     Give give_;
-    bool all_permitted_;
     std::vector<std::pair<ItemSummary, Extra>> held_;
     size_t min_batch_ = 16;
 };

@@ -8,11 +8,16 @@
 namespace tagging {
 namespace {
 
-using SearchPage = Page<Cursor>;
+using Offer = Search::Offer;
+
+bool offer_by_key(ItemSummary& item, const Offer& offer) {
+    return offer({item.number, {}, item.key}, &item);
+}
 
 // Walks the index on keys, until that has cost as much as reading all the matches would. Returns false if it
 // gave up, with `after` moved to the last key offered.
-bool walk_keys(Reader& reader, const ItemSet& matches, int64_t budget, std::string& after, SearchPage& page) {
+bool walk_keys(Reader& reader, const ItemSet& matches, int64_t budget, std::string& after,
+               const Offer& offer) {
     Membership membership(matches);
     const auto screen = [&](ItemNumber number) {
         if (--budget < 0) {
@@ -22,7 +27,7 @@ bool walk_keys(Reader& reader, const ItemSet& matches, int64_t budget, std::stri
     };
     reader.items.walk_keys(std::string(after), screen, [&](ItemSummary& item) {
         after = item.key;
-        return page.offer(std::move(item));
+        return offer_by_key(item, offer);
     });
     return budget >= 0;
 }
@@ -35,16 +40,15 @@ int64_t rough_count(IndexReader& index, const ItemSet& matches) {
     return sample >= kDense ? sample * chunks : index.count(matches);
 }
 
-void page_by_key(Reader& reader, const ItemSet& matches, const std::optional<Cursor>& cursor,
-                 SearchPage& page) {
+void page_by_key(Reader& reader, const ItemSet& matches, const std::optional<Cursor>& cursor, size_t wanted,
+                 const Offer& offer) {
     constexpr int64_t kIndexEntriesPerRowRead = 16;
     std::string after = cursor ? cursor->text : "";
     const int64_t count = rough_count(reader.index, matches);
     const int64_t budget = count * kIndexEntriesPerRowRead;
-    const double share_to_walk =
-        std::min(1.0, static_cast<double>(page.room()) / static_cast<double>(count + 1));
+    const double share_to_walk = std::min(1.0, static_cast<double>(wanted) / static_cast<double>(count + 1));
     if (share_to_walk * reader.index.highest_item() < static_cast<double>(budget) &&
-        walk_keys(reader, matches, budget, after, page)) {
+        walk_keys(reader, matches, budget, after, offer)) {
         return;
     }
 
@@ -57,22 +61,26 @@ void page_by_key(Reader& reader, const ItemSet& matches, const std::optional<Cur
         }
         return true;
     });
-    for (bool wanted = true; wanted && !items.empty(); items.pop_back()) {
+    for (bool goes_on = true; goes_on && !items.empty(); items.pop_back()) {
         pg::check_for_interrupts();
         std::ranges::pop_heap(items, later);
-        wanted = page.offer(std::move(items.back()));
+        goes_on = offer_by_key(items.back(), offer);
     }
 }
 
-void page_by_tagging(Visibility& visibility, const ItemSet& matches, const Query& query,
-                     const std::optional<Cursor>& cursor, SearchPage& page) {
+// If an item's row tells whether it matches, `matches` is asked only once a few rows have been read in vain:
+// taggings lead all over the tenant, and each chunk of a set takes time to work out.
+void page_by_tagging(Visibility& visibility, const ItemSet& matches, bool row_tells, const Query& query,
+                     const std::optional<Cursor>& cursor, const Offer& offer) {
     Reader& reader = visibility.reader();
     const TagHead* root = reader.vocabulary.find(query.identity, query.spelling);
+    constexpr int kMaxRowsInVain = 4;
+    int spare_rows = row_tells ? kMaxRowsInVain : 0;
     Membership membership(matches);
     const TimeAndItem end = cursor ? TimeAndItem{cursor->time.value_or(0), cursor->item} : kAfterAllTaggings;
     reader.index.walk_back(reader.vocabulary.members_of(root->id), end, [&](TimeAndItem entry) {
         const auto number = static_cast<ItemNumber>(entry.item);
-        if (!membership.contains(number)) {
+        if (spare_rows == 0 && !membership.contains(number)) {
             return true;
         }
         // An item has an entry for each tagging, and is placed by the one that it shows.
@@ -82,8 +90,11 @@ void page_by_tagging(Visibility& visibility, const ItemSet& matches, const Query
             return reader.vocabulary.merges().root_for(tagging.tag) != root->id;
         });
         const std::vector<Visibility::Shown> shown = visibility.shown_of(taggings);
-        return shown.empty() || shown.front().tagging->added_at != entry.time ||
-               page.offer(static_cast<ItemSummary&&>(item), {number, entry.time});
+        if (shown.empty() || !visibility.reaches(item)) {
+            spare_rows = std::max(spare_rows - 1, 0);
+            return true;
+        }
+        return shown.front().tagging->added_at != entry.time || offer({number, entry.time}, &item);
     });
 }
 
@@ -129,39 +140,53 @@ void Search::read_sort(std::string_view sort, const FindField& find_field) {
         mixed(stable_hash(concat(field_.name, name_of(field_.type), kDirections[descending_ ? 1 : 0])), 16);
 }
 
-void Search::run(Visibility& visibility, const Matcher& matcher, const ItemSet& matches, Permitted permitted,
-                 const Found& found) const {
+void Search::walk(Visibility& visibility, const Matcher& matcher, const ItemSet& matches, bool row_tells,
+                  const Offer& offer) const {
     if (!matches || max_rows_ == 0) {
         return;
     }
     Reader& reader = visibility.reader();
-    SearchPage page(
-        visibility, max_rows_,
-        [&](const ItemSummary& item, Cursor& place) {
-            if (sort_ == Sort::Key) {
-                place.text = item.key;
-            }
-            place.field = field_in_cursors_;
-            found(item, format_cursor(sort_, place));
-        },
-        permitted == Permitted::Already);
-    const auto offer = [&](Cursor place) {
-        ItemSummary item = reader.index.item(place.item);
-        return page.offer(std::move(item), std::move(place));
-    };
-    const auto in_order = [&] { return ItemOrder(reader, max_rows_, offer); };
+    const auto offer_place = [&](Cursor place) { return offer(std::move(place), nullptr); };
+    const auto in_order = [&] { return ItemOrder(reader, max_rows_, offer_place); };
     if (sort_ == Sort::Key) {
-        page_by_key(reader, matches, after_, page);
+        page_by_key(reader, matches, after_, max_rows_, offer);
     } else if (sort_ == Sort::Tagged && query_.kind == Query::Kind::Name) {
-        page_by_tagging(visibility, matches, query_, after_, page);
+        page_by_tagging(visibility, matches, row_tells, query_, after_, offer);
     } else if (sort_ == Sort::Best) {
-        walk_best_first(visibility, matches, query_, max_rows_, after_, offer);
+        walk_best_first(visibility, matches, query_, max_rows_, after_, offer_place);
     } else if (sort_ == Sort::Field) {
         in_order().by_field(matches, field_, descending_, after_, matcher.range_of(field_.id));
     } else {
         in_order().by_age(matches, sort_ != Sort::Oldest, after_, matcher.range_of(kCreatedAtField));
     }
+}
+
+void Search::run(Visibility& visibility, Matcher& matcher, const Found& found) const {
+    Page<Cursor> page(visibility, max_rows_, [&](const ItemSummary& item, Cursor& place) {
+        found(item, cursor_for(std::move(place)));
+    });
+    walk(visibility, matcher, matcher.matches(), matcher.has_only_a_query(),
+         [&](Cursor place, ItemSummary* item) {
+             ItemSummary summary =
+                 item != nullptr ? std::move(*item) : visibility.reader().index.item(place.item);
+             return page.offer(std::move(summary), std::move(place));
+         });
     page.release();
+}
+
+std::vector<Cursor> Search::places(Visibility& visibility, const Matcher& matcher,
+                                   const ItemSet& permitted) const {
+    std::vector<Cursor> places;
+    walk(visibility, matcher, permitted, false, [&](Cursor place, ItemSummary* /*item*/) {
+        places.push_back(std::move(place));
+        return places.size() < max_rows_;
+    });
+    return places;
+}
+
+std::string Search::cursor_for(Cursor place) const {
+    place.field = field_in_cursors_;
+    return format_cursor(sort_, place);
 }
 
 }  // namespace tagging

@@ -20,12 +20,19 @@ class Search {
 
     using Found = std::function<void(const ItemSummary& item, std::string_view cursor)>;
 
-    // `matches` are the matcher's, with or without those that the permit refuses.
-    enum class Permitted : bool { NotYet, Already };
-    void run(Visibility& visibility, const Matcher& matcher, const ItemSet& matches, Permitted permitted,
-             const Found& found) const;
+    void run(Visibility& visibility, Matcher& matcher, const Found& found) const;
+
+    // The places of the page's items, for a caller who has taken out the matches that the permit refuses.
+    std::vector<Cursor> places(Visibility& visibility, const Matcher& matcher,
+                               const ItemSet& permitted) const;
+    [[nodiscard]] std::string cursor_for(Cursor place) const;
+
+    // It is given an item's summary only if that is at hand, and returns false to stop.
+    using Offer = std::function<bool(Cursor place, ItemSummary* item)>;
 
   private:
+    void walk(Visibility& visibility, const Matcher& matcher, const ItemSet& matches, bool row_tells,
+              const Offer& offer) const;
     void read_sort(std::string_view sort, const FindField& find_field);
 
     const Query& query_;

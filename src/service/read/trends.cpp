@@ -26,7 +26,7 @@ void visit_made_at(Reader& reader, Microseconds time, ItemNumber number, const V
     std::erase_if(made,
                   [&](const Tagging& tagging) { return tagging.added_at != time || !tagging.active(); });
     for (const Tagging& tagging : taggings_by_root(reader.vocabulary, std::move(made))) {
-        visit(item, reader.vocabulary.tag(tagging.tag), tagging);
+        visit(item, tagging);
     }
 }
 
@@ -39,8 +39,8 @@ int64_t count_distinct(std::vector<ItemNumber> items) {
 int64_t count_items_given(Visibility& visibility, Membership& seen, const TagHead& root, Period period) {
     Reader& reader = visibility.reader();
     std::vector<ItemNumber> items;
-    const auto note_if_shown = [&](const Item& item, const TagHead& its_root, const Tagging& tagging) {
-        if (its_root.id == root.id && visibility.sees(root, tagging)) {
+    const auto note_if_shown = [&](const Item& item, const Tagging& tagging) {
+        if (tagging.tag == root.id && visibility.sees(root, tagging)) {
             items.push_back(item.number);
         }
     };
@@ -83,9 +83,11 @@ std::vector<Trend> trending(Visibility& visibility, Period period, Period baseli
     std::vector<std::pair<TagId, ItemNumber>> given;
     for_each_tagging(
         reader, period, [&](ItemNumber number) { return seen.contains(number); },
-        [&](const Item& item, const TagHead& root, const Tagging& tagging) {
-            if (visibility.sees(root, tagging)) {
-                given.emplace_back(root.id, item.number);
+        [&](const Item& item, const Tagging& tagging) {
+            // Plain tags are read later, in the order of their ids.
+            if (visibility.is_plain(tagging.tag) ||
+                visibility.sees(reader.vocabulary.tag(tagging.tag), tagging)) {
+                given.emplace_back(tagging.tag, item.number);
             }
         });
 

@@ -23,7 +23,7 @@ struct Trend {
 std::vector<Trend> trending(Visibility& visibility, Period period, Period baseline, size_t limit);
 
 // Visits the active taggings of a period, latest first, on the items that `wanted` lets through.
-using VisitTagging = std::function<void(const Item&, const TagHead& root, const Tagging&)>;
+using VisitTagging = std::function<void(const Item&, const Tagging& with_root_as_tag)>;
 void for_each_tagging(Reader& reader, Period period, const std::function<bool(ItemNumber)>& wanted,
                       const VisitTagging& visit);
 

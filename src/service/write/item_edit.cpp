@@ -432,7 +432,7 @@ void ItemEdit::emit_order(size_t kept) {
 void ItemEdit::record_field_changes() {
     JsonObject changed;
     if (before_ && before_->created_at != item_.created_at) {
-        add_value(changed, "created_at", FieldType::Timestamptz, {item_.created_at});
+        changed.add("created_at", json_scalar_of(FieldType::Timestamptz, {item_.created_at}));
     }
     std::vector<StoredValue> values = unpack_values(item_.packed_values);
     for (auto& [field, value] : field_changes_) {
@@ -449,7 +449,7 @@ void ItemEdit::record_field_changes() {
         place = values.insert(place, {field.id, field.type, std::move(*value)});
         index_value(writer_.changes(), item_.number, *place);
         if (writer_.emits_events()) {
-            add_value(changed, field.name, field.type, place->value);
+            changed.add(field.name, json_scalar_of(field.type, place->value));
         }
     }
     item_.packed_values = pack_values(values);

@@ -38,15 +38,24 @@ bool is_in_vocabulary(std::string_view position) {
 
 }  // namespace
 
+std::vector<KeptBlocks::Kept>::const_iterator KeptBlocks::first_reaching(std::string_view position) const {
+    const uint64_t start = sortable_start_of(position);
+    return std::ranges::partition_point(by_bound_, [&](const Kept& kept) {
+        return kept.start_of_bound != start ? kept.start_of_bound < start
+                                            : order_of(kept.block->bound, position) < 0;
+    });
+}
+
 BlockCopy KeptBlocks::find(std::string_view position) const {
-    const auto found = by_bound_.lower_bound(position);
-    return found != by_bound_.end() && found->second->holds(position) ? found->second : nullptr;
+    const auto found = first_reaching(position);
+    return found != by_bound_.end() && found->block->holds(position) ? found->block : nullptr;
 }
 
 void KeptBlocks::add(BlockCopy block) {
     constexpr size_t kOverheadBytes = 256;
-    bytes_ += kOverheadBytes + 2 * block->bound.size() + block->after.size() + block->bytes.size();
-    by_bound_.emplace(block->bound, std::move(block));
+    bytes_ += kOverheadBytes + block->bound.size() + block->after.size() + block->bytes.size();
+    const auto place = first_reaching(block->bound);
+    by_bound_.insert(place, {sortable_start_of(block->bound), std::move(block)});
 }
 
 BlockReader::Block BlockReader::block_at(std::string_view position) {

@@ -1,8 +1,6 @@
 // Reading the blocks that hold some positions.
 #pragma once
 
-#include <map>
-
 #include "storage/index/blocks.h"
 
 namespace tagging {
@@ -22,14 +20,14 @@ class KeptBlocks {
     [[nodiscard]] size_t bytes() const { return bytes_; }
 
   private:
-    struct Before {
-        bool operator()(std::string_view left, std::string_view right) const {
-            return order_of(left, right) < 0;
-        }
-        using is_transparent = void;
+    struct Kept {
+        uint64_t start_of_bound;  // spares most comparisons a look at the block
+        BlockCopy block;
     };
 
-    std::map<std::string, BlockCopy, Before> by_bound_;
+    [[nodiscard]] std::vector<Kept>::const_iterator first_reaching(std::string_view position) const;
+
+    std::vector<Kept> by_bound_;
     size_t room_;
     size_t bytes_ = 0;
 };

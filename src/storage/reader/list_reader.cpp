@@ -135,21 +135,29 @@ std::span<const int32_t> ListReader::usage(const std::string& list) {
 std::string ListReader::text(ListKind kind, int32_t number) {
     if (std::string list = list_key(kind, TextFragment::list_of(number)); list != text_list_) {
         text_list_ = std::move(list);
+        stored_texts_.reset();
         text_changes_.clear();
         cache_.recent.for_each_fragment(
             text_list_, [&](const Fragment& change) { text_changes_.emplace_back(change.encoded); });
     }
+    if (!stored_texts_ || !stored_texts_->covers(number)) {
+        stored_texts_.reset();
+        text_block_ = blocks_.block_at(position_of(text_list_, {int64_t{number} << TextFragment::kWordBits}));
+        BlockReader::visit_fragments(*text_block_, text_list_, [&](const Fragment& stored) {
+            if (const TextFragment texts(stored.encoded); texts.covers(number)) {
+                stored_texts_ = texts;
+            }
+        });
+    }
     std::string text;
-    const auto apply = [&](const TextFragment& texts) {
-        if (texts.covers(number)) {
-            texts.apply_to(number, text);
+    if (stored_texts_) {
+        stored_texts_->apply_to(number, text);
+    }
+    for (const TextFragment& change : text_changes_) {
+        if (change.covers(number)) {
+            change.apply_to(number, text);
         }
-    };
-    const BlockReader::Block block =
-        blocks_.block_at(position_of(text_list_, {int64_t{number} << TextFragment::kWordBits}));
-    BlockReader::visit_fragments(*block, text_list_,
-                                 [&](const Fragment& stored) { apply(TextFragment(stored.encoded)); });
-    std::ranges::for_each(text_changes_, apply);
+    }
     return text;
 }
 

@@ -74,9 +74,11 @@ class ListReader {
     BlockReader blocks_;
     std::list<Usage> short_usages_;
 
-    // Texts that are asked for in a row are mostly in one list.
+    // Texts that are asked for in a row are mostly in one list, and often in one fragment.
     std::string text_list_;
     std::vector<TextFragment> text_changes_;
+    BlockReader::Block text_block_;
+    std::optional<TextFragment> stored_texts_;  // in that block
 };
 
 }  // namespace tagging
