@@ -39,18 +39,22 @@ std::string_view kind_of_change(const Tagging* before, const Tagging* after) {
 ItemEdit::ItemEdit(Writer& writer, Item item, Actor actor)
     : writer_(writer), actor_(actor), item_(std::move(item)), exists_(item_.number != 0) {
     constexpr size_t kUsualTaggings = 8;
-    roots_.reserve(kUsualTaggings);
     if (!writer.speaks_for_tracked_tables()) {
         tracked_ = TrackedItem(writer.tenant().name, item_.key);
     }
     if (!exists_) {
         taggings_.reserve(kUsualTaggings);
+        found_roots_.reserve(kUsualTaggings);
     } else {
         before_ = static_cast<const ItemHead&>(item_);
         taggings_ = item_.taggings();
-        for (const Tagging& tagging : taggings_) {
-            roots_.push_back(&writer_.vocabulary().root_of(tagging.tag));
-        }
+    }
+}
+
+void ItemEdit::find_roots() const {
+    found_roots_.reserve(taggings_.size());
+    while (found_roots_.size() < taggings_.size()) {
+        found_roots_.push_back(&writer_.vocabulary().root_of(taggings_[found_roots_.size()].tag));
     }
 }
 
@@ -141,19 +145,19 @@ void ItemEdit::check_room_for(const TagHead& root, const Tagging& tagging) const
     if (taggings_.size() < limit || standing == Standing::Rejected) {
         return;
     }
-    std::vector<TagId> roots;
+    std::vector<TagId> counted;
     for (size_t i = 0; i < taggings_.size(); ++i) {
-        const bool counts = shows_to(tagging.actor, *roots_[i], taggings_[i]) ||
+        const bool counts = shows_to(tagging.actor, *roots()[i], taggings_[i]) ||
                             (root.state != TagState::Visible && taggings_[i].actor == tagging.actor);
         if (counts && taggings_[i].standing == standing) {
-            if (roots_[i]->id == root.id) {
+            if (roots()[i]->id == root.id) {
                 return;
             }
-            roots.push_back(roots_[i]->id);
+            counted.push_back(roots()[i]->id);
         }
     }
-    sort_unique(roots);
-    if (roots.size() >= limit) {
+    sort_unique(counted);
+    if (counted.size() >= limit) {
         throw refusal_by(
             "too_many_tags", {root.name},
             Error(sqlstate::kPastLimit, concat("too many tags on item ", in_quotes(item_.key)),
@@ -169,7 +173,7 @@ Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat, std::
     bool given_by_person = false;
     const Tagging* earlier = nullptr;
     for (size_t i = 0; i < taggings_.size(); ++i) {
-        if (Tagging& other = taggings_[i]; roots_[i]->id == root.id) {
+        if (Tagging& other = taggings_[i]; roots()[i]->id == root.id) {
             const bool own = other.actor == tagging.actor;
             const bool seen = own || root.state == TagState::Visible;
             shown = shown || (seen && other.active());
@@ -214,7 +218,7 @@ Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat, std::
     if (earlier != nullptr) {
         // A merge can leave more than one.
         for (size_t i = 0; i < taggings_.size(); ++i) {
-            if (Tagging& same = taggings_[i]; roots_[i]->id == root.id && same.giver() == earlier->giver()) {
+            if (Tagging& same = taggings_[i]; roots()[i]->id == root.id && same.giver() == earlier->giver()) {
                 same.standing = standing;
                 same.confidence = tagging.confidence;
             }
@@ -225,14 +229,14 @@ Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat, std::
         if (!typed.empty()) {
             tagging.spelling = spelling_to_store(root, typed);
         }
+        roots().push_back(&root);
         taggings_.push_back(std::move(tagging));
-        roots_.push_back(&root);
     } else {
         throw Error(sqlstate::kPastLimit, concat("item ", in_quotes(item_.key), " has been tagged too often"),
                     concat("An item remembers up to ", kMaxTaggings, " taggings of a tag by an actor."));
     }
     for (size_t i = 0; confirms && i < taggings_.size(); ++i) {
-        if (roots_[i]->id == root.id && taggings_[i].standing == Standing::Suggested &&
+        if (roots()[i]->id == root.id && taggings_[i].standing == Standing::Suggested &&
             shows_to(giver, root, taggings_[i])) {
             taggings_[i].standing = Standing::Active;
         }
@@ -255,9 +259,9 @@ Outcome ItemEdit::add(const TagHead& root, Tagging tagging, Repeat repeat, std::
 
 void ItemEdit::restore(const Tagging& tagging) {
     if (std::ranges::find(taggings_, tagging.key(), &Tagging::key) == taggings_.end()) {
+        roots().push_back(&writer_.vocabulary().root_of(tagging.tag));
         taggings_.push_back(tagging);
-        roots_.push_back(&writer_.vocabulary().root_of(tagging.tag));
-        if (const TagHead& root = *roots_.back();
+        if (const TagHead& root = *roots().back();
             tagging.active() && writer_.policy().groups().contains(root)) {
             displace_rivals_of(root, tagging);
         }
@@ -265,7 +269,7 @@ void ItemEdit::restore(const Tagging& tagging) {
 }
 
 Outcome ItemEdit::remove(const TagHead& root, bool only_own) {
-    if (std::ranges::find(roots_, root.id, &TagHead::id) == roots_.end()) {
+    if (std::ranges::find(roots(), root.id, &TagHead::id) == roots().end()) {
         return Outcome::Absent;
     }
     Outcome outcome = Outcome::Absent;
@@ -286,7 +290,7 @@ Outcome ItemEdit::remove(const TagHead& root, bool only_own) {
 
 bool ItemEdit::shows(const TagHead& root) const {
     for (size_t i = 0; i < taggings_.size(); ++i) {
-        if (roots_[i]->id == root.id && taggings_[i].active() && shows_to(actor_, root, taggings_[i])) {
+        if (roots()[i]->id == root.id && taggings_[i].active() && shows_to(actor_, root, taggings_[i])) {
             return true;
         }
     }
@@ -297,13 +301,13 @@ void ItemEdit::revise(const std::function<bool(Tagging&, const TagHead&)>& chang
     pg::check_for_interrupts();
     size_t kept = 0;
     for (size_t i = 0; i < taggings_.size(); ++i) {
-        if (change(taggings_[i], *roots_[i])) {
+        if (change(taggings_[i], *roots()[i])) {
             std::swap(taggings_[kept], taggings_[i]);
-            roots_[kept++] = roots_[i];
+            roots()[kept++] = roots()[i];
         }
     }
     taggings_.resize(kept);
-    roots_.resize(kept);
+    roots().resize(kept);
 }
 
 // Only the row gets the new order, since emit_differences needs the old one.
@@ -311,7 +315,7 @@ void ItemEdit::put_in_order(
     const std::function<std::optional<size_t>(const Tagging&, const TagHead&)>& rank) {
     std::vector<std::pair<size_t, size_t>> ranked;  // with their places
     for (size_t place = 0; place < taggings_.size(); ++place) {
-        if (const std::optional<size_t> found = rank(taggings_[place], *roots_[place])) {
+        if (const std::optional<size_t> found = rank(taggings_[place], *roots()[place])) {
             ranked.emplace_back(*found, place);
         }
     }
@@ -349,12 +353,12 @@ void ItemEdit::move_taggings(const std::function<void(Tagging&)>& change) {
         if (moved.tag == taggings_[i].tag) {
             continue;
         }
-        emit_about(*roots_[i], &taggings_[i], nullptr);
+        emit_about(*roots()[i], &taggings_[i], nullptr);
         taggings_[i].tag = 0;  // it is dropped, if its giver gave the other tag too
         if (std::ranges::find(taggings_, moved.key(), &Tagging::key) == taggings_.end()) {
-            roots_[i] = &writer_.vocabulary().root_of(moved.tag);
+            roots()[i] = &writer_.vocabulary().root_of(moved.tag);
             taggings_[i] = std::move(moved);
-            emit_about(*roots_[i], nullptr, &taggings_[i]);
+            emit_about(*roots()[i], nullptr, &taggings_[i]);
         }
     }
     revise([](const Tagging& tagging, const TagHead& /*unused*/) { return tagging.tag != 0; });
@@ -398,13 +402,13 @@ void ItemEdit::emit_differences(const std::vector<Tagging>& before) {
             continue;
         }
         if (taggings_[next] != old) {
-            emit_about(*roots_[next], &old, &taggings_[next]);
+            emit_about(*roots()[next], &old, &taggings_[next]);
         }
         ++next;
     }
     const size_t kept = next;
     for (; next < taggings_.size(); ++next) {
-        emit_about(*roots_[next], nullptr, &taggings_[next]);
+        emit_about(*roots()[next], nullptr, &taggings_[next]);
     }
     if (!order_.empty()) {
         emit_order(kept);

@@ -76,6 +76,15 @@ class ItemEdit {
     std::optional<Item> take_new_row(ItemNumber number);
 
   private:
+    // Of each tagging's tag. They are looked up on first use, since a change of fields needs none.
+    std::vector<const TagHead*>& roots() const {
+        if (found_roots_.size() < taggings_.size()) {
+            find_roots();
+        }
+        return found_roots_;
+    }
+    void find_roots() const;
+
     void check_room_for(const TagHead& root, const Tagging& tagging) const;
     void check_sole_given(const TagHead& root) const;
     [[nodiscard]] bool has_room_in_groups(const TagHead& root, const Tagging& tagging) const;
@@ -97,7 +106,7 @@ class ItemEdit {
     bool restated_ = false;
     bool announced_ = false;  // the changes to its taggings have had their events
     std::vector<Tagging> taggings_;
-    std::vector<const TagHead*> roots_;          // of each tagging's tag
+    mutable std::vector<const TagHead*> found_roots_;
     std::vector<size_t> order_;                  // of the taggings in the row, if put_in_order has changed it
     std::vector<const TagHead*> given_members_;  // of groups
     std::vector<const TagHead*> displaced_;

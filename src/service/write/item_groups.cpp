@@ -47,15 +47,15 @@ bool ItemEdit::has_room_in_groups(const TagHead& root, const Tagging& tagging) c
     bool has_room = true;
     for (size_t i = 0; i < taggings_.size(); ++i) {
         const Tagging& rival = taggings_[i];
-        const Group* group = rival.active() ? group_of_rivals(writer_, root, *roots_[i]) : nullptr;
+        const Group* group = rival.active() ? group_of_rivals(writer_, root, *roots()[i]) : nullptr;
         if (group == nullptr) {
             continue;
         }
-        if (group->rejects && shows_to(tagging.actor, *roots_[i], rival)) {
+        if (group->rejects && shows_to(tagging.actor, *roots()[i], rival)) {
             throw refusal_by("group_taken", {root.name},
                              concat("item ", in_quotes(item_.key), " already has a tag of group ",
                                     in_quotes(group->spelling)),
-                             concat("It has ", in_quotes(roots_[i]->slug), ", so it cannot get ",
+                             concat("It has ", in_quotes(roots()[i]->slug), ", so it cannot get ",
                                     in_quotes(root.slug), "."),
                              "Remove that tag first, or replace it with tagging.set_tags.");
         }
@@ -70,8 +70,8 @@ bool ItemEdit::has_room_in_groups(const TagHead& root, const Tagging& tagging) c
 
 bool ItemEdit::shows_rival_of(const TagHead& root, const Tagging& tagging) const {
     for (size_t i = 0; i < taggings_.size(); ++i) {
-        if (taggings_[i].active() && shows_to(tagging.actor, *roots_[i], taggings_[i]) &&
-            group_of_rivals(writer_, root, *roots_[i]) != nullptr) {
+        if (taggings_[i].active() && shows_to(tagging.actor, *roots()[i], taggings_[i]) &&
+            group_of_rivals(writer_, root, *roots()[i]) != nullptr) {
             return true;
         }
     }
