@@ -36,11 +36,11 @@ CALL run($$SELECT add_tags('acme', 'posts:10', '{pinned}', source => 'admin');
            SELECT confirm_suggestions('acme', 'posts:10', '{maybe}');
            SELECT define_field('acme', 'views', 'bigint'); SELECT set_fields('acme', 'posts:10', '{"views": 3}')$$);
 UPDATE posts SET labels = '{rust,php}' WHERE id = 10;
-SELECT is(tags_on('acme', 'posts:10'), 'php, pinned, maybe, rust', 'the column leaves other sources alone');
+SELECT is(tags_on('acme', 'posts:10'), 'rust, pinned, maybe, php', 'the column orders its tags, and leaves other sources alone');
 
 -- Keys
 UPDATE posts SET id = 19 - id WHERE id IN (9, 10);
-SELECT is(tags_on('acme', 'posts:9') || '/' || tags_on('acme', 'posts:10'), 'php, pinned, maybe, rust/',
+SELECT is(tags_on('acme', 'posts:9') || '/' || tags_on('acme', 'posts:10'), 'rust, pinned, maybe, php/',
           'two rows swap their keys, and take their items along');
 SELECT gives($$SELECT fields FROM items WHERE item = 'posts:9'$$, '{"score": 5, "views": 3}', 'with their own fields');
 WITH gone AS (DELETE FROM posts WHERE id = 9 RETURNING id) INSERT INTO posts SELECT id, '{new}' FROM gone;

@@ -109,6 +109,15 @@ FieldType field_type_of(const Mapping& mapping, size_t column) {
     return *type;
 }
 
+void put_in_order_of(std::span<const ColumnTag> tags, ItemEdit& edit) {
+    edit.put_in_order([&](const Tagging& tagging, const TagHead& root) {
+        const auto found =
+            std::ranges::find(tags, root.id, [](const ColumnTag& tag) { return tag.root->id; });
+        return found != tags.end() && !tagging.by_model() ? std::optional<size_t>(found - tags.begin())
+                                                          : std::nullopt;
+    });
+}
+
 bool RowEditor::place(const TableRow& row, ColumnSet columns, ItemEdit& edit) const {
     const auto is_given = [&](ColumnRole role) { return includes(columns, role) && mapping_.has(role); };
     const std::string_view item = edit.item().key;

@@ -40,6 +40,9 @@ struct ColumnTag {
 // Throws 42804 for a column that no field can hold.
 FieldType field_type_of(const Mapping& mapping, size_t column);
 
+// As set_tags does. A merge can leave an item in another order, so verify does not compare this.
+void put_in_order_of(std::span<const ColumnTag> tags, ItemEdit& edit);
+
 class RowEditor {
   public:
     // The fields are the tenant's, one for each of the mapping's.

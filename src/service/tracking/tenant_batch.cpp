@@ -160,7 +160,11 @@ void TenantBatch::apply(const RowChange& change, const TableRow& row, const RowE
                 tags_.push_back({roots_[spelling], spellings_[spelling]});
             }
         }
+        const bool had_tags = !edit.taggings().empty();
         editor.set_tags(tags_, edit);
+        if (had_tags) {
+            put_in_order_of(tags_, edit);
+        }
     }
 }
 
