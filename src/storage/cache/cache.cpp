@@ -122,10 +122,13 @@ void check_in_cache(std::unique_ptr<TenantCache> cache) {
     const size_t capacity = cache_capacity();
     // Copies of blocks pay only while a connection stays with one tenant. Those of many tenants would push
     // more out of the processor's cache than they save.
-    if (cache_slots.empty() || cache_slots.front().tenant != cache->tenant.name || cache->blocks.bytes() > capacity / 4) {
+    // They get more room where searches need little, as on a connection that serves autocomplete.
+    const size_t block_room = cache->decoded.bytes() < capacity / 4 ? capacity / 2 : capacity / 8;
+    if (cache_slots.empty() || cache_slots.front().tenant != cache->tenant.name ||
+        cache->blocks.bytes() > block_room + capacity / 8) {
         cache->blocks = KeptBlocks();
     } else if (cache->blocks.bytes() == 0) {
-        cache->blocks = KeptBlocks(capacity / 8);
+        cache->blocks = KeptBlocks(block_room);
     }
     if (cache->bytes() > capacity) {
         cache->decoded.shrink_to(capacity / 8 * 7 - std::min(capacity / 8 * 7, cache->blocks.bytes()));
