@@ -60,7 +60,8 @@ def _mistyped(name: str, chance: random.Random) -> str:
 
 def _judge_quality(bench: Bench, session: Session, tenant: str) -> None:
     chance = random.Random(bench.seed)
-    tags = session.rows("SELECT tag, name, items FROM tagging.list_tags(%s)", tenant)
+    tags = [(slug, name, items)
+            for slug, name, items in session.rows("SELECT tag, name, items FROM tagging.list_tags(%s)", tenant)]
 
     def shown(texts: Sequence[str]) -> dict[str, list[str]]:
         distinct = list(set(texts))
