@@ -5,6 +5,7 @@
 
 extern "C" {
 #include <catalog/pg_class_d.h>
+#include <storage/lmgr.h>
 #include <storage/lock.h>
 }
 
@@ -13,7 +14,7 @@ namespace tagging::pg {
 class Lock {
   public:
     // The values are column numbers in the lock's tag: 0 is the table itself, and no table has the others.
-    enum class Kind : uint16_t { Duty = 0, Turn = 2001, Tenant = 2002 };
+    enum class Kind : uint16_t { Duty = 0, Turn = 2001, Tenant = 2002, Gate = 2003 };
 
     // The tag is that of an object in pg_class, which pg_describe_object accepts whether or not it exists.
     // The server locks relations with another kind of tag, and users' advisory locks have a third.
@@ -46,16 +47,26 @@ class Lock {
         acquire(mode);
     }
 
-    [[nodiscard]] bool try_to_acquire(LOCKMODE mode) const {
-        return call([&] { return LockAcquire(&tag_, mode, false, true); }) != LOCKACQUIRE_NOT_AVAIL;
+    [[nodiscard]] LockAcquireResult attempt(LOCKMODE mode) const {
+        return call([&] { return LockAcquire(&tag_, mode, false, true); });
     }
+
+    [[nodiscard]] bool try_to_acquire(LOCKMODE mode) const { return attempt(mode) != LOCKACQUIRE_NOT_AVAIL; }
+
+    // Returns once the transactions that now keep us from `mode` have ended. Nobody queues behind us.
+    void wait_for_holders(LOCKMODE mode) const {
+        call([&] { WaitForLockers(tag_, mode, false); });
+    }
+
+    // As pg_locks shows it in objid.
+    [[nodiscard]] Oid id() const { return tag_.locktag_field3; }
 
     void release(LOCKMODE mode) const {
         call([&] { LockRelease(&tag_, mode, false); });
     }
 
     [[nodiscard]] bool is_held(LOCKMODE mode) const {
-        const LockAcquireResult result = call([&] { return LockAcquire(&tag_, mode, false, true); });
+        const LockAcquireResult result = attempt(mode);
         if (result != LOCKACQUIRE_NOT_AVAIL) {
             release(mode);
         }

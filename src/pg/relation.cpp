@@ -253,14 +253,20 @@ OpenRelation::Fetched OpenRelation::fetch(ItemPointerData row, Snapshot snapshot
 }
 
 void OpenRelation::fetch_last_update(int columns, Callback<bool, const TupleTableSlot&> visit) {
-    if (!TransactionIdIsValid(name_.last_updater) || name_.last_updater != GetTopTransactionIdIfAny()) {
-        return;
+    if (TransactionIdIsValid(name_.last_updater) && name_.last_updater == GetTopTransactionIdIfAny()) {
+        auto visit_if_own = [&](const TupleTableSlot& slot) {
+            return TransactionIdIsCurrentTransactionId(writer_of(slot)) && visit(slot);
+        };
+        fetch_version(name_.last_update, columns, Callback<bool, const TupleTableSlot&>(visit_if_own));
     }
+}
+
+void OpenRelation::fetch_version(ItemPointerData row, int columns,
+                                 Callback<bool, const TupleTableSlot&> visit) {
     prepare_to_write();
     const bool found = call([&] {
-        if (!has_page(ItemPointerGetBlockNumber(&name_.last_update)) ||
-            !table_tuple_fetch_row_version(relation_, &name_.last_update, GetActiveSnapshot(), old_row_) ||
-            !TransactionIdIsCurrentTransactionId(writer_of(*old_row_))) {
+        if (!has_page(ItemPointerGetBlockNumber(&row)) ||
+            !table_tuple_fetch_row_version(relation_, &row, GetActiveSnapshot(), old_row_)) {
             return false;
         }
         slot_getsomeattrs(old_row_, columns_.needed[columns - 1]);

@@ -104,6 +104,9 @@ class OpenRelation {
     // another row.
     void fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit);
 
+    // Visits the row version at a place, if the active snapshot shows it.
+    void fetch_version(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit);
+
     // Visits the row that this transaction updated last, if it has not changed since.
     void fetch_last_update(int columns, Callback<bool, const TupleTableSlot&> visit);
 

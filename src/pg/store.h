@@ -4,8 +4,10 @@
 // order. It may leave out the last columns if it is only read.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <tuple>
+#include <utility>
 
 #include "pg/relation.h"
 
@@ -35,6 +37,10 @@ class Store {
 
     // The same, whatever the isolation level.
     void see_latest();
+
+    // From now on, `watcher` is told of each row version that this store has just written or deleted.
+    using Watcher = std::function<void(const OpenRelation&, ItemPointerData)>;
+    void watch_writes(Watcher watcher) { watcher_ = std::move(watcher); }
 
     // `visit` takes a Row, and may return false to stop.
     template <typename Row, typename Visit>
@@ -83,6 +89,16 @@ class Store {
         return found;
     }
 
+    // The row version at a place, if the snapshot shows it.
+    template <typename Row>
+    std::optional<Row> version_at(ItemPointerData place) {
+        std::optional<Row> found;
+        auto take = [&](Row& row) { found = std::move(row); };
+        auto read = reader_for<Row>(take);
+        relation<Row>().fetch_version(place, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
+        return found;
+    }
+
     // As find(), but first tries where the row was last time. `is_wanted` tells whether it is still there.
     template <typename Row, typename Test>
     std::optional<Row> find_again(ItemPointerData last_place, Test is_wanted, const auto& make_where) {
@@ -121,6 +137,7 @@ class Store {
         columns_for<Row>();
         auto fill = filler_for(row);
         row.place = relation<Row>().insert(OpenRelation::Fill(fill));
+        note_write<Row>(row.place);
     }
 
     // Quicker than one at a time. Returns the rows' places.
@@ -131,6 +148,7 @@ class Store {
         auto next = rows.begin();
         auto fill = [&](std::span<NullableDatum> values) { filler_for (*next++)(values); };
         relation<Row>().insert_many(places, OpenRelation::Fill(fill));
+        std::ranges::for_each(places, [&](ItemPointerData place) { note_write<Row>(place); });
         return places;
     }
 
@@ -145,12 +163,15 @@ class Store {
     template <typename Row>
     void update(Row& row) {
         auto fill = filler_for(row);
-        row.place = relation<Row>().update(row.place, OpenRelation::Fill(fill));
+        note_write<Row>(
+            std::exchange(row.place, relation<Row>().update(row.place, OpenRelation::Fill(fill))));
+        note_write<Row>(row.place);
     }
 
     template <typename Row>
     void erase(const Row& row) {
         relation<Row>().erase(row.place);
+        note_write<Row>(row.place);
     }
 
     template <typename Row>
@@ -252,6 +273,13 @@ class Store {
         };
     }
 
+    template <typename Row>
+    void note_write(ItemPointerData place) {
+        if (watcher_) {
+            watcher_(relation<Row>(), place);
+        }
+    }
+
     OpenRelation& relation(const TableName& name);
     static Highest highest_entry(OpenRelation& table, int32_t tenant, bool check_visibility);
     bool lock_unless_changed(OpenRelation& table, ItemPointerData row, LockTupleMode mode);
@@ -264,6 +292,7 @@ class Store {
     Access access_;
     MemoryContext context_ = CurrentMemoryContext;
     std::vector<std::unique_ptr<OpenRelation>> relations_;
+    Watcher watcher_;
 };
 
 // For the end of a transaction. After a long one that used a Store, gives freed memory back to the system.

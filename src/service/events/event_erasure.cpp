@@ -23,6 +23,16 @@ std::string without_actor(std::string_view packed, std::string_view actor,
 
 }  // namespace
 
+bool events_name_actor(pg::Store& store, std::string_view tenant, std::string_view actor) {
+    bool found = false;
+    rewrite_events_of(store, tenant, [&](std::string_view packed) {
+        found = found || (packed.find(actor) != std::string_view::npos &&
+                          without_actor(packed, actor, [](std::string_view) {}) != packed);
+        return std::nullopt;
+    });
+    return found;
+}
+
 void scrub_actor_from_events(Writer& writer, std::string_view actor,
                              const std::function<void(std::string_view)>& on_item) {
     writer.flush();

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "service/moderation/review.h"
+#include "service/write/sweeps.h"
 
 namespace tagging {
 namespace {
@@ -63,6 +64,13 @@ std::vector<BlockedName> blocklist_entries(const pg::Texts& names, bool prefixes
 
 // Other writers wait, so that none adds a tag without having seen the new entries.
 std::vector<Tag> block_names(std::string_view tenant, const std::vector<BlockedName>& entries, Actor actor) {
+    const auto has_new_entry = [&](Reader& reader) {
+        return std::ranges::any_of(entries,
+                                   [&](const BlockedName& one) { return !reader.blocklist.find(one); });
+    };
+    if (!sweep_has_work(tenant, Right::Curate, has_new_entry)) {
+        return {};
+    }
     std::vector<Tag> hidden;
     write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Create, [&](Writer& writer) {
         note_use_of_rules(writer.store(), writer.tenant());

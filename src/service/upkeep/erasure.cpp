@@ -38,6 +38,15 @@ bool forget_as_creator(Writer& writer, std::string_view actor) {
     return !created.empty();
 }
 
+bool knows_actor(Reader& reader, std::string_view actor) {
+    bool found = reader.index.count(reader.index.items_tagged_by(actor)) > 0 ||
+                 has_rows_about_actor(reader.store, reader.tenant.id, actor);
+    if (!found) {
+        reader.tags.for_each([&](const Tag& tag) { found = found || tag.created_by == actor; });
+    }
+    return found || events_name_actor(reader.store, reader.tenant.name, actor);
+}
+
 int64_t forget(Writer& writer, std::string_view actor, bool delete_taggings) {
     std::vector<ItemNumber> items = scrub_events(writer, actor);
     std::ranges::copy(find_items(writer, [&](Reader& reader) { return reader.index.items_tagged_by(actor); }),
@@ -94,6 +103,9 @@ void erase_whole_tenant(Writer& writer) {
 }  // namespace
 
 int64_t forget_actor(std::string_view tenant, std::string_view actor, bool delete_taggings) {
+    if (!sweep_has_work(tenant, Right::Write, [&](Reader& reader) { return knows_actor(reader, actor); })) {
+        return 0;
+    }
     int64_t changed = 0;
     write_tenant(tenant, Right::Write, Hold::Sweep, IfMissing::Skip,
                  [&](Writer& writer) { changed = forget(writer, actor, delete_taggings); });

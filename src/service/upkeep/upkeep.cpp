@@ -81,7 +81,7 @@ void verify(std::optional<std::string_view> only, const ReportProblem& report) {
         const auto report_own = [&](const std::string& problem) { report(tenant.name, problem); };
         const std::vector<std::string> problems = problems_of(store, tenant);
         std::ranges::for_each(problems, report_own);
-        if (problems.empty() && tenant.has_rules && tenant.presence == Presence::Here) {
+        if (problems.empty() && tenant.has_rules && tenant.takes_writes()) {
             read_tenant(store, tenant.name,
                         [&](Reader& reader) { report_broken_groups(reader, report_own); });
         }

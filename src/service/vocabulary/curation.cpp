@@ -122,6 +122,10 @@ Tag existing_tag(Writer& writer, std::string_view name) {
 
 void curate_tag(std::string_view tenant, std::string_view name, Hold hold,
                 const std::function<void(Writer&, Tag&)>& change, Right right) {
+    const auto exists = [&](Reader& reader) { return reader.vocabulary.find(name) != nullptr; };
+    if (hold == Hold::Sweep && !sweep_has_work(tenant, right, exists)) {
+        fail_on_missing_tag(name);
+    }
     const bool found = write_tenant(tenant, right, hold, IfMissing::Skip, [&](Writer& writer) {
         Tag tag = existing_tag(writer, name);
         change(writer, tag);

@@ -108,6 +108,14 @@ int64_t define_group(std::string_view tenant, std::string_view typed, bool rejec
     const Prefix prefix = prefix_of_group(typed);
     // A space at the end can be the separator.
     const std::string_view spelling = Prefix::of_typed(trim_name(typed)) == prefix ? trim_name(typed) : typed;
+    const auto is_new = [&](Reader& reader) {
+        return std::ranges::none_of(reader.groups.all(), [&](const Group& group) {
+            return group.prefix == prefix && group.rejects == rejects;
+        });
+    };
+    if (!resolve && !sweep_has_work(tenant, Right::Curate, is_new)) {
+        return 0;
+    }
     int64_t changed = 0;
     write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Create, [&](Writer& writer) {
         note_use_of_rules(writer.store(), writer.tenant());
@@ -129,6 +137,12 @@ int64_t define_group(std::string_view tenant, std::string_view typed, bool rejec
 
 bool drop_group(std::string_view tenant, std::string_view typed, Actor actor) {
     const Prefix prefix = prefix_of_group(typed);
+    const auto is_defined = [&](Reader& reader) {
+        return std::ranges::count(reader.groups.all(), prefix, &Group::prefix) > 0;
+    };
+    if (!sweep_has_work(tenant, Right::Curate, is_defined)) {
+        return false;
+    }
     bool dropped = false;
     write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Skip, [&](Writer& writer) {
         for (const Group& group : writer.tables().groups.all()) {

@@ -52,6 +52,10 @@ std::optional<Field> own_field(const Tenant& tenant, std::string_view name) {
 }
 
 bool drop_from_tenant(std::string_view tenant, std::string_view name) {
+    if (!sweep_has_work(tenant, Right::Curate,
+                        [&](Reader& reader) { return own_field(reader.tenant, name).has_value(); })) {
+        return false;
+    }
     bool dropped = false;
     write_tenant(tenant, Right::Curate, Hold::Sweep, IfMissing::Skip, [&](Writer& writer) {
         if (const std::optional<Field> field = own_field(writer.tenant(), name)) {

@@ -18,7 +18,34 @@ ItemEdit& checked_to_be_in(std::string_view scope, ItemEdit& edit) {
     return edit;
 }
 
+bool has_items_in(Reader& reader, std::string_view scope) {
+    return reader.index.count(reader.index.items_in_scope(scope)) > 0;
+}
+
 }  // namespace
+
+bool sweep_has_work(std::string_view name, Right right, const std::function<bool(Reader&)>& finds_work) {
+    require_right(right, name);
+    require_writable();
+    pg::Store store(pg::Access::Write);
+    const auto look = [&] {
+        const std::optional<Tenant> tenant = find_tenant(store, name);
+        // What to do about any other tenant is for the sweep to say.
+        bool found = true;
+        if (tenant && tenant->takes_writes() &&
+            index_state_of(store, tenant->id).value_or(IndexState()).format == kIndexFormat) {
+            read_tenant(store, name, [&](Reader& reader) { found = finds_work(reader); });
+        }
+        return found;
+    };
+    bool found = look();
+    if (!found && pg::snapshot_is_fixed()) {
+        store.see_latest();
+        found = look();
+    }
+    store.close();
+    return found;
+}
 
 std::vector<ItemNumber> find_items(Writer& writer, const std::function<ItemSet(Reader&)>& select,
                                    size_t limit) {
@@ -52,6 +79,10 @@ int64_t sweep_items(Writer& writer, std::span<const ItemNumber> items, Actor act
 }
 
 int64_t move_scope(std::string_view tenant, std::string_view from, std::string_view into, Actor actor) {
+    if (!sweep_has_work(tenant, Right::Write,
+                        [&](Reader& reader) { return from != into && has_items_in(reader, from); })) {
+        return 0;
+    }
     int64_t count = 0;
     write_tenant(tenant, Right::Write, Hold::Sweep, IfMissing::Skip, [&](Writer& writer) {
         const std::vector<ItemNumber> items = items_in_scope(writer, from);
@@ -73,6 +104,9 @@ int64_t delete_scope(std::string_view tenant, std::string_view scope, Actor acto
         throw Error(sqlstate::kBadArgument, "scope must not be empty",
                     "That would delete every item with no scope.",
                     "To do so, first give them a scope with tagging.move_scope.");
+    }
+    if (!sweep_has_work(tenant, Right::Write, [&](Reader& reader) { return has_items_in(reader, scope); })) {
+        return 0;
     }
     int64_t count = 0;
     write_tenant(tenant, Right::Write, Hold::Sweep, IfMissing::Skip, [&](Writer& writer) {

@@ -374,17 +374,24 @@ std::vector<TagOutcome> remove_tags(std::string_view tenant, const TagWrite& wri
 int64_t retag(std::string_view tenant, const Selection& selection, const Viewpoint& viewpoint,
               const TagWrite& adding, const std::vector<GivenTag>& removing) {
     require_right(Right::Read, tenant);
+    const auto matches = [&](Reader& reader) {
+        Visibility visibility(reader, viewpoint);
+        return set_of(
+            reader.index.numbers_in(visibility.permitted(Matcher(visibility, selection).matches())));
+    };
+    // Without the permit, which is asked about each item only once.
+    const bool may_match = sweep_has_work(tenant, Right::Write, [&](Reader& reader) {
+        Visibility visibility(reader, viewpoint);
+        return reader.index.count(Matcher(visibility, selection).matches()) > 0;
+    });
     int64_t changed = 0;
     const auto change_matches = [&](Writer& writer) {
         std::vector<Resolved> removed = resolve(&writer, removing);
         std::vector<Resolved> added = resolve(&writer, adding.tags);
         check_apart(added, drop_repeats(removed));
         std::erase_if(removed, [](const Resolved& tag) { return tag.root == nullptr; });
-        const std::vector<ItemNumber> items = find_items(writer, [&](Reader& reader) {
-            Visibility visibility(reader, viewpoint);
-            return set_of(
-                reader.index.numbers_in(visibility.permitted(Matcher(visibility, selection).matches())));
-        });
+        const std::vector<ItemNumber> items =
+            may_match ? find_items(writer, matches) : std::vector<ItemNumber>();
         if (items.empty()) {
             return;
         }
@@ -406,7 +413,8 @@ int64_t retag(std::string_view tenant, const Selection& selection, const Viewpoi
             changed += edit.has_changes() ? 1 : 0;
         });
     };
-    if (!write_tenant(tenant, Right::Write, Hold::Sweep, IfMissing::Skip, change_matches)) {
+    if (!write_tenant(tenant, Right::Write, may_match ? Hold::Sweep : Hold::Write, IfMissing::Skip,
+                      change_matches)) {
         check_for_missing_tenant(selection, viewpoint);
     }
     return changed;

@@ -52,8 +52,8 @@ bool has_committed_unnumbered_rows(pg::Store& store, int64_t last_id);
 std::vector<OutboxHead> unnumbered_rows(pg::Store& store, NumberRange ids);
 
 // Passes the packed events of each of a tenant's rows to `rewrite`, oldest first. It returns as many events
-// to replace them, an empty string to delete the row, or nothing to keep it. The tenant must have no other
-// writer.
+// to replace them, an empty string to delete the row, or nothing to keep it. To change any, the tenant must
+// have no other writer.
 void rewrite_events_of(pg::Store& store, std::string_view tenant,
                        const std::function<std::optional<std::string>(std::string_view)>& rewrite);
 

@@ -17,7 +17,7 @@ constexpr size_t kMaxItemKeyBytes = 2000;
 
 // A tenant's state in a move between shards. One that is away keeps its row, so that a call that comes
 // to the wrong shard fails and does not find an empty tenant.
-enum class Presence : int16_t { Here, Leaving, Away, Arriving };
+enum class Presence : int16_t { Here, Leaving, Away, Arriving, Copying };
 
 struct Tenant : pg::Stored {
     static inline const pg::TableName kTable{"tenants",
@@ -32,6 +32,10 @@ struct Tenant : pg::Stored {
     bool uses_scopes = false;
     bool has_rules = false;
     std::string packed_fields = {};
+
+    [[nodiscard]] bool takes_writes() const {
+        return presence == Presence::Here || presence == Presence::Copying;
+    }
 
     auto fields() { return std::tie(id, name, created_at, presence, uses_scopes, has_rules, packed_fields); }
 };

@@ -1,5 +1,6 @@
 #include "storage/tenants/tenant_rows.h"
 
+#include "core/index/lists.h"
 #include "storage/index/blocks.h"
 #include "storage/index/compaction.h"
 #include "storage/tables/tenant_tables.h"
@@ -59,6 +60,22 @@ void erase_rows_about_actor(pg::Store& store, TenantId tenant, std::string_view 
         }
     });
     store.refresh();
+}
+
+bool has_rows_about_actor(pg::Store& store, TenantId tenant, std::string_view actor) {
+    bool found = store.find<RateBucket>(pg::Where().is(tenant, actor)).has_value();
+    store.scan<Flag>(pg::Where().is(tenant),
+                     [&](const Flag& flag) { return !(found = found || flag.actor == actor); });
+    const std::string list = actor_list(stable_hash(actor));
+    store.scan<LogEntry>(pg::Where().is(tenant), [&](const LogEntry& entry) {
+        check_block(entry.bytes, entry.checksum);
+        FragmentReader fragments(entry.bytes);
+        for (Fragment fragment; !found && fragments.next(fragment);) {
+            found = fragment.list == list;
+        }
+        return !found;
+    });
+    return found;
 }
 
 void copy_rows_about_tag(pg::Store& store, TenantId tenant, TagId from, TagId into) {

@@ -13,6 +13,9 @@ void erase_tenant(pg::Store& store, const Tenant& tenant);
 void erase_rows_about_tag(pg::Store& store, TenantId tenant, TagId tag);
 void erase_rows_about_actor(pg::Store& store, TenantId tenant, std::string_view actor);
 
+// In those tables, or in the log, which still shows what was removed.
+bool has_rows_about_actor(pg::Store& store, TenantId tenant, std::string_view actor);
+
 // Gives a tag a copy of the flags and allowlist entries of another, except those that it already has.
 void copy_rows_about_tag(pg::Store& store, TenantId tenant, TagId from, TagId into);
 

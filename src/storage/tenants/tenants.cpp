@@ -2,6 +2,7 @@
 
 #include "pg/lock.h"
 #include "pg/sequence.h"
+#include "pg/waiting.h"
 #include "storage/index/compaction.h"
 
 extern "C" {
@@ -12,6 +13,10 @@ extern "C" {
 // Writers share a lock in the lock table, which costs nothing to share, where a row lock would make a
 // multixact for each. But that table is small. So past a few tenants a transaction locks rows, and a sweep
 // blocks both kinds: it takes the first lock, then locks the row for update and writes a new version.
+//
+// A sweep never joins a lock's queue, where an idle writer in front would stall all that come behind. It
+// waits for the transactions that it finds. If others have begun by then, it closes a gate to new writers,
+// for no longer than a moment.
 
 namespace tagging {
 namespace {
@@ -24,16 +29,91 @@ pg::Where by_name(std::string_view name) {
     return pg::Where(Tenant::kByName).is(name);
 }
 
-pg::Lock lock_of(pg::Store& store, std::string_view name) {
-    return pg::Lock(store.relation<Tenant>().oid(), pg::Lock::Kind::Tenant,
-                    static_cast<uint32_t>(stable_hash(name)));
+pg::Lock lock_of(pg::Store& store, std::string_view name, pg::Lock::Kind kind = pg::Lock::Kind::Tenant) {
+    return pg::Lock(store.relation<Tenant>().oid(), kind, static_cast<uint32_t>(stable_hash(name)));
 }
 
-void lock_in_table(pg::Store& store, const pg::Lock& lock, LOCKMODE mode) {
-    if (lock.acquire(mode)) {
-        ++locks_in_table;
+void share_in_table(pg::Store& store, std::string_view name) {
+    const pg::Lock lock = lock_of(store, name);
+    const LockAcquireResult result = lock.attempt(RowShareLock);
+    if (result == LOCKACQUIRE_NOT_AVAIL) {
+        // A move takes long to delete what it has left behind.
+        store.refresh();
+        if (const auto tenant = find_tenant(store, name); tenant && tenant->presence == Presence::Away) {
+            fail_on_absence(*tenant);
+        }
+        lock.acquire(RowShareLock);
+    } else if (result == LOCKACQUIRE_OK) {
+        const pg::Lock gate = lock_of(store, name, pg::Lock::Kind::Gate);
+        const bool is_open = gate.try_to_acquire(ShareLock);
+        if (!is_open) {
+            lock.release(RowShareLock);
+            gate.acquire(ShareLock);
+            lock.acquire(RowShareLock);
+        }
+        gate.release(ShareLock);
+    }
+    locks_in_table += result == LOCKACQUIRE_NOT_AVAIL || result == LOCKACQUIRE_OK ? 1 : 0;
+    store.refresh();
+}
+
+// Takes both the lock in the table and the row, or neither.
+bool try_to_lock_alone(pg::Store& store, std::string_view name) {
+    const pg::Lock lock = lock_of(store, name);
+    const LockAcquireResult result = lock.attempt(ExclusiveLock);
+    if (result == LOCKACQUIRE_NOT_AVAIL) {
+        return false;
     }
     store.refresh();
+    if (const std::optional<Tenant> tenant = find_tenant(store, name);
+        tenant && !store.try_to_lock(*tenant)) {
+        lock.release(ExclusiveLock);
+        if (pg::snapshot_is_fixed()) {
+            store.see_latest();
+            if (const auto latest = find_tenant(store, name);
+                !latest || latest->written_by != tenant->written_by) {
+                pg::fail_on_concurrent_update();
+            }
+        }
+        return false;
+    }
+    locks_in_table += result == LOCKACQUIRE_OK ? 1 : 0;
+    return true;
+}
+
+bool try_behind_gate(pg::Store& store, std::string_view name, int milliseconds) {
+    constexpr long kPauseMicroseconds = 500;
+    const pg::Lock gate = lock_of(store, name, pg::Lock::Kind::Gate);
+    if (!gate.try_to_acquire(ExclusiveLock)) {
+        return false;
+    }
+    const TimestampTz end = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), milliseconds);
+    bool locked = try_to_lock_alone(store, name);
+    for (; !locked && GetCurrentTimestamp() < end; locked = try_to_lock_alone(store, name)) {
+        pg_usleep(kPauseMicroseconds);
+        pg::check_for_interrupts();
+    }
+    gate.release(ExclusiveLock);
+    return locked;
+}
+
+void lock_alone(pg::Store& store, std::string_view name) {
+    constexpr int kFirstGateMilliseconds = 16;
+    constexpr int kLongestGateMilliseconds = 256;
+    const TimestampTz began = GetCurrentTimestamp();
+    for (int closed_for = kFirstGateMilliseconds; !try_to_lock_alone(store, name);
+         closed_for = std::min(2 * closed_for, kLongestGateMilliseconds)) {
+        pg::check_for_interrupts();
+        pg::check_lock_timeout(began);
+        lock_of(store, name).wait_for_holders(ExclusiveLock);
+        store.refresh();
+        if (const std::optional<Tenant> tenant = find_tenant(store, name)) {
+            pg::wait_for_holders_of_row(store.relation<Tenant>().oid(), tenant->place);
+        }
+        if (try_behind_gate(store, name, closed_for)) {
+            return;
+        }
+    }
 }
 
 std::optional<Tenant> lock_row(pg::Store& store, std::string_view name, LockTupleMode mode) {
@@ -57,8 +137,7 @@ std::optional<Tenant> hold_to_sweep(pg::Store& store, std::string_view name) {
                                                                    ItemPointerEquals(&held->place, &swept)) {
         return held;
     }
-    const pg::Lock lock = lock_of(store, name);
-    lock_in_table(store, lock, ExclusiveLock);
+    lock_alone(store, name);
     std::optional<Tenant> tenant = lock_row(store, name, LockTupleExclusive);
     if (tenant) {
         if (pg::snapshot_is_fixed() && !sees_whole_index(store, tenant->id)) {
@@ -69,7 +148,7 @@ std::optional<Tenant> hold_to_sweep(pg::Store& store, std::string_view name) {
         swept_by = GetCurrentTransactionIdIfAny();
     }
     if (locks_in_table > kMaxLocksInTable) {
-        lock.release(ExclusiveLock);
+        lock_of(store, name).release(ExclusiveLock);
     }
     return tenant;
 }
@@ -77,7 +156,7 @@ std::optional<Tenant> hold_to_sweep(pg::Store& store, std::string_view name) {
 std::optional<Tenant> hold_shared(pg::Store& store, std::string_view name, Hold hold) {
     const bool in_table = locks_in_table < kMaxLocksInTable;
     if (in_table) {
-        lock_in_table(store, lock_of(store, name), RowShareLock);
+        share_in_table(store, name);
     }
     std::optional<Tenant> tenant = find_tenant(store, name);
     if (!tenant) {
@@ -121,6 +200,10 @@ std::optional<Tenant> find_tenant(pg::Store& store, std::string_view name) {
     return store.find<Tenant>(by_name(name));
 }
 
+Oid lock_id_of(pg::Store& store, std::string_view name) {
+    return lock_of(store, name).id();
+}
+
 void fail_on_absence(const Tenant& tenant) {
     const bool away = tenant.presence == Presence::Away;
     throw Error(
@@ -134,7 +217,7 @@ std::optional<HeldTenant> hold_tenant(pg::Store& store, std::string_view name, H
     for (bool created = false;; created = create_tenant(store, name)) {
         std::optional<Tenant> tenant =
             hold >= Hold::Sweep ? hold_to_sweep(store, name) : hold_shared(store, name, hold);
-        if (tenant && tenant->presence != Presence::Here && hold != Hold::Move) {
+        if (tenant && !tenant->takes_writes() && hold != Hold::Move) {
             fail_on_absence(*tenant);
         }
         if (tenant || if_missing == IfMissing::Skip) {

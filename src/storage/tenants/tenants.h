@@ -25,6 +25,9 @@ void for_each_tenant(pg::Store& store, const std::optional<pg::Texts>& names, au
     scan_matching<Tenant>(store, pg::Where(Tenant::kByName), names, visit);
 }
 
+// The objid of a tenant's lock in pg_locks.
+Oid lock_id_of(pg::Store& store, std::string_view name);
+
 // Throws 55006, on which a caller should try again.
 [[noreturn]] void fail_on_absence(const Tenant& tenant);
 
