@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Keeps a copy of the view tagging.taggings in an SQLite file, from events alone.
+"""Keeps a copy of the views tagging.taggings and tagging.implications in an SQLite file, from events alone.
 
 Usage: copy_taggings.py CONNECTION FILE [--follow]
 
@@ -24,14 +24,23 @@ CREATE TABLE IF NOT EXISTS tags (tenant, tag_id, tag, name, state, merged_into, 
 CREATE TABLE IF NOT EXISTS items (tenant, item, scope, restricted, PRIMARY KEY (tenant, item));
 CREATE TABLE IF NOT EXISTS applications (tenant, item, tag_id, source, added_by, added_at, confidence, standing);
 CREATE INDEX IF NOT EXISTS applications_by_item ON applications (tenant, item);
+CREATE TABLE IF NOT EXISTS rules (tenant, tag_id, implied_id);
 
-CREATE VIEW IF NOT EXISTS taggings AS
-WITH RECURSIVE roots (tenant, tag_id, member, tag, name, state) AS (
+CREATE VIEW IF NOT EXISTS roots AS
+WITH RECURSIVE chains (tenant, tag_id, member, tag, name, state) AS (
     SELECT tenant, tag_id, tag_id, tag, name, state FROM tags WHERE merged_into IS NULL
     UNION ALL
     SELECT r.tenant, r.tag_id, t.tag_id, r.tag, r.name, r.state
-    FROM roots r JOIN tags t ON t.tenant = r.tenant AND t.merged_into = r.member),
-ranked AS (
+    FROM chains r JOIN tags t ON t.tenant = r.tenant AND t.merged_into = r.member)
+SELECT * FROM chains WHERE state <> 'deleted';
+
+CREATE VIEW IF NOT EXISTS implications AS
+SELECT DISTINCT rules.tenant, a.tag, b.tag AS implies
+FROM rules JOIN roots a ON a.tenant = rules.tenant AND a.member = rules.tag_id
+           JOIN roots b ON b.tenant = rules.tenant AND b.member = implied_id;
+
+CREATE VIEW IF NOT EXISTS taggings AS
+WITH ranked AS (
     SELECT a.*, tag, name, coalesce(standing, state) AS state,
            row_number() OVER (PARTITION BY a.tenant, item, r.tag_id, source, added_by
                               ORDER BY standing DESC NULLS FIRST, confidence DESC, a.rowid) AS rank
@@ -46,6 +55,7 @@ SAVE_TAG = """INSERT INTO tags (tenant, tag_id, tag, name, state)
 SAVE_ITEM = "INSERT OR REPLACE INTO items VALUES (:tenant, :item, :scope, :restricted)"
 CLEAR_ITEM = "DELETE FROM applications WHERE tenant = :tenant AND item = :item"
 FROM_TAG = "WHERE tenant = :tenant AND tag_id = :from_tag_id"
+MEMBERS = "(SELECT member FROM roots WHERE tenant = :tenant AND tag_id = :{}tag_id)"
 
 STATEMENTS = {
     "item_created": [SAVE_ITEM],
@@ -59,7 +69,12 @@ STATEMENTS = {
     "merge_sealed": ["""UPDATE applications AS a SET tag_id = merged_into FROM tags t
                         WHERE a.tenant = :tenant AND t.tenant = :tenant AND t.tag_id = a.tag_id AND sealed""",
                      f"UPDATE tags SET sealed = true {FROM_TAG}"],
-    "tenant_deleted": [f"DELETE FROM {table} WHERE tenant = :tenant" for table in ("applications", "items", "tags")],
+    "implication_added": [SAVE_TAG.format("implied_"), "INSERT INTO rules VALUES (:tenant, :tag_id, :implied_tag_id)"],
+    "implication_removed": [f"""DELETE FROM rules WHERE tenant = :tenant AND tag_id IN {MEMBERS.format("")}
+                                AND implied_id IN {MEMBERS.format("implied_")}"""],
+    "tag_deleted": ["UPDATE tags SET state = 'deleted' WHERE tenant = :tenant AND tag_id = :tag_id"],
+    "tenant_deleted": [f"DELETE FROM {table} WHERE tenant = :tenant"
+                       for table in ("applications", "items", "tags", "rules")],
 }
 
 

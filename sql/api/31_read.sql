@@ -1,10 +1,12 @@
 CREATE OR REPLACE FUNCTION tagging.tags_of(
     tenant text, items text[],
-    scopes text[] = NULL, viewer text = NULL, permit text = NULL, min_confidence float8 = NULL)
+    scopes text[] = NULL, viewer text = NULL, permit text = NULL, min_confidence float8 = NULL,
+    implied boolean = false)
 RETURNS TABLE (item text, tag text, name text, source text, confidence float8, added_by text, added_at timestamptz)
 AS 'MODULE_PATHNAME', 'tagging_tags_of' LANGUAGE c STABLE ROWS 100;
 COMMENT ON FUNCTION tagging.tags_of IS
-    'The tags on some items, in the order of the items: people''s tags in the order added, then machine tags.';
+    'The tags on some items, in the order of the items: people''s tags in the order added, then machine tags.'
+    ' With implied, the tags that those imply follow.';
 
 CREATE OR REPLACE FUNCTION tagging.suggest(
     tenant text, prefix text = '', sort text = 'popular', max_rows bigint = 10,

@@ -4,6 +4,7 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
         tagging_internal.consumer_rows,
         tagging_internal.count_carriers,
         tagging_internal.group_rows,
+        tagging_internal.implication_rows,
         tagging_internal.item_batches,
         tagging_internal.item_tag_rows,
         tagging_internal.items_in,

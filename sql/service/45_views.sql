@@ -24,6 +24,11 @@ RETURNS TABLE (synonym text, tag text, name text, pinned boolean)
 AS 'MODULE_PATHNAME', 'tagging_synonym_rows' LANGUAGE c STABLE ROWS 10 SUPPORT tagging_internal.pass_conditions;
 COMMENT ON FUNCTION tagging_internal.synonym_rows IS 'The other names of the tags with these slugs.';
 
+CREATE OR REPLACE FUNCTION tagging_internal.implication_rows(tenant text, tag text[])
+RETURNS TABLE (tag text, implies text)
+AS 'MODULE_PATHNAME', 'tagging_implication_rows' LANGUAGE c STABLE ROWS 10 SUPPORT tagging_internal.pass_conditions;
+COMMENT ON FUNCTION tagging_internal.implication_rows IS 'What the tags with these slugs imply directly.';
+
 CREATE OR REPLACE FUNCTION tagging_internal.merge_rows(tenant text)
 RETURNS TABLE (id integer, from_tag text, into_tag text, merged_at timestamptz)
 AS 'MODULE_PATHNAME', 'tagging_merge_rows' LANGUAGE c STABLE STRICT ROWS 10;
@@ -71,6 +76,11 @@ CREATE OR REPLACE VIEW tagging.synonyms WITH (security_barrier) AS
 SELECT tenant COLLATE "C", synonym, tag COLLATE "C", name, pinned
 FROM tagging_internal.tenant_rows(NULL), tagging_internal.synonym_rows(tenant, NULL);
 COMMENT ON VIEW tagging.synonyms IS 'The other names of each tag: synonyms, former names, and those of merged tags.';
+
+CREATE OR REPLACE VIEW tagging.implications WITH (security_barrier) AS
+SELECT tenant COLLATE "C", tag COLLATE "C", implies COLLATE "C"
+FROM tagging_internal.tenant_rows(NULL), tagging_internal.implication_rows(tenant, NULL);
+COMMENT ON VIEW tagging.implications IS 'The rules that add_implication has made, with merges applied.';
 
 CREATE OR REPLACE VIEW tagging.items WITH (security_barrier) AS
 SELECT tenant COLLATE "C", item COLLATE "C", substring(item COLLATE "C" FROM '^(.*):') AS item_type,

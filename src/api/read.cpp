@@ -10,12 +10,21 @@ TAGGING_FUNCTION(tags_of) {
     ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();
     const pg::Texts keys = arguments.items();
+    const Viewpoint viewpoint = arguments.item_viewpoint();
+    const bool with_implied = arguments.flag();
     pg::Rows rows(fcinfo);
-    read_as(tenant, arguments.item_viewpoint(), [&](Visibility& visibility) {
+    read_as(tenant, viewpoint, [&](Visibility& visibility) {
         for_each_seen_item(visibility, keys, [&](const Item& item) {
             const std::vector<Tagging> taggings = item.taggings();
-            for (const auto [root, shown] : visibility.shown_of(taggings)) {
-                rows.add(item.key, root->slug, root->name, kSourceNames[static_cast<size_t>(shown->source)],
+            std::vector<Visibility::Shown> tags = visibility.shown_of(taggings);
+            const size_t carried = tags.size();
+            if (with_implied) {
+                visibility.add_implied(tags);
+            }
+            for (size_t i = 0; i < tags.size(); ++i) {
+                const auto [root, shown] = tags[i];
+                rows.add(item.key, root->slug, root->name,
+                         i < carried ? kSourceNames[static_cast<size_t>(shown->source)] : "implied",
                          shown->confidence, shown->actor, shown->added_at);
             }
         });

@@ -103,6 +103,14 @@ TAGGING_FUNCTION(synonym_rows) {
     });
 }
 
+TAGGING_FUNCTION(implication_rows) {
+    return rows_of_roots(fcinfo, [](pg::Rows& rows, Reader& reader, const Tag& root) {
+        for (const TagId implied : reader.implied.neighbours(root.id, Link::Implied)) {
+            rows.add(root.slug, reader.vocabulary.tag(implied).slug);
+        }
+    });
+}
+
 TAGGING_FUNCTION(merge_rows) {
     pg::Rows rows(fcinfo);
     read_tenant(ServiceArguments(fcinfo).tenant(), Right::Inspect, [&](Reader& reader) {

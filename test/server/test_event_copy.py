@@ -1,4 +1,4 @@
-"""A copy built only from events, by the consumer in examples/, ends equal to the view taggings."""
+"""A copy built only from events, by the consumer in examples/, ends equal to the views taggings and implications."""
 
 import os
 import threading
@@ -23,6 +23,7 @@ def assert_copy_catches_up(db, path):
         pass
     expected = Counter(db.rows(TAGGINGS))
     assert Counter(copy.execute("SELECT * FROM taggings")) == expected
+    assert sorted(copy.execute("SELECT * FROM implications")) == sorted(db.rows("TABLE tagging.implications"))
     return expected
 
 
@@ -48,7 +49,7 @@ def test_every_kind_of_change(db, tmp_path):
     assert set(db.column("SELECT kind FROM tagging.read_events(max_rows => NULL)")) >= {
         "tag_added", "tag_removed", "tag_suggested", "item_moved", "item_deleted", "item_reset", "tag_renamed",
         "tags_merged", "merge_undone", "merge_sealed", "tag_deleted", "tag_hidden", "tenant_deleted", "group_defined",
-        "item_reordered"}
+        "item_reordered", "implication_added", "implication_removed"}
     assert_copy_catches_up(db, tmp_path / "late copy")
 
 

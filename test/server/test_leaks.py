@@ -17,7 +17,7 @@ MINUTES = 10000
 OPEN = ["lake", "lane", "layout", "late-fee", "plan", "plant", "road-plan", "team:a", "team:b", "old", "dated", "rare"]
 HIDDEN, PENDING = ["spam", "plain-spam"], ["landing"]
 SECRET = ["layoffs", "lakes", "plan-b", "team:x", "merger", "rate", "PlanLa", "läke"]
-NAMES = OPEN + HIDDEN + PENDING + SECRET + ["pond", "junk", "unused", "latch", "nosuch"]
+NAMES = OPEN + HIDDEN + PENDING + SECRET + ["pond", "junk", "unused", "latch", "nosuch", "landscape", "planet", "laser"]
 SECRET_SYNONYMS = {"planned-cuts": "layoffs", "lapse": "merger"}
 # Tags in a secret scope that are merged into an open one, or renamed to what then becomes one.
 FORMER = ["lagoon", "plaza", "oldest", "road-map"]
@@ -89,6 +89,12 @@ def build(db, seed, secret_seed):
     db.call("add_synonym", "t", "junk", "spam")
     db.call("merge_tags", "t", "dated", "old")
     db.call("archive_tag", "t", "plant")
+    # No item carries "landscape", "planet" or "laser". Only hidden and secret tags imply the last.
+    for tag, implies in [("lake", "landscape"), ("plant", "landscape"), ("landscape", "team:a"), ("spam", "lane"),
+                         ("plain-spam", "planet"), ("layout", "plain-spam"), ("landing", "plan"), ("spam", "laser")]:
+        db.call("add_implication", "t", tag, implies)
+    for tag in secret_tags:
+        db.call("add_implication", "t", tag, secret.choice(["landscape", "lake", "laser", "rare", "team:b"]))
     for synonym, tag in SECRET_SYNONYMS.items():
         if tag in secret_tags:
             db.call("add_synonym", "t", synonym, tag)
@@ -168,7 +174,8 @@ def search(chance):
 
 # The arguments of a random call of each read, after the tenant.
 READS = {
-    "tags_of": lambda chance: for_items(chance) | {"items": chance.sample(ITEMS + SECRET_ITEMS, 30)},
+    "tags_of": lambda chance: for_items(chance) | {"items": chance.sample(ITEMS + SECRET_ITEMS, 30),
+                                                   "implied": chance.random() < 0.5},
     "suggestions_of": lambda chance: for_items(chance) | {"items": chance.sample(ITEMS + SECRET_ITEMS, 30)},
     "list_suggestions": lambda chance: for_items(chance) | {"tag": chance.choice([None, name(chance)]),
                                                             "max_items": limit(chance)},

@@ -32,6 +32,7 @@ ON_A_TENANT = {
         "remove_synonym": "'t', 'alias'", "rename_tag": "'t', 'a', 'c'", "archive_tag": "'t', 'a'",
         "unarchive_tag": "'t', 'a'", "delete_tag": "'t', 'a'", "merge_tags": "'t', 'a', 'b'", "undo_merge": "'t', 1",
         "define_field": "'t', 'score', 'bigint'", "drop_field": "'t', 'score'",
+        "add_implication": "'t', 'a', 'c'", "remove_implication": "'t', 'a', 'b'",
         "split_tag": "'t', 'a!'", "import_vocabulary": "'incoming'",
         "define_group": "'t', 'p:'", "drop_group": "'t', 'p:'",
         "track": "'owned', 't', 'row'", "untrack": "'owned'",
@@ -51,7 +52,7 @@ ON_NO_TENANT = {"latest_seq": "", "ack_events": "'mine', 0", "drop_consumer": "'
 OPEN_TO_ALL = {"version": "", "common_tags": "'posts', 'tags'"}
 PROCEDURES = {"maintain"}
 VIEWS_BY_TENANT = {"tenants", "tags", "synonyms", "items", "taggings", "merges", "machine_feedback"}
-VIEWS_BY_TENANT |= {"groups", "item_tags"}
+VIEWS_BY_TENANT |= {"groups", "implications", "item_tags"}
 VIEWS = VIEWS_BY_TENANT | {"consumers"}
 # It shows an owner their own tables.
 OPEN_VIEWS = {"tracked_tables"}
@@ -65,6 +66,7 @@ def filled(db):
         db.call("add_synonym", tenant, "alias", "a")
         db.call("merge_tags", tenant, "old", "b")
         db.call("define_group", tenant, "p:")
+        db.call("add_implication", tenant, "maybe", "b")
     db.execute("CREATE VIEW incoming AS SELECT 't' AS tenant, 'i:1' AS item, 'c' AS tag")
     db.execute("CREATE TABLE exported AS SELECT * FROM tagging.export_tenant('t')")
     db.execute("CREATE TABLE posts AS SELECT 'a'::tagging.tagset AS tags; ANALYZE posts")

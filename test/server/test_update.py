@@ -235,6 +235,18 @@ def test_after_an_update_a_split_takes_only_new_taggings(old):
     assert db.call("verify") == []
 
 
+def test_after_an_update_implications_hold_for_old_items(old):
+    updated = copy_of(old.filled)
+    updated.psql(f"CREATE VIEW shown AS SELECT tag FROM tagging.tags_of('t', '{{post:2}}', '{{*}}'); {UPDATE}")
+    db = connect(updated)
+    db.call("add_implication", "t", "java", "language")
+    db.execute("CALL tagging.maintain()")
+    [(items,)] = db.call("count_items", "t", "java", scopes=["*"])
+    assert items > 0 and db.call("count_items", "t", "language", scopes=["*"]) == [(items,)]
+    assert db.rows("TABLE shown") == db.call("tags_of", "t", ["post:2"], ["*"], columns="tag") != []
+    assert db.call("verify") == []
+
+
 def test_an_update_keeps_everything(old, db):
     updated = copy_of(old.filled)
     updated.psql(UPDATE)

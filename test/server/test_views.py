@@ -3,7 +3,7 @@
 import psycopg
 import pytest
 
-VIEWS = ["tenants", "tags", "synonyms", "items", "taggings", "merges"]
+VIEWS = ["tenants", "tags", "synonyms", "items", "taggings", "merges", "implications"]
 
 
 @pytest.fixture
@@ -19,6 +19,7 @@ def varied(db):
         SELECT tagging.add_tags('t', 'bare', '{}', scope => '');
         SELECT tagging.add_tags('t', 'post:2', '{cat,dog,fox}', source => 'ml_model', confidences => '{0.95,0.5,0.99}');
         SELECT tagging.remove_tags('t', 'post:2', '{fox}', actor => 'ann');
+        SELECT tagging.add_implication('t', 'cat', 'old');
         SELECT tagging.merge_tags('t', 'old', 'new'), tagging.rename_tag('t', 'zebra', 'Plains Zebra')""")
     return db
 

@@ -40,6 +40,8 @@ class Workload:
             (2, "rename_tag", [tags[0], pick([tags[0].upper(), f"Name {self.random.randrange(50)}"])], by),
             (2, "merge_tags", self.random.sample(TAGS, 2), by),
             (5, "undo_merge", [self.random.randint(1, 12)], {}),
+            (2, "add_implication", self.random.sample(TAGS[:6], 2), by),
+            (4, "remove_implication", self.random.sample(TAGS[:6], 2), by),
             (1, "split_tag", tags[:1], by),
             (1, "delete_tag", tags[:1], {}),
             (1, "upsert_tag", tags[:1], {"description": item}),
@@ -99,6 +101,7 @@ def fill_every_table(db, tenant):
     db.call("define_field", tenant, "words", "tsvector")
     db.call("set_fields", tenant, "bulk:7", '{"words": "slow:1A index:2", "created_at": "2020-01-01"}')
     db.call("merge_tags", tenant, "old", "new")
+    db.call("add_implication", tenant, "bulk 2", "new")
     db.call("flag_tag", tenant, "rude", "cy")
     db.call("block_tags", tenant, ["spam"])
     db.call("set_allowlist", tenant, "ticket", ["New"])

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "core/index/block.h"
+
 namespace tagging {
 
-FacetCounter::FacetCounter()
-    : gathered_(std::make_unique_for_overwrite<TagId[]>(kTagsPerBatch + ForwardFragment::kMaxTags)),
+FacetCounter::FacetCounter(Expand expand)
+    : expand_(std::move(expand)),
+      marks_per_item_(expand_ ? 1 : 0),
+      gathered_(std::make_unique_for_overwrite<TagId[]>(kTagsPerBatch + 1 + ForwardFragment::kMaxTags)),
       gathered_end_(gathered_.get()) {}
 
 void FacetCounter::make_room_for(std::span<const TagId> tags) {
@@ -19,10 +23,9 @@ void FacetCounter::make_room_for(std::span<const TagId> tags) {
     counts_.resize(std::max<size_t>(counts_.size(), highest + 1));
 }
 
-// A change adds its tag, unless a fragment turns out to have that already.
 void FacetCounter::start_chunk(std::span<const ItemNumber> items, std::span<const Entry> changes) {
     items_ = items;
-    changes_.clear();
+    first_unsettled_ = changes_.size();
     auto item = items.begin();
     for (auto change = changes.begin(); change != changes.end();) {
         item = std::lower_bound(item, items.end(), change->major);
@@ -30,24 +33,20 @@ void FacetCounter::start_chunk(std::span<const ItemNumber> items, std::span<cons
             break;
         }
         if (*item == change->major) {
-            *gathered_end_ = static_cast<TagId>(change->minor);
-            gathered_end_ = with_room(gathered_end_ + 1);
             changes_.push_back(*change++);
         } else {
             change = std::ranges::lower_bound(change, changes.end(), *item, {}, &Entry::major);
         }
     }
-    std::ranges::reverse(changes_);
 }
 
 void FacetCounter::settle_changes(const ForwardFragment& fragment) {
-    while (!changes_.empty() && changes_.back().major < fragment.first_item()) {
-        changes_.pop_back();
+    while (first_unsettled_ < changes_.size() && changes_[first_unsettled_].major < fragment.first_item()) {
+        ++first_unsettled_;
     }
-    for (auto change = changes_.rbegin(); change != changes_.rend() && change->major <= fragment.last_item();
-         ++change) {
-        if (fragment.has(*change)) {
-            taken_off_.push_back(static_cast<TagId>(change->minor));
+    for (size_t i = first_unsettled_; i < changes_.size() && changes_[i].major <= fragment.last_item(); ++i) {
+        if (i == first_unsettled_ || changes_[i].major != changes_[i - 1].major) {
+            fragment.decode(static_cast<ItemNumber>(changes_[i].major), stored_before_changes_);
         }
     }
 }
@@ -55,12 +54,16 @@ void FacetCounter::settle_changes(const ForwardFragment& fragment) {
 void FacetCounter::add(const ForwardFragment& fragment) {
     auto item = std::ranges::find_if(items_, [&](ItemNumber one) { return one >= fragment.first_item(); });
     TagId* end = gathered_end_;
+    const auto gather = [&](ItemNumber one) {
+        end = start_item(end, std::exchange(last_started_, one) != one ? marks_per_item_ : 0);
+        end = with_room(fragment.gather(one, end));
+    };
     for (; item != items_.end() && *item < fragment.last_item(); ++item) {
-        end = with_room(fragment.gather(*item, end));
+        gather(*item);
     }
     // This one stays, since the next fragment may have more of its tags.
     if (item != items_.end() && *item == fragment.last_item()) {
-        end = with_room(fragment.gather(*item, end));
+        gather(*item);
     }
     gathered_end_ = end;
     items_ = {item, items_.end()};
@@ -75,7 +78,8 @@ void FacetCounter::add(const ForwardFragment& fragment) {
     if (fragments.empty()) {
         return;
     }
-    for (auto fragment = fragments.begin(); fragment != fragments.end() && !changes_.empty(); ++fragment) {
+    for (auto fragment = fragments.begin(); fragment != fragments.end() && first_unsettled_ < changes_.size();
+         ++fragment) {
         settle_changes(*fragment);
     }
     std::array<const ForwardFragment*, kAhead> near;
@@ -87,12 +91,14 @@ void FacetCounter::add(const ForwardFragment& fragment) {
         ask_for(index);
     }
     TagId* end = gathered_end_;
+    const size_t marks = marks_per_item_;
     for (size_t index = 0; index < items.size(); ++index) {
         const ItemNumber item = items[index];
         const ForwardFragment* fragment = near[index % kAhead];
         if (index + kAhead < items.size()) {
             ask_for(index + kAhead);
         }
+        end = start_item(end, marks);
         if (fragment->first_item() <= item && item < fragment->last_item()) [[likely]] {
             end = with_room(fragment->gather(item, end));
             continue;
@@ -100,41 +106,61 @@ void FacetCounter::add(const ForwardFragment& fragment) {
         for (; fragment <= &fragments.back() && fragment->first_item() <= item; ++fragment) {
             end = item <= fragment->last_item() ? with_room(fragment->gather(item, end)) : end;
         }
+        end = with_room(end);
     }
     gathered_end_ = end;
 }
 
-[[gnu::noinline]] TagId* FacetCounter::count_batch(const TagId* end) {
+std::span<const TagId> FacetCounter::gathered(const TagId* end) const {
     const std::span<const TagId> tags(gathered_.get(), end);
+    return expand_ ? expand_(tags) : tags;
+}
+
+void FacetCounter::gather_entries(std::span<const Entry> entries) {
+    for (size_t i = 0; i < entries.size(); ++i) {
+        const bool is_first = i == 0 || entries[i].major != entries[i - 1].major;
+        gathered_end_ = start_item(gathered_end_, is_first ? marks_per_item_ : 0);
+        *gathered_end_ = static_cast<TagId>(entries[i].minor);
+        gathered_end_ = with_room(gathered_end_ + 1);
+    }
+}
+
+[[gnu::noinline]] TagId* FacetCounter::count_batch(const TagId* end) {
+    const std::span<const TagId> tags = gathered(end);
     std::span<int32_t> counts = counts_;
+    const int32_t step = step_;
     for (const TagId tag : tags) {
         if (static_cast<uint32_t>(tag) >= counts.size()) [[unlikely]] {
             make_room_for(tags);
             counts = counts_;
         }
-        ++counts[tag];
+        counts[tag] += step;
     }
     has_counted_ = true;
     return gathered_.get();
 }
 
 FacetCounts FacetCounter::finish() && {
+    std::vector<Entry> changed = stored_before_changes_;
+    apply_changes(Shape::Carried, changed, changes_);
+    gather_entries(changed);
     std::optional<std::vector<TagId>> few;
     if (has_counted_) {
         count_batch(gathered_end_);
     } else {
         few.emplace();
-        make_room_for({gathered_.get(), gathered_end_});
-        for (const TagId tag : std::span(gathered_.get(), gathered_end_)) {
+        const std::span<const TagId> tags = gathered(gathered_end_);
+        make_room_for(tags);
+        for (const TagId tag : tags) {
             if (counts_[tag]++ == 0) {
                 few->push_back(tag);
             }
         }
     }
-    // Each was counted once in its fragment and once as a change.
-    for (const TagId tag : taken_off_) {
-        counts_[tag] -= 2;
-    }
+    step_ = -1;
+    gathered_end_ = gathered_.get();
+    gather_entries(stored_before_changes_);
+    count_batch(gathered_end_);
     return {std::move(counts_), std::move(few)};
 }
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "core/index/ancestor_table.h"
 #include "core/index/forward_chunk.h"
 
 namespace tagging {
@@ -14,7 +15,10 @@ struct FacetCounts {
 
 class FacetCounter {
   public:
-    FacetCounter();
+    // Takes a part of a stream of items' tags, and gives the tags to count for it.
+    using Expand = std::function<std::span<const TagId>(std::span<const TagId>)>;
+
+    explicit FacetCounter(Expand expand = {});
 
     // Counts a chunk's items from its copy.
     void add_chunk(std::span<const ItemNumber> items, const ForwardChunk& copy);
@@ -33,14 +37,30 @@ class FacetCounter {
     TagId* with_room(TagId* end) { return end < &gathered_[kTagsPerBatch] ? end : count_batch(end); }
     TagId* count_batch(const TagId* end);
 
+    // Only an expansion needs to know where an item starts.
+    static TagId* start_item(TagId* end, size_t marks) {
+        *end = kNextItem;
+        return end + marks;
+    }
+    std::span<const TagId> gathered(const TagId* end) const;
+    void gather_entries(std::span<const Entry> entries);
+
     void make_room_for(std::span<const TagId> tags);
     void settle_changes(const ForwardFragment& fragment);
 
     std::span<const ItemNumber> items_;  // those that later fragments may hold
-    std::vector<Entry> changes_;         // to the items, last first
+    ItemNumber last_started_ = -1;
+    Expand expand_;
+    size_t marks_per_item_;
+
+    // Items are first counted as stored. Those that have changed are counted again at the end.
+    std::vector<Entry> changes_;
+    size_t first_unsettled_ = 0;
+    std::vector<Entry> stored_before_changes_;
+
     std::unique_ptr<TagId[]> gathered_;
     TagId* gathered_end_;
-    std::vector<TagId> taken_off_;
+    int32_t step_ = 1;
     bool has_counted_ = false;
     std::vector<int32_t> counts_;
 };

@@ -84,19 +84,6 @@ void ForwardFragment::decode(ItemNumber item, std::vector<Entry>& entries) const
     }
 }
 
-bool ForwardFragment::has(Entry entry) const {
-    if (entry.major < first_item_ || entry.major > last_item_) {
-        return false;
-    }
-    const auto [first, end] = range_of(static_cast<ItemNumber>(entry.major));
-    for (size_t index = first; index < end; ++index) {
-        if (tag_at(index) == entry.minor) {
-            return true;
-        }
-    }
-    return false;
-}
-
 TagId* ForwardFragment::gather_singly(size_t first, size_t end, TagId* out) const {
     for (size_t index = first; index < end; ++index) {
         *out++ = static_cast<TagId>(tag_at(index));

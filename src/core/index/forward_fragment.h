@@ -31,7 +31,6 @@ class ForwardFragment {
     [[nodiscard]] ItemNumber last_item() const { return last_item_; }
 
     [[nodiscard]] bool is_wide() const { return wide_; }
-    [[nodiscard]] bool has(Entry entry) const;
 
     // What gather() may write past the tags that it returns, and the most that it writes in all.
     static constexpr size_t kOverrun = 8;

@@ -71,6 +71,7 @@ enum class ListKind : uint8_t {
     Timeline,         // (time, item) of a tag's taggings
     Activity,         // (time, item) of all taggings
     Untagged,         // items with no active tagging
+    Implication,      // (tag, implied) or (implied, tag), for a range of first tags
 };
 
 inline ListKind kind_of(std::string_view list) {
@@ -87,6 +88,7 @@ inline ListKinds bit_for(ListKind kind) {
 inline Shape shape_of(std::string_view list) {
     switch (kind_of(list)) {
         case ListKind::Merged:
+        case ListKind::Implication:
         case ListKind::FieldColumn:
         case ListKind::FieldOrder:
         case ListKind::Machine:
@@ -144,6 +146,8 @@ inline std::string actor_list(uint64_t hash) {
     put_big_endian(key, hash);
     return key;
 }
+
+inline constexpr int32_t kTagsPerImplicationList = 256;
 
 inline int32_t column_number(FieldId field, int32_t chunk) {
     return field << 16 | chunk;

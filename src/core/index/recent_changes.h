@@ -28,6 +28,8 @@ class RecentChanges {
         for_each_linked(list, 0, visit);
     }
 
+    [[nodiscard]] ListKinds kinds() const { return kinds_; }
+
     // Settled.
     [[nodiscard]] std::vector<Entry> changes_to(std::string_view list) const;
 

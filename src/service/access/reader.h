@@ -2,7 +2,7 @@
 #pragma once
 
 #include "service/access/rights.h"
-#include "storage/reader/index_reader.h"
+#include "storage/reader/implication_reader.h"
 #include "storage/tables/tenant_tables.h"
 #include "storage/tenants/tenants.h"
 
@@ -18,6 +18,7 @@ struct Reader : TenantTables {
     const Tenant& tenant;
     IndexReader index;
     Vocabulary vocabulary;
+    ImplicationReader implied{index, vocabulary};
 };
 
 // Runs `read` under the store's present snapshot, unless the tenant is missing. It must not write. A writer

@@ -96,6 +96,31 @@ ItemSet Visibility::items_with_own_list(TagId tag) {
 }
 
 ItemSet Visibility::items_with(TagId root) {
+    return reader_.implied.is_implied(root) && reader_.index.is_visible(root) ? items_implying(root)
+                                                                              : items_with_own(root);
+}
+
+ItemSet Visibility::items_implying(TagId root) {
+    const Family& family = reader_.implied.family_of(root);
+    const auto has_unsure_items = [&](TagId tag) {
+        return reader_.index.items_below_confidence(tag, *viewpoint_.min_confidence) != nullptr;
+    };
+    std::vector<ItemSet> sets;
+    if (viewpoint_.min_confidence && std::ranges::any_of(family.tags, has_unsure_items)) {
+        for (const TagId tag : family.tags) {
+            pg::check_for_interrupts();
+            sets.push_back(items_with_own_list(tag));
+        }
+    } else {
+        sets.push_back(reader_.implied.items_of_family(root));
+    }
+    for (size_t i = 0; viewpoint_.viewer && i < family.concealed.size(); ++i) {
+        sets.push_back(items_with_own(family.concealed[i]));
+    }
+    return union_of(std::move(sets));
+}
+
+ItemSet Visibility::items_with_own(TagId root) {
     if (is_plain(root)) {
         return reader_.index.items_with(root);
     }
@@ -152,16 +177,53 @@ std::vector<Visibility::Shown> Visibility::shown_of(const std::vector<Tagging>& 
     return shown;
 }
 
+void Visibility::add_implied(std::vector<Shown>& shown) {
+    if (!reader_.implied.any()) {
+        return;
+    }
+    const size_t carried = shown.size();
+    std::unordered_set<TagId> met;
+    std::ranges::for_each(shown, [&](Shown one) { met.insert(one.root->id); });
+    for (size_t i = 0; i < carried; ++i) {
+        for (const TagId ancestor : reader_.implied.ancestors_of(shown[i].root->id)) {
+            if (met.insert(ancestor).second && reader_.index.is_visible(ancestor)) {
+                shown.push_back({&reader_.vocabulary.tag(ancestor), shown[i].tagging});
+            }
+        }
+    }
+    std::ranges::sort(std::span(shown).subspan(carried), {},
+                      [](Shown one) -> const std::string& { return one.root->slug; });
+}
+
+bool Visibility::is_counted_exactly(TagId root) {
+    return is_plain(root) && !reader_.implied.counts_concealed(root);
+}
+
 bool Visibility::is_plain(TagId root) {
     return !viewpoint_.min_confidence && reader_.vocabulary.is_plain(root);
 }
 
 ItemSet Visibility::items_with_any(std::span<const TagId> roots) {
+    // The index unites many tags best when it has them together.
+    constexpr size_t kMaxFamiliesApart = 16;
+    std::vector<TagId> widened;
+    if (reader_.implied.any() && roots.size() > kMaxFamiliesApart) {
+        std::ranges::copy_if(roots, std::back_inserter(widened),
+                             [&](TagId root) { return reader_.index.is_visible(root); });
+        widened = reader_.implied.descendants(widened);
+        widened.insert(widened.end(), roots.begin(), roots.end());
+        sort_unique(widened);
+        roots = widened;
+    }
     std::vector<TagId> plain;
     std::vector<ItemSet> sets;
     for (const TagId root : roots) {
         pg::check_for_interrupts();
-        is_plain(root) ? plain.push_back(root) : sets.push_back(items_with(root));
+        if (widened.empty() && reader_.implied.is_implied(root)) {
+            sets.push_back(items_with(root));
+        } else {
+            is_plain(root) ? plain.push_back(root) : sets.push_back(items_with_own(root));
+        }
     }
     sets.push_back(reader_.index.items_with_any(plain));
     return union_of(std::move(sets));
@@ -202,13 +264,35 @@ std::span<const int32_t> Visibility::usage() {
 }
 
 int64_t Visibility::most_items_of(TagId root) {
-    return reader_.vocabulary.merges().sum_over_members(root, usage());
+    const int64_t carried = reader_.vocabulary.merges().sum_over_members(root, usage());
+    return reader_.implied.any() ? carried + implied_usage().most_items_of(root) : carried;
+}
+
+ImpliedUsage& Visibility::implied_usage(ImpliedUsage::Need need) {
+    return implied_usage_ ? *implied_usage_ : implied_usage_.emplace(reader_.implied, scopes_, usage(), need);
+}
+
+void Visibility::expect_all_counts() {
+    if (reader_.implied.any()) {
+        implied_usage(ImpliedUsage::Need::All);
+    }
+}
+
+std::span<const int32_t> Visibility::most_usage() {
+    if (!reader_.implied.any()) {
+        return usage();
+    }
+    return most_usage_.empty() ? most_usage_ = implied_usage().added_to_usage() : most_usage_;
 }
 
 std::optional<int64_t> Visibility::items_of(TagId root) {
     int64_t items = most_items_of(root);
-    if (items > 0 && !is_plain(root)) {
+    const bool is_bound = implied_usage_ && !implied_usage_->is_exact() && reader_.implied.is_implied(root);
+    if (items > 0 && (is_bound || !is_counted_exactly(root))) {
         items = reader_.index.count(reachable({items_with(root)}, {restricted()}));
+        if (is_bound) {
+            implied_usage_->note_count_of(root);
+        }
     }
     if (items > 0) {
         return items;

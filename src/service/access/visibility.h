@@ -5,6 +5,7 @@
 #include "service/access/permit.h"
 #include "service/access/reader.h"
 #include "service/access/seen_scopes.h"
+#include "storage/reader/implied_usage.h"
 
 namespace tagging {
 
@@ -40,6 +41,9 @@ class Visibility {
     // Taggings, on items that are seen.
     [[nodiscard]] bool sees(const TagHead& root, const Tagging& tagging) const;
     [[nodiscard]] bool sees_suggestion(const TagHead& root, const Tagging& tagging) const;
+    ItemSet items_with_own(TagId root);
+
+    // These include the items on which a tagging that is seen implies the tag.
     ItemSet items_with(TagId root);
     ItemSet items_with_any(std::span<const TagId> roots);
     ItemSet items_with_no_tag();
@@ -51,16 +55,27 @@ class Visibility {
     };
     std::vector<Shown> shown_of(const std::vector<Tagging>& taggings);
 
+    // Appends the other tags that those imply, by slug, each with the first tagging that implies it.
+    void add_implied(std::vector<Shown>& shown);
+
     // True if whoever sees an item sees this tag on it exactly when the tag's own list has the item.
     bool is_plain(TagId root);
+    // The same for the counts of the index, which include implied tags.
+    bool is_counted_exactly(TagId root);
 
     // The vocabulary, whose counts leave out restricted items.
     int64_t counted_items();
-    std::span<const int32_t> usage();             // by tag, merges and hiding aside
+    std::span<const int32_t> usage();             // by tag; merges, implications and hiding aside
     int64_t most_items_of(TagId root);            // an upper bound that needs no look at the tag
     std::optional<int64_t> items_of(TagId root);  // none if the tag is not seen
+    std::span<const int32_t> most_usage();        // by tag; the members' counts add up to most_items_of
+
+    // For before the counts of all tags are asked for.
+    void expect_all_counts();
 
   private:
+    ItemSet items_implying(TagId root);
+    ImpliedUsage& implied_usage(ImpliedUsage::Need need = ImpliedUsage::Need::Few);
     ItemSet restricted();
     ItemSet items_with_own_list(TagId tag);
     ItemSet items_with_members_of(const TagHead& root);
@@ -75,6 +90,8 @@ class Visibility {
     std::optional<ItemSet> with_no_tag_;
     std::optional<Membership> listed_;
     std::optional<std::span<const int32_t>> usage_;
+    std::optional<ImpliedUsage> implied_usage_;
+    std::vector<int32_t> most_usage_;
     std::map<TagId, ItemSet> items_by_root_;  // of those that are not plain
 };
 

@@ -17,7 +17,7 @@ std::vector<CountedTag> Facets::top(const Prefix& prefix, size_t limit, const st
     const std::vector<TagId> with_prefix =
         prefix.identity.empty() ? std::vector<TagId>() : reader.vocabulary.with_prefix(prefix);
     if (!counted_ && (prefix.identity.empty() || with_prefix.size() > kMaxTagsCountedApart)) {
-        counted_ = reader.index.count_tags_on(items_);
+        counted_ = reader.implied.count_tags_on(items_);
     }
     const auto most_items_of = [&](TagId root) -> int64_t {
         return counted_ ? merges.sum_over_members(root, counted_->by_tag) : reader.index.highest_item();
@@ -32,7 +32,7 @@ std::vector<CountedTag> Facets::top(const Prefix& prefix, size_t limit, const st
     };
     return top_tags(reader, limit, offer_all, [&](TagId root) -> std::optional<int64_t> {
         int64_t items = std::ranges::binary_search(left_out, root) ? 0 : most_items_of(root);
-        if (items > 0 && !(counted_ && visibility_.is_plain(root))) {
+        if (items > 0 && !(counted_ && visibility_.is_counted_exactly(root))) {
             items = count_with(root);
         }
         return items > 0 ? std::optional(items) : std::nullopt;

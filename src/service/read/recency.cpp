@@ -57,6 +57,8 @@ class Recency {
                 if (const TagHead& root = reader_.vocabulary.root_of(tagging.tag);
                     visibility_.sees(root, tagging)) {
                     roots.push_back(root.id);
+                    std::ranges::copy_if(reader_.implied.ancestors_of(root.id), std::back_inserter(roots),
+                                         [&](TagId ancestor) { return reader_.index.is_visible(ancestor); });
                 }
             }
         }
@@ -64,10 +66,12 @@ class Recency {
     }
 
     TimeAndItem latest_use_of(TagId root) {
-        const bool shows_to_all = reader_.vocabulary.tag(root).state == TagState::Visible;
+        const bool shows_to_all =
+            reader_.vocabulary.tag(root).state == TagState::Visible &&
+            (!reader_.implied.is_implied(root) || reader_.implied.family_of(root).concealed.empty());
         TimeAndItem latest = kBeforeAllTaggings;
         reader_.index.walk_back(
-            reader_.vocabulary.members_of(root), kAfterAllTaggings, [&](TimeAndItem entry) {
+            reader_.implied.tags_leading_to(root), kAfterAllTaggings, [&](TimeAndItem entry) {
                 if (is_seen(entry) &&
                     (shows_to_all || std::ranges::count(roots_applied_at(entry), root) > 0)) {
                     latest = entry;

@@ -64,7 +64,9 @@ void find_similar_items(Visibility& visibility, std::string_view key, const Sele
         const int64_t items = visibility.counted_items();
         const std::vector<Tagging> taggings = item.taggings();
         std::vector<WeightedSet> sets;
-        for (const Visibility::Shown shown : visibility.shown_of(taggings)) {
+        std::vector<Visibility::Shown> tags = visibility.shown_of(taggings);
+        visibility.add_implied(tags);
+        for (const Visibility::Shown shown : tags) {
             const TagId root = shown.root->id;
             sets.push_back(
                 {visibility.items_with(root), weight_of(items, visibility.items_of(root).value_or(0))});

@@ -78,23 +78,25 @@ void page_by_tagging(Visibility& visibility, const ItemSet& matches, bool row_te
     int spare_rows = row_tells ? kMaxRowsInVain : 0;
     Membership membership(matches);
     const TimeAndItem end = cursor ? TimeAndItem{cursor->time.value_or(0), cursor->item} : kAfterAllTaggings;
-    reader.index.walk_back(reader.vocabulary.members_of(root->id), end, [&](TimeAndItem entry) {
+    const std::vector<TagId> tags = reader.implied.tags_leading_to(root->id);
+    reader.index.walk_back(tags, end, [&](TimeAndItem entry) {
         const auto number = static_cast<ItemNumber>(entry.item);
         if (spare_rows == 0 && !membership.contains(number)) {
             return true;
         }
-        // An item has an entry for each tagging, and is placed by the one that it shows.
+        // An item has an entry for each tagging, and is placed by the one that tags_of shows.
         Item item = reader.items.item(number);
         std::vector<Tagging> taggings = item.taggings();
-        std::erase_if(taggings, [&](const Tagging& tagging) {
-            return reader.vocabulary.merges().root_for(tagging.tag) != root->id;
-        });
+        std::erase_if(taggings,
+                      [&](const Tagging& tagging) { return !std::ranges::binary_search(tags, tagging.tag); });
         const std::vector<Visibility::Shown> shown = visibility.shown_of(taggings);
         if (shown.empty() || !visibility.reaches(item)) {
             spare_rows = std::max(spare_rows - 1, 0);
             return true;
         }
-        return shown.front().tagging->added_at != entry.time || offer({number, entry.time}, &item);
+        const auto own = std::ranges::find(shown, root, &Visibility::Shown::root);
+        return (own != shown.end() ? *own : shown.front()).tagging->added_at != entry.time ||
+               offer({number, entry.time}, &item);
     });
 }
 

@@ -5,7 +5,17 @@ namespace {
 
 bool sees_merged_tag(Visibility& visibility, const TagHead& merged) {
     const std::span<const int32_t> usage = visibility.usage();
-    return merged.state == TagState::Visible && (merged.listed || Merges::count_in(usage, merged.id) > 0);
+    const auto is_implied_by_seen_tag = [&] {
+        Reader& reader = visibility.reader();
+        std::vector<TagId> implying;
+        reader.implied.add_linked(merged.id, Link::Implying, implying);
+        return std::ranges::any_of(implying, [&](TagId tag) {
+            return visibility.items_of(reader.vocabulary.merges().root_for(tag)).value_or(0) > 0;
+        });
+    };
+    return merged.state == TagState::Visible &&
+           (merged.listed || Merges::count_in(usage, merged.id) > 0 ||
+            (visibility.reader().implied.any() && is_implied_by_seen_tag()));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ std::vector<Suggestion> suggest_top_tags(Visibility& visibility, SuggestSort sor
     Reader& reader = visibility.reader();
     const Merges& merges = reader.vocabulary.merges();
     const auto offer_all = [&](Shortlist& shortlist) {
-        offer_counted(shortlist, merges, visibility.usage());
+        offer_counted(shortlist, merges, visibility.most_usage());
         if (shortlist.threshold() == 0) {
             for (const TagId listed : reader.index.all_listed_tags()) {
                 shortlist.offer(merges.root_for(listed), visibility.most_items_of(merges.root_for(listed)));

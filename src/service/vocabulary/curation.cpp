@@ -5,6 +5,7 @@
 #include "service/read/seen_names.h"
 #include "service/read/taggings.h"
 #include "service/vocabulary/groups.h"
+#include "service/vocabulary/implications.h"
 #include "service/vocabulary/names.h"
 #include "service/write/sweeps.h"
 #include "storage/tenants/tenant_rows.h"
@@ -88,6 +89,7 @@ int64_t delete_with_members(Writer& writer, const Tag& root, Actor actor) {
         for (const Name& name : writer.tables().tags.names_of(member)) {
             writer.drop_name(name);
         }
+        retire_implications(writer, member);
         retire_tag(writer, member);
     }
     emit_about_tag(writer, "tag_deleted", root, actor);

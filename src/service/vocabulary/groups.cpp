@@ -46,6 +46,24 @@ ItemSet items_with_rival_of(Reader& reader, const Group& group, TagId member) {
     return intersection_of({carriers_of(reader, member), reader.index.items_with_any(rivals)});
 }
 
+bool is_implied(TenantTables& tables, Vocabulary& vocabulary, TagId root) {
+    return !StoredImplications(tables.implications, vocabulary).neighbours(root, Link::Implying).empty();
+}
+
+bool has_implied_member(TenantTables& tables, Vocabulary& vocabulary, const Group& group) {
+    return !tables.implications.is_empty() &&
+           std::ranges::any_of(vocabulary.with_prefix(group.prefix),
+                               [&](TagId root) { return is_implied(tables, vocabulary, root); });
+}
+
+// The member is not named, since it may be hidden.
+[[noreturn]] void fail_on_implied_member(const Group& group) {
+    throw refusal_by("implied_member", {},
+                     concat("group ", in_quotes(group.spelling), " would have a tag that is implied"),
+                     "An item could then have two tags of that group.",
+                     "Remove the implication first. The view tagging.implications lists them.");
+}
+
 // `items` has one more than are named, if there are more.
 void refuse_if_any(Writer& writer, const Group& group, std::span<const ItemNumber> items, std::string hint) {
     if (items.empty()) {
@@ -126,6 +144,9 @@ int64_t define_group(std::string_view tenant, std::string_view typed, bool rejec
                         concat("a tenant cannot have more than ", kMaxGroupsOfTenant, " groups"));
         }
         Group group = known != groups.end() ? *known : Group{{}, 0, prefix, std::string(spelling), !rejects};
+        if (has_implied_member(writer.tables(), writer.vocabulary(), group)) {
+            fail_on_implied_member(group);
+        }
         changed = settle_items(writer, group, resolve, actor);
         if (std::exchange(group.rejects, rejects) != rejects) {
             known != groups.end() ? writer.tables().groups.update(group) : writer.tables().groups.add(group);
@@ -188,6 +209,9 @@ void check_groups_of(Writer& writer, TagId tag) {
         hold_tenant(writer.store(), writer.tenant().name, Hold::Sweep, IfMissing::Skip).value();
     for (const Group& group : writer.policy().groups().all) {
         if (group.contains(root)) {
+            if (is_implied(writer.tables(), writer.vocabulary(), root.id)) {
+                fail_on_implied_member(group);
+            }
             const auto select = [&](Reader& reader) { return items_with_rival_of(reader, group, root.id); };
             refuse_if_any(writer, group, find_items(writer, select, kMaxItemsNamed + 1),
                           "Take one of the two off those items first, for example with tagging.retag.");
@@ -197,6 +221,9 @@ void check_groups_of(Writer& writer, TagId tag) {
 
 void report_broken_groups(Reader& reader, const std::function<void(const std::string&)>& report) {
     for (const Group& group : reader.groups.all()) {
+        if (has_implied_member(reader, reader.vocabulary, group)) {
+            report(concat("group ", in_quotes(group.spelling), " has a tag that is implied"));
+        }
         if (const int64_t items = reader.index.count(items_with_two_members(reader, group)); items > 0) {
             report(concat("group ", in_quotes(group.spelling), " has two tags on ", items,
                           items > 1 ? " items" : " item"));

@@ -3,6 +3,7 @@
 #include "service/read/taggings.h"
 #include "service/vocabulary/curation.h"
 #include "service/vocabulary/groups.h"
+#include "service/vocabulary/implications.h"
 #include "service/vocabulary/names.h"
 
 namespace tagging {
@@ -54,8 +55,10 @@ void emit_about_merge(Writer& writer, std::string_view kind, const Merge& merge,
 }
 
 int64_t merge_roots(Writer& writer, Tag from, const Tag& into, Actor actor) {
-    from.merged_into = into.id;
-    writer.save_tag(from);
+    merge_with_implications(writer, from.id, into.id, [&] {
+        from.merged_into = into.id;
+        writer.save_tag(from);
+    });
     const Merge merge = writer.tables().merges.add(from.id, into.id, current_time());
     emit_about_merge(writer, "tags_merged", merge, actor);
     check_groups_of(writer, merge.into);

@@ -5,6 +5,7 @@
 #include "service/read/seen_names.h"
 #include "service/read/taggings.h"
 #include "service/vocabulary/curation.h"
+#include "service/vocabulary/implications.h"
 #include "service/vocabulary/merges.h"
 #include "service/vocabulary/names.h"
 #include "service/write/sweeps.h"
@@ -72,6 +73,7 @@ void finish(Writer& writer, Merge& merge) {
     hand_over_names(writer, merge);  // of a merge that 0.1.0 sealed
     repoint_items(writer, merge, SIZE_MAX);
     copy_rows_about_tag(writer.store(), merge.tenant, merge.from, merge.into);
+    retire_implications(writer, merge.from, merge.into);
     retire_tag(writer, merge.from);
     writer.tables().merges.set_state(merge, MergeState::Finished);
 }

@@ -89,13 +89,17 @@ void DecodedLists::apply(std::string_view block) {
     FragmentReader fragments(block);
     for (Fragment fragment; bytes() > 0 && fragments.next(fragment);) {
         replay_fragment(fragment, *this);
+        if (implied.is_in_use()) {
+            implied.note(fragment);
+        }
     }
 }
 
 void DecodedLists::shrink_to(size_t max_bytes) {
     const auto for_each_map = [&](auto visit) {
         std::apply([&](auto&... maps) { (visit(maps), ...); },
-                   std::tie(lists, usages, forward, columns, scope_sets, tag_unions));
+                   std::tie(lists, usages, forward, columns, scope_sets, tag_unions, implied.families,
+                            implied.counts));
     };
     std::vector<Use> uses;
     for_each_map([&](const auto& map) { map.list_uses(uses); });
@@ -107,6 +111,9 @@ void DecodedLists::shrink_to(size_t max_bytes) {
         until = use->time;
     }
     for_each_map([&](auto& map) { map.erase_used_until(until); });
+    if (bytes() > max_bytes) {
+        implied = {};
+    }
 }
 
 size_t ScopeSet::bytes() const {

@@ -5,6 +5,7 @@
 #include "core/index/column.h"
 #include "core/index/forward_chunk.h"
 #include "core/index/item_list.h"
+#include "storage/cache/implied.h"
 
 namespace tagging {
 
@@ -50,6 +51,8 @@ struct DecodedLists {
     LruMap<ScopeSet> scope_sets;
     LruMap<TagUnion> tag_unions;
 
+    Implied implied;
+
     // Applies a log entry to those that it changes.
     void apply(std::string_view block);
 
@@ -58,7 +61,7 @@ struct DecodedLists {
 
     [[nodiscard]] size_t bytes() const {
         return lists.bytes() + usages.bytes() + forward.bytes() + columns.bytes() + scope_sets.bytes() +
-               tag_unions.bytes();
+               tag_unions.bytes() + implied.own_bytes() + implied.families.bytes() + implied.counts.bytes();
     }
 };
 

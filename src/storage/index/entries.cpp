@@ -186,6 +186,12 @@ void index_tag(Changes& changes, const TagHead& tag) {
     }
 }
 
+void index_implication(Changes& changes, const Implication& row) {
+    changes.add(ListKind::Implication, implication_list_of(row.tag, Link::Implied), {row.tag, row.implied});
+    changes.add(ListKind::Implication, implication_list_of(row.implied, Link::Implying),
+                {row.implied, row.tag});
+}
+
 ItemSummary item_in_record(ItemNumber number, std::string record) {
     const auto [key, flags, scope] = Record::in(record);
     ItemSummary item{number, (flags & kRestricted) != 0, {}, std::string(scope)};

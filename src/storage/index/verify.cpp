@@ -26,6 +26,7 @@ void derive_entries(pg::Store& store, TenantId tenant, Sign sign, Changes& chang
         }
     });
     store.scan<TagHead>(whole_tenant, [&](const TagHead& tag) { index_tag(changes, tag); });
+    store.scan<Implication>(whole_tenant, [&](const Implication& row) { index_implication(changes, row); });
     store.scan<Name>(whole_tenant, [&](const Name& name) { index_name(changes, name, sign); });
 }
 

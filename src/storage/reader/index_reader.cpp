@@ -162,8 +162,8 @@ std::span<const int32_t> IndexReader::usage_in(Scopes& scopes) {
     return set.usage->by_tag;
 }
 
-FacetCounts IndexReader::count_tags_on(const ItemSet& set) {
-    FacetCounter counter;
+FacetCounts IndexReader::count_tags_on(const ItemSet& set, FacetCounter::Expand expand) {
+    FacetCounter counter(std::move(expand));
     std::vector<ItemNumber> items;
     for (ChunkIndex chunk = 0; set && chunk <= chunk_of(highest_item()); ++chunk) {
         pg::check_for_interrupts();

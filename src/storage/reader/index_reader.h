@@ -55,7 +55,7 @@ class IndexReader final : public VocabularySource {
     std::span<const int32_t> usage_in(Scopes& scopes);
 
     // For each tag, how many of a set's items carry it.
-    FacetCounts count_tags_on(const ItemSet& set);
+    FacetCounts count_tags_on(const ItemSet& set, FacetCounter::Expand expand = {});
 
     // Visits the tags of each item that has any.
     void for_each_items_tags(const std::function<void(std::vector<TagId>&)>& visit);
@@ -105,6 +105,8 @@ class IndexReader final : public VocabularySource {
     std::vector<ItemNumber> numbers_in(const ItemSet& set) const;
 
   private:
+    friend class ImplicationReader;
+
     template <typename Value>
     class CachedUnion;
 

@@ -5,6 +5,7 @@
 
 #include "core/names/name.h"
 #include "storage/tables/groups.h"
+#include "storage/tables/implications.h"
 #include "storage/tables/merges.h"
 
 extern "C" {
@@ -70,6 +71,7 @@ class RowChecker {
         }
         check_merge_chains();
         scan<Merge>(&RowChecker::check_merge);
+        check_implications();
         scan<Name>(&RowChecker::check_name);
         scan<Group>(&RowChecker::check_group);
         scan<Item>(&RowChecker::check_item);
@@ -122,6 +124,7 @@ class RowChecker {
             }
             if (target_of_.contains(at) && walked_from.at(at) == start) {
                 report_(concat("tag ", at, " is merged into itself"));
+                merges_end_ = false;
             }
         }
     }
@@ -135,6 +138,32 @@ class RowChecker {
                          "merge", id);
         if (in_force) {
             require_live(merge.into, "merge", id);
+        }
+    }
+
+    void check_implications() {
+        ImplicationTable table(store_, tenant_.id);
+        VocabularyTables source(store_, tenant_.id);
+        Vocabulary vocabulary(source);
+        StoredImplications graph(table, vocabulary);
+        std::vector<TagId> implying;
+        table.for_each([&](const Implication& row) {
+            const std::string id = std::to_string(row.id);
+            require_possible(row.id > 0 && row.tag > 0 && row.implied > 0, "implication", id);
+            require_live(row.tag, "implication", id);
+            require_live(row.implied, "implication", id);
+            implying.push_back(row.tag);
+        });
+        sort_unique(implying);
+        try {
+            for (size_t i = 0; indexable_ && merges_end_ && i < implying.size(); ++i) {
+                graph.check_limits(vocabulary.merges().root_for(implying[i]));
+            }
+        } catch (const Error& error) {
+            if (error.state != sqlstate::kPastLimit) {
+                throw;
+            }
+            report_("the implications have a cycle, or pass a limit");
         }
     }
 
@@ -183,6 +212,7 @@ class RowChecker {
     int64_t tag_count_ = 0;
     int64_t highest_id_ = 0;
     bool indexable_ = true;
+    bool merges_end_ = true;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "storage/tables/blocklist.h"
 #include "storage/tables/flags.h"
 #include "storage/tables/groups.h"
+#include "storage/tables/implications.h"
 #include "storage/tables/items.h"
 #include "storage/tables/merges.h"
 #include "storage/tables/rate_buckets.h"
@@ -19,6 +20,7 @@ struct TenantTables {
     ItemTable items{store, tenant_id};
     TagTable tags{store, tenant_id};
     MergeTable merges{store, tenant_id};
+    ImplicationTable implications{store, tenant_id};
     Blocklist blocklist{store, tenant_id};
     Allowlists allowlists{store, tenant_id};
     GroupTable groups{store, tenant_id};

@@ -14,8 +14,8 @@ struct Tables {
     static void for_each(auto visit) { (visit(Rows{}), ...); }
 };
 
-using SourceTables = Tables<Settings, TagHead, Name, ItemHead, DeletedNumber, Merge, BlockedName, AllowedTag,
-                            Group, RateBucket, Flag, FlaggedTag>;
+using SourceTables = Tables<Settings, TagHead, Name, ItemHead, DeletedNumber, Merge, Implication, BlockedName,
+                            AllowedTag, Group, RateBucket, Flag, FlaggedTag>;
 using IndexTables = Tables<StoredBlock, LogEntry, IndexState>;
 
 // Upkeep deletes old ones without holding their tenant.

@@ -51,6 +51,26 @@ CREATE TABLE oracle.applications (
 CREATE INDEX ON oracle.applications (item);
 CREATE INDEX ON oracle.applications (tag_id);
 
+-- An implication has a row for each of its two tags, so that a merge rewrites them as it does taggings.
+CREATE TABLE oracle.rule_ends (
+    tenant text, rule bigint, is_implied boolean, tag_id bigint, trail bigint[] NOT NULL DEFAULT '{}');
+
+CREATE VIEW oracle.implications AS
+SELECT DISTINCT a.tenant, a.tag_id, b.tag_id AS implied_id
+FROM oracle.rule_ends a JOIN oracle.rule_ends b USING (rule) WHERE b.is_implied AND NOT a.is_implied;
+
+CREATE RECURSIVE VIEW oracle.closure (tag_id, implied_id) AS
+SELECT tag_id, implied_id FROM oracle.implications
+UNION
+SELECT c.tag_id, i.implied_id FROM closure c JOIN oracle.implications i ON i.tag_id = c.implied_id;
+
+-- Each tagging, once for its own tag and once for each that it implies.
+CREATE VIEW oracle.carried AS
+SELECT tenant, item, tag_id, position, added_from, added_until, false AS is_implied FROM oracle.applications
+UNION ALL
+SELECT tenant, item, implied_id, position, added_from, added_until, true
+FROM oracle.applications JOIN oracle.closure USING (tag_id);
+
 -- Right for the names that the simulation uses: ASCII words, with no two numbers side by side.
 CREATE FUNCTION oracle.slug(name text) RETURNS text IMMUTABLE
 RETURN translate(lower(trim(name) COLLATE "C"), ' _', '--');
@@ -108,7 +128,7 @@ RETURNS TABLE (id bigint, slug text, name text, items bigint) LANGUAGE sql STABL
     SELECT t.id, t.slug, t.name, coalesce(used.items, 0)
     FROM oracle.tags t
     LEFT JOIN (SELECT tag_id, count(DISTINCT item) AS items
-               FROM oracle.applications JOIN oracle.seen_items($1, scopes) USING (tenant, item)
+               FROM oracle.carried JOIN oracle.seen_items($1, scopes) USING (tenant, item)
                GROUP BY tag_id) used ON used.tag_id = t.id
     WHERE t.tenant = $1 AND (t.listed OR used.items > 0)
 $$;

@@ -52,7 +52,7 @@ class Tenant:
         return [self.tag(random) for _ in range(random.choice([0, 1, 1, 2, 3, 3, 5]))]
 
     def _carrying(self, tags):
-        return f"i.item IN (SELECT item FROM oracle.applications WHERE tag_id {tags})"
+        return f"i.item IN (SELECT item FROM oracle.carried WHERE tag_id {tags})"
 
     def name_query(self, name):
         return Query(name, self._carrying(f"= (SELECT oracle.find('{self.name}', '{name}'))"), (name,), (False,))

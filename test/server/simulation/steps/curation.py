@@ -1,6 +1,7 @@
 """Renames, merges and sweeps, and the view of taggings."""
 
 from simulation.session import check, write
+from simulation.steps.implications import assert_refused
 from simulation.tenant import ACTORS, SCOPES
 
 
@@ -47,6 +48,8 @@ def merge_tags(session, tenant):
     if curating(session, tenant):
         (name, source), (other_name, target) = some_tag(session, tenant), some_tag(session, tenant)
         if source and target and source != target:
+            if not session.db.value("SELECT oracle.implications_allow_merge(%s, %s)", [source, target]):
+                return assert_refused(session, "merge_tags", tenant.name, name, other_name)
             [(merge,)] = session.call("merge_tags", tenant.name, name, other_name)
             session.ask("SELECT oracle.merge(%s, %s, %s, %s)", tenant.name, merge, source, target)
 

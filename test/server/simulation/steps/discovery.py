@@ -13,7 +13,7 @@ def scored(session, tenant, query, seen, tags):
     """For each match, its score, and its earliest and latest place among those with the same."""
     return {item: rest for item, *rest in session.ask(f"""
         WITH counted AS MATERIALIZED (SELECT item FROM oracle.seen_items(%s, %s)),
-        carried AS MATERIALIZED (SELECT DISTINCT item, tag_id FROM oracle.applications WHERE tag_id = ANY (%s)),
+        carried AS MATERIALIZED (SELECT DISTINCT item, tag_id FROM oracle.carried WHERE tag_id = ANY (%s)),
         weights AS (SELECT tag_id, ln(1 + (SELECT count(*) FROM counted)::numeric / greatest(count(c.item), 1)) AS weight
                     FROM carried LEFT JOIN counted c USING (item) GROUP BY tag_id)
         SELECT item, coalesce(total, 0), -born_until, -born_from
@@ -37,7 +37,7 @@ def similar_items(session, tenant):
     item, size = tenant.item(session.random), session.random.choice([1, 3, 10, 1000])
     seen = who_asks(session) | narrowing(session) | {"within": None}
     [(tags,)] = session.ask("""SELECT ARRAY(SELECT tag_id FROM oracle.seen_items(%s, %s, %s, %s)
-                                            JOIN oracle.applications USING (tenant, item) WHERE item = %s)""",
+                                            JOIN oracle.carried USING (tenant, item) WHERE item = %s)""",
                             tenant.name, seen["scopes"], seen["viewer"], seen["permit"], item)
     sharing = Query("", f"item <> '{item}' AND item IN (SELECT item FROM carried)")
     scores = scored(session, tenant, sharing, seen, tags)

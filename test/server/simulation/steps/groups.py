@@ -64,5 +64,8 @@ def try_to_bring_a_tag_into_the_group(session, tenant):
                     JOIN oracle.tags t ON t.id = other.tag_id
                     WHERE a.tag_id = %s AND starts_with(slug, 'stage:') AND slug <> %s)""",
                                               tenant.name, target, tag, target)
+            clashes |= session.db.value("""
+                SELECT EXISTS (SELECT FROM oracle.implications WHERE implied_id = %s OR %s AND tag_id = %s)""",
+                                        [tag, exists, tag])
             function = "merge_tags" if exists else "rename_tag"
             assert (attempt(session, function, tenant.name, name, target, keep=False) is None) == clashes

@@ -7,8 +7,9 @@ from simulation.session import check
 from simulation.tenant import PREFIXES, SCOPES, STATUSES, WHOLE_WORDS
 
 # A tagging has the date of its first application.
-TAGGED = """SELECT (extract(epoch FROM {}) * -1e6)::bigint FROM oracle.applications a
-            WHERE a.item = i.item AND a.tag_id = (SELECT oracle.find({{tenant}}, {{name}})) ORDER BY position LIMIT 1"""
+TAGGED = """SELECT (extract(epoch FROM {}) * -1e6)::bigint FROM oracle.carried a
+            WHERE a.item = i.item AND a.tag_id = (SELECT oracle.find({{tenant}}, {{name}}))
+            ORDER BY is_implied, position LIMIT 1"""
 # What orders each sort: an expression for the earliest and one for the latest place that a row can have.
 PLACES = {
     "oldest": ("born_from", "born_until"),
@@ -114,7 +115,7 @@ def facets(session, tenant):
                          **seen)
     assert found == session.ask(f"""
         SELECT slug, name, items
-        FROM (SELECT tag_id, count(DISTINCT item) AS items FROM oracle.applications
+        FROM (SELECT tag_id, count(DISTINCT item) AS items FROM oracle.carried
               WHERE tenant = %s AND item IN (SELECT item {matches(session, tenant, query, seen)}) GROUP BY tag_id) used
         JOIN oracle.tags t ON t.id = tag_id
         WHERE oracle.has_prefix(slug, %s) AND id <> ALL (oracle.find_all(tenant, %s))
@@ -124,12 +125,17 @@ def facets(session, tenant):
 @check(3)
 def tags_of(session, tenant):
     items, seen = list(dict.fromkeys(tenant.item(session.random) for _ in range(30))), who_asks(session)
-    assert session.call("tags_of", tenant.name, items, columns="item, tag, name", **seen) == session.ask("""
-        SELECT item, slug, name
+    implied = session.chance(0.5)
+    found = session.call("tags_of", tenant.name, items, columns="item, tag, name, source = 'implied'", **seen,
+                         implied=implied)
+    assert found == session.ask("""
+        SELECT item, slug, name, bool_and(is_implied)
         FROM unnest(%s::text[]) WITH ORDINALITY asked (item, place)
         JOIN oracle.seen_items(%s, %s, %s, %s) USING (item)
-        JOIN oracle.applications a USING (tenant, item) JOIN oracle.tags t ON t.id = tag_id
-        GROUP BY place, item, t.id ORDER BY place, min(position)""", items, tenant.name, *seen.values())
+        JOIN oracle.carried a USING (tenant, item) JOIN oracle.tags t ON t.id = tag_id
+        WHERE %s OR NOT is_implied
+        GROUP BY place, item, t.id ORDER BY place, min(position) FILTER (WHERE NOT is_implied), slug""",
+                                items, tenant.name, *seen.values(), implied)
 
 
 @check(2)
@@ -159,7 +165,7 @@ def suggest_recent(session, tenant):
         SELECT slug, items, coalesce(-extract(epoch FROM used_until), 0), coalesce(-extract(epoch FROM used_from), 0)
         FROM oracle.seen_tags(%s, %s) t
         LEFT JOIN (SELECT tag_id, max(added_from) AS used_from, max(added_until) AS used_until
-                   FROM oracle.applications JOIN oracle.seen_items(%s, %s) USING (tenant, item)
+                   FROM oracle.carried JOIN oracle.seen_items(%s, %s) USING (tenant, item)
                    GROUP BY tag_id) uses ON tag_id = t.id
         ORDER BY 4""", *[tenant.name, scopes] * 2)
     found = session.call("suggest", tenant.name, "", sort="recent", scopes=scopes, max_rows=size, columns="tag, items")
