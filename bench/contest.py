@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, islice, product
 from typing import TypeVar
 
 from clients import Failure, Sample, Session
@@ -32,7 +32,7 @@ class Pace:
     connections: int
     reads_per_edit: int
     warm_up: int  # reads of each kind, on which peers also choose their plans
-    batch: int  # reads of one kind before the next entrant's turn
+    batch: int  # reads of one kind in a round
     most_reads: int  # of each kind
     seconds: float  # for each kind, all entrants together; each may spend half as much again on ageing
     ageing: int = 0  # further untimed reads of each kind: a pool's connections are seldom new
@@ -60,6 +60,9 @@ class _Heat:
     plans: dict[Entrant, Plan] = field(default_factory=dict)
     totals: dict[Entrant, Sample] = field(default_factory=dict)
     seconds: float = 0
+    batch: list[Query] = field(default_factory=list)
+    requests: list[Query | Change] = field(default_factory=list)  # the batch, with edits between its reads
+    samples: dict[Entrant, Sample] = field(default_factory=dict)
 
     def warm_up(self, entrants: Sequence[Entrant], reads: int) -> None:
         queries = list(islice(self.queries, reads))
@@ -79,18 +82,23 @@ class _Heat:
         for entrant, plan in self.plans.items():
             entrant.serve(queries, plan, pace.seconds / 2)
 
-    def run_batch(self, entrants: Sequence[Entrant], edits: Iterator[Change], pace: Pace) -> bool:
-        """Returns whether there are to be more."""
-        start, queries = time.monotonic(), list(islice(self.queries, pace.batch))
-        requests: list[Query | Change] = []
-        for place in range(0, len(queries), pace.reads_per_edit):
-            requests += [next(edits), *queries[place:place + pace.reads_per_edit]]
-        samples = {entrant: entrant.serve(requests, self.plans.get(entrant)) for entrant in entrants}
-        compare(queries, {entrant.name: samples[entrant] for entrant in self.totals})
-        for entrant, total in self.totals.items():
-            total.add(samples[entrant])
+    def draw_batch(self, edits: Iterator[Change], pace: Pace) -> None:
+        self.batch, self.requests, self.samples = list(islice(self.queries, pace.batch)), [], {}
+        for place in range(0, len(self.batch), pace.reads_per_edit):
+            self.requests += [next(edits), *self.batch[place:place + pace.reads_per_edit]]
+
+    def serve_batch(self, entrant: Entrant) -> None:
+        start = time.monotonic()
+        self.samples[entrant] = entrant.serve(self.requests, self.plans.get(entrant))
         self.seconds += time.monotonic() - start
-        return bool(queries) and self.seconds < pace.seconds and len(self.totals[entrants[0]].seconds) < pace.most_reads
+
+    def end_batch(self, pace: Pace) -> bool:
+        """Returns whether there are to be more."""
+        compare(self.batch, {entrant.name: self.samples[entrant] for entrant in self.totals})
+        for entrant, total in self.totals.items():
+            total.add(self.samples[entrant])
+        reads = len(next(iter(self.totals.values())).seconds)
+        return bool(self.batch) and self.seconds < pace.seconds and reads < pace.most_reads
 
 
 @cache
@@ -155,7 +163,12 @@ class Bench:
                 heat.age(pace)
         running, changes = heats, traffic.changes()
         while running:
-            running = [heat for heat in running if heat.run_batch(entrants, changes, pace)]
+            for heat in running:
+                heat.draw_batch(changes, pace)
+            # A whole round each, or a quick call would mostly pay for the processor cache that a rival had emptied.
+            for entrant, heat in product(entrants, running):
+                heat.serve_batch(entrant)
+            running = [heat for heat in running if heat.end_batch(pace)]
         return [Timing(heat.label, len(heat.totals[entrants[0]].seconds),
                        {entrant.name: Cost.of(total) for entrant, total in heat.totals.items()}) for heat in heats]
 

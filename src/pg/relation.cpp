@@ -138,6 +138,19 @@ bool OpenRelation::scan_if_short(const Where& where, int columns,
     return visit_probed(where, false, columns, visit);
 }
 
+bool OpenRelation::has_entries(const Where& where, size_t wanted) {
+    std::vector<ItemPointerData> rows(wanted);
+    const Probed probed =
+        probe(relation_, index(where.index_), where, GetActiveSnapshot(), hints_[where.index_], rows);
+    size_t found = probed.rows;
+    if (found < wanted && !probed.complete) {
+        found = 0;
+        auto count = [&](IndexEntry /*entry*/) { return ++found < wanted ? Verdict::Skip : Verdict::Stop; };
+        run_scan(where, 0, {}, Callback<Verdict, IndexEntry>(count));
+    }
+    return found >= wanted;
+}
+
 void OpenRelation::find(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit) {
     auto visit_one = [&](const TupleTableSlot& slot) {
         visit(slot);

@@ -97,6 +97,9 @@ class OpenRelation {
     // false.
     bool scan_if_short(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit);
 
+    // Whether the index has at least so many entries in a range, of rows that are visible or not.
+    bool has_entries(const Where& where, size_t wanted);
+
     // Visits the first visible row, if there is one.
     void find(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit);
 

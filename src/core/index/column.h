@@ -84,7 +84,8 @@ void Column::for_each(ChunkIndex chunk, ChunkView items, bool backward, const Va
     const auto visit_all = [&](const auto& values) {
         for (int i = 0; items.bitmap == nullptr && i < items.size; ++i) {
             const ItemNumber item = items.array[backward ? items.size - 1 - i : i];
-            if (const int place = place_of(item); (present_[place / 64] >> (place % 64) & 1) != 0) {
+            if (const int place = place_of(item); bounds_[place / kPageItems].overlaps(wanted) &&
+                                                  (present_[place / 64] >> (place % 64) & 1) != 0) {
                 visit(item, values[place]);
             }
         }

@@ -27,6 +27,14 @@ std::optional<ChunkView> ItemList::view(ChunkIndex index) const {
     return ChunkView{chunk.bitmap.get(), chunk.array.data(), chunk.size};
 }
 
+double ItemList::most_items(ChunkIndex last_chunk) const {
+    auto items = static_cast<double>(items_.size());
+    for (ChunkIndex index = 0; !flat_ && index <= last_chunk; ++index) {
+        items += index < std::ssize(chunks_) && chunks_[index].size >= 0 ? chunks_[index].size : kChunkItems;
+    }
+    return items;
+}
+
 void ItemList::set_whole(std::vector<ItemNumber> items) {
     *this = {};
     if (items.size() <= kMaxFlatItems) {

@@ -21,6 +21,9 @@ class ItemList {
     // True only if the whole list is at hand.
     [[nodiscard]] bool known_to_be_empty() const { return flat_ && items_.empty(); }
 
+    // A chunk that is not at hand counts as full.
+    [[nodiscard]] double most_items(ChunkIndex last_chunk) const;
+
     void set_whole(std::vector<ItemNumber> items);
     ChunkView set_chunk(ChunkIndex index, ChunkView view, int32_t min_bitmap_items = kMinBitmapItems);
 

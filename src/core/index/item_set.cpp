@@ -1,4 +1,8 @@
 #include "core/index/item_set.h"
+
+#include <functional>
+#include <numeric>
+
 #include "core/base/sorting.h"
 
 namespace tagging {
@@ -10,6 +14,7 @@ class Fixed final : public ItemSource {
 
     ChunkView view(ChunkIndex chunk) override { return view_of(items_, chunk); }
     bool contains(ItemNumber item) override { return std::ranges::binary_search(items_, item); }
+    [[nodiscard]] double most_items() const override { return static_cast<double>(items_.size()); }
 
   private:
     std::vector<ItemNumber> items_;
@@ -17,7 +22,10 @@ class Fixed final : public ItemSource {
 
 class Bitmaps final : public ItemSource {
   public:
-    explicit Bitmaps(std::vector<std::unique_ptr<Bitmap>> chunks) : chunks_(std::move(chunks)) {}
+    Bitmaps(std::vector<std::unique_ptr<Bitmap>> chunks, double most_items)
+        : chunks_(std::move(chunks)), most_items_(most_items) {}
+
+    [[nodiscard]] double most_items() const override { return most_items_; }
 
     ChunkView view(ChunkIndex chunk) override {
         const bool has_any = chunk < std::ssize(chunks_) && chunks_[chunk];
@@ -26,19 +34,22 @@ class Bitmaps final : public ItemSource {
 
   private:
     std::vector<std::unique_ptr<Bitmap>> chunks_;
+    double most_items_;
 };
 
 class Remembered final : public ItemSource {
   public:
-    explicit Remembered(ItemSet set) : set_(std::move(set)) {}
+    Remembered(ItemSet set, ChunkIndex last_chunk) : set_(std::move(set)), last_chunk_(last_chunk) {}
 
     ChunkView view(ChunkIndex chunk) override {
         const std::optional<ChunkView> known = known_.view(chunk);
         return known ? *known : known_.set_chunk(chunk, set_->view(chunk));
     }
+    [[nodiscard]] double most_items() const override { return known_.most_items(last_chunk_); }
 
   private:
     ItemSet set_;
+    ChunkIndex last_chunk_;
     ItemList known_;
 };
 
@@ -75,6 +86,11 @@ class Union final : public Combination {
 
     bool contains(ItemNumber item) override { return is_in_any(sets_, item); }
 
+    [[nodiscard]] double most_items() const override {
+        return std::transform_reduce(sets_.begin(), sets_.end(), 0.0, std::plus(),
+                                     std::mem_fn(&ItemSource::most_items));
+    }
+
   private:
     ChunkView combine(ChunkIndex chunk) override {
         for (const ItemSet& set : sets_) {
@@ -96,6 +112,14 @@ class Intersection final : public Combination {
     bool contains(ItemNumber item) override {
         return std::ranges::all_of(required_, [&](const ItemSet& set) { return set->contains(item); }) &&
                !is_in_any(excluded_, item);
+    }
+
+    [[nodiscard]] double most_items() const override {
+        double least = ItemSource::most_items();
+        for (const ItemSet& set : required_) {
+            least = std::min(least, set->most_items());
+        }
+        return least;
     }
 
     ItemSource& candidates() override {
@@ -169,8 +193,8 @@ ItemSet intersection_of(std::vector<ItemSet> required, std::vector<ItemSet> excl
     return std::make_shared<Intersection>(std::move(required), std::move(excluded));
 }
 
-ItemSet remembered(ItemSet set) {
-    return set ? std::make_shared<Remembered>(std::move(set)) : nullptr;
+ItemSet remembered(ItemSet set, ChunkIndex last_chunk) {
+    return set ? std::make_shared<Remembered>(std::move(set), last_chunk) : nullptr;
 }
 
 Bitmap& UnionBuilder::bitmap_for(ChunkIndex index) {
@@ -182,8 +206,11 @@ Bitmap& UnionBuilder::bitmap_for(ChunkIndex index) {
 
 void UnionBuilder::add(ItemNumber item) {
     constexpr size_t kMaxSortedItems = 512;
+    constexpr size_t kMaxAscendingItems = 8192;
+    ++added_;
+    ascending_ = ascending_ && (singles_.empty() || singles_.back() < item);
     singles_.push_back(item);
-    if (singles_.size() > kMaxSortedItems) {
+    if (singles_.size() > (ascending_ ? kMaxAscendingItems : kMaxSortedItems)) {
         spread_singles();
     }
 }
@@ -196,6 +223,7 @@ void UnionBuilder::spread_singles() {
 }
 
 void UnionBuilder::add(std::span<const ItemNumber> items) {
+    added_ += static_cast<double>(items.size());
     while (!items.empty()) {
         const ChunkIndex index = chunk_of(items.front());
         Bitmap& chunk = bitmap_for(index);
@@ -209,11 +237,13 @@ void UnionBuilder::add(std::span<const ItemNumber> items) {
 
 ItemSet UnionBuilder::finish() && {
     if (chunks_.empty()) {
-        sort_unique(singles_);
+        if (!ascending_) {
+            sort_unique(singles_);
+        }
         return set_of(std::move(singles_));
     }
     spread_singles();
-    return std::make_shared<Bitmaps>(std::move(chunks_));
+    return std::make_shared<Bitmaps>(std::move(chunks_), added_);
 }
 
 void Membership::turn_to(ChunkIndex chunk) {

@@ -21,6 +21,9 @@ class ItemSource {
     // True if the set is so costly to work out that a page is better off without it among its candidates.
     [[nodiscard]] virtual bool is_better_tested() const { return false; }
 
+    // No fewer than it has, found without working anything out.
+    [[nodiscard]] virtual double most_items() const { return std::numeric_limits<ItemNumber>::max(); }
+
     // A set that has all these items, and that costs less to work out.
     virtual ItemSource& candidates() { return *this; }
 };
@@ -35,7 +38,7 @@ ItemSet union_of(std::vector<ItemSet> sets);
 ItemSet intersection_of(std::vector<ItemSet> required, std::vector<ItemSet> excluded = {});
 
 // Works out each chunk of a set once, for a caller that goes through it several times.
-ItemSet remembered(ItemSet set);
+ItemSet remembered(ItemSet set, ChunkIndex last_chunk);
 
 // Unites short lists, each sorted, for which a set each would take more time and memory than their items do.
 class UnionBuilder {
@@ -48,7 +51,9 @@ class UnionBuilder {
     Bitmap& bitmap_for(ChunkIndex index);
     void spread_singles();
 
+    double added_ = 0;
     std::vector<ItemNumber> singles_;
+    bool ascending_ = true;
     std::vector<std::unique_ptr<Bitmap>> chunks_;
 };
 

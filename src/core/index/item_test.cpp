@@ -74,6 +74,7 @@ class Tested final : public ItemSource {
         return open.size > 0 ? test_->select(chunk, open) : ChunkView{};
     }
     bool contains(ItemNumber item) override { return candidates_->contains(item) && test_->passes(item); }
+    [[nodiscard]] double most_items() const override { return candidates_->most_items(); }
     ItemSource& candidates() override { return candidates_->candidates(); }
 
   private:

@@ -94,7 +94,7 @@ pg::Raw Browse::run(Visibility* visibility) const {
     if (visibility != nullptr) {
         Reader& reader = visibility->reader();
         const auto seen = [&](const ItemSet& reachable) {
-            return remembered(visibility->permitted(reachable));
+            return remembered(visibility->permitted(reachable), chunk_of(reader.index.highest_item()));
         };
         Matcher matcher(*visibility, selection_);
         const ItemSet matches = seen(matcher.matches());

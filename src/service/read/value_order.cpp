@@ -17,18 +17,24 @@ bool walk_sorted_list(IndexReader& index, ItemSource& items, ValueOrder& order, 
     // What the other way costs, in entries of the list.
     constexpr double kWorkPerChunk = 100;
     constexpr double kWorkPerItem = 0.4;
+    constexpr double kWorkPerTest = 0.03;
     constexpr int64_t kEntriesPerDecision = 256;
     const ValueAndItem start = order.descending ? ValueAndItem{order.range.high, INT64_MAX}
                                                 : ValueAndItem{order.range.low, INT64_MIN};
     const double all_items = index.highest_item();
-    int64_t walked = 0;
+    const double most_items = std::min(items.most_items(), all_items);
+    const double fixed_work = (all_items / kChunkItems + 1) * kWorkPerChunk +
+                              (&items.candidates() != &items ? most_items * kWorkPerTest : 0);
     double found = 0;
-    bool gave_up = false;
-    const auto is_slower = [&] {
-        const double density = (found + 0.5) / static_cast<double>(walked);
-        return std::max(1.0, static_cast<double>(wanted) - found) / density >
-               (all_items / kChunkItems + 1) * kWorkPerChunk + all_items * density * kWorkPerItem;
+    const auto is_slower_at = [&](double density) {
+        return std::max(1.0, static_cast<double>(wanted) - found) >
+               density * (fixed_work + all_items * density * kWorkPerItem);
     };
+    if (is_slower_at(most_items / (all_items + 1))) {
+        return false;
+    }
+    int64_t walked = 0;
+    bool gave_up = false;
     index.fields().walk_numbers(
         order.field, order.after && comes_before(order, start, *order.after) ? *order.after : start,
         order.descending, [&](ValueAndItem entry) {
@@ -38,7 +44,8 @@ bool walk_sorted_list(IndexReader& index, ItemSource& items, ValueOrder& order, 
             if (items.contains(static_cast<ItemNumber>(entry.item)) && (++found, !visit(entry))) {
                 return false;
             }
-            if (++walked % kEntriesPerDecision == 0 && is_slower()) {
+            if (++walked % kEntriesPerDecision == 0 &&
+                is_slower_at((found + 0.5) / static_cast<double>(walked))) {
                 gave_up = true;
                 order.after = entry;
             }
@@ -75,11 +82,17 @@ std::vector<ValueAndItem> first_by_column(IndexReader& index, ItemSource& items,
             }
         }
     };
+    std::vector<ItemNumber> listed;
     const ChunkIndex last_chunk = chunk_of(index.highest_item());
     for (ChunkIndex done = 0; done <= last_chunk; ++done) {
         pg::check_for_interrupts();
         const ChunkIndex chunk = order.descending ? last_chunk - done : done;
-        if (const ChunkView view = items.view(chunk); view.size > 0) {
+        if (ChunkView view = items.view(chunk); view.size > 0) {
+            // Looking for a few bits word by word takes longer than listing them.
+            if (view.bitmap != nullptr && view.count() < Bitmap::kWords * 2) {
+                view.list(chunk, listed);
+                view = {nullptr, listed.data(), static_cast<int32_t>(listed.size())};
+            }
             index.fields()
                 .column(order.field, chunk, view)
                 .for_each(chunk, view, order.descending, open, consider);

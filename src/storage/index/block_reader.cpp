@@ -84,6 +84,12 @@ BlockReader::Block BlockReader::block_at(std::string_view position) {
     return latest_[reads_++ % latest_.size()] = std::move(found);
 }
 
+bool BlockReader::has_more_than(size_t blocks, std::string_view list, std::string_view first,
+                                std::string_view last) {
+    return may_have(list) && order_of(block_at(first)->bound, last) < 0 &&
+           store_.relation<BlockView>().has_entries(pg::Where().is(tenant_).from(first).before(last), blocks);
+}
+
 BlockReader::Block BlockReader::next(const BlockView& block) {
     return block.bound != kLastPosition ? block_at(std::string(block.bound) + '\0') : nullptr;
 }

@@ -45,21 +45,23 @@ class BlockReader {
     Block next(const BlockView& block);
     Block previous(const BlockView& block);
 
+    // Whether a list's positions from `first` through `last` take more blocks than that. It reads only the
+    // first of them, and may count some that were replaced.
+    bool has_more_than(size_t blocks, std::string_view list, std::string_view first, std::string_view last);
+
     // Visits the fragments of the lists whose keys start with a prefix, in the blocks that hold the positions
-    // from `first` through `last`. Returns false, having visited only some, if there are more than
-    // `max_blocks`.
-    bool for_each_fragment(std::string_view prefix, std::string_view first, std::string_view last, auto visit,
-                           size_t max_blocks = SIZE_MAX) {
-        if ((kinds_ & bit_for(kind_of(prefix))) == 0) {
-            return true;
+    // from `first` through `last`.
+    void for_each_fragment(std::string_view prefix, std::string_view first, std::string_view last,
+                           auto visit) {
+        if (!may_have(prefix)) {
+            return;
         }
-        for (Block block = block_at(first); max_blocks-- > 0; block = next(*block)) {
+        for (Block block = block_at(first);; block = next(*block)) {
             visit_fragments(*block, prefix, visit);
             if (order_of(block->bound, last) >= 0) {
-                return true;
+                return;
             }
         }
-        return false;
     }
 
     // The same for all those lists.
@@ -84,6 +86,9 @@ class BlockReader {
     }
 
   private:
+    [[nodiscard]] bool may_have(std::string_view list) const {
+        return (kinds_ & bit_for(kind_of(list))) != 0;
+    }
     static std::string end_of(std::string_view prefix);
 
     pg::Store& store_;

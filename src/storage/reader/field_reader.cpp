@@ -137,20 +137,23 @@ void FieldReader::walk_texts(FieldId field, const TextRange& range, bool backwar
 std::optional<ItemSet> FieldReader::few_items_in(FieldId field, std::span<const ValueRange> ranges) {
     constexpr size_t kItemsPerBlockRead = 16384;
     const std::string list = list_key(ListKind::FieldOrder, field);
-    size_t blocks_left = std::clamp<size_t>(cache_.highest_item / kItemsPerBlockRead, 1, 8) + ranges.size();
+    const size_t most_blocks =
+        std::clamp<size_t>(cache_.highest_item / kItemsPerBlockRead, 1, 8) + ranges.size();
     // Nothing is decoded before it is known that all will be.
     std::vector<BlockReader::Block> blocks;
     for (const auto [low, high] : ranges) {
         pg::check_for_interrupts();
+        const std::string first = position_of(list, {low, 0});
         const std::string last = position_of(list, {high, kLastEntry.minor});
-        if (const std::string first = position_of(list, {low, 0});
-            blocks.empty() || blocks.back()->bound < first) {
+        if (blocks.empty() || blocks.back()->bound < first) {
             blocks.push_back(lists_.blocks().block_at(first));
         }
+        if (blocks.back()->bound < last &&
+            (blocks.size() >= most_blocks ||
+             lists_.blocks().has_more_than(most_blocks - blocks.size() + 1, list, first, last))) {
+            return std::nullopt;
+        }
         while (blocks.back()->bound < last) {
-            if (blocks.size() >= blocks_left) {
-                return std::nullopt;
-            }
             blocks.push_back(lists_.blocks().next(*blocks.back()));
         }
     }

@@ -27,10 +27,14 @@ class ListReader::LongList final : public ItemSource {
             return *cached;
         }
         std::vector<ItemNumber> items;
-        reader_.read_numbers(list_, first_item_of(chunk), last_item_of(chunk), SIZE_MAX, items);
+        reader_.read_numbers(list_, first_item_of(chunk), last_item_of(chunk), items);
         reader_.cache_.decoded.lists.change(
             slot_, [&](ItemList& list) { list.set_chunk(chunk, view_of(items, chunk)); });
         return *slot_.value.view(chunk);
+    }
+
+    [[nodiscard]] double most_items() const override {
+        return slot_.value.most_items(chunk_of(reader_.cache_.highest_item));
     }
 
   private:
@@ -40,13 +44,10 @@ class ListReader::LongList final : public ItemSource {
 };
 
 // It may give numbers outside the range too, and those may be wrong.
-std::optional<size_t> ListReader::read_numbers(std::string_view list, ItemNumber first, ItemNumber last,
-                                               size_t max_blocks, std::vector<ItemNumber>& numbers) {
-    if (!blocks_.for_each_fragment(
-            list, position_of(list, {first}), position_of(list, {last}),
-            [&](const Fragment& fragment) { decode(fragment, numbers); }, max_blocks)) {
-        return std::nullopt;
-    }
+size_t ListReader::read_numbers(std::string_view list, ItemNumber first, ItemNumber last,
+                                std::vector<ItemNumber>& numbers) {
+    blocks_.for_each_fragment(list, position_of(list, {first}), position_of(list, {last}),
+                              [&](const Fragment& fragment) { decode(fragment, numbers); });
     std::vector<ItemNumber> flips;
     cache_.recent.for_each_fragment(list, [&](const Fragment& fragment) { decode(fragment, flips); });
     const size_t work = numbers.size() + flips.size() * kWorkPerChange;
@@ -82,14 +83,16 @@ ItemSet ListReader::long_list(const std::string& list, std::vector<ItemNumber>& 
     LruMap<ItemList>& lists = cache_.decoded.lists;
     auto* slot = lists.find(list);
     if (slot == nullptr) {
-        const size_t max_blocks = chunk_of(cache_.highest_item) > 0 ? kMaxBlocksReadWhole : SIZE_MAX;
-        const std::optional<size_t> work =
-            read_numbers(list, 0, std::numeric_limits<ItemNumber>::max(), max_blocks, short_list);
-        if (work && *work < kWorkWorthCaching) {
+        const bool is_long = chunk_of(cache_.highest_item) > 0 &&
+                             blocks_.has_more_than(kMaxBlocksReadWhole, list, position_of(list, kFirstEntry),
+                                                   position_of(list, kLastEntry));
+        const size_t work =
+            is_long ? SIZE_MAX : read_numbers(list, 0, std::numeric_limits<ItemNumber>::max(), short_list);
+        if (work < kWorkWorthCaching) {
             return nullptr;
         }
         ItemList loaded;
-        if (work) {
+        if (!is_long) {
             loaded.set_whole(short_list);
         }
         short_list.clear();

@@ -65,9 +65,9 @@ class ListReader {
     // Null, with the items in `short_list`, for a list that is not worth caching.
     ItemSet long_list(const std::string& list, std::vector<ItemNumber>& short_list);
 
-    // Returns the work that it took, or no value if the list is in more than `max_blocks`.
-    std::optional<size_t> read_numbers(std::string_view list, ItemNumber first, ItemNumber last,
-                                       size_t max_blocks, std::vector<ItemNumber>& numbers);
+    // Returns the work that it took.
+    size_t read_numbers(std::string_view list, ItemNumber first, ItemNumber last,
+                        std::vector<ItemNumber>& numbers);
     const ForwardChunk* forward_copy(const std::string& list, ChunkIndex chunk, size_t items_wanted);
 
     TenantCache& cache_;
