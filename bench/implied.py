@@ -38,7 +38,8 @@ def add_implications(session: Session, shape: Shape, tenant: str = TENANT) -> No
 
 def _fill_closure(session: Session, shape: Shape) -> None:
     session.rows("CREATE TEMPORARY TABLE rules (tag text COLLATE \"C\", implies text COLLATE \"C\")")
-    session.rows("INSERT INTO rules SELECT * FROM unnest(%s::text[], %s::text[])", *map(list, zip(*implications(shape))))
+    session.rows("INSERT INTO rules SELECT * FROM unnest(%s::text[], %s::text[])",
+                 *map(list, zip(*implications(shape))))
     session.rows("INSERT INTO tags (uses, tenant, name) SELECT 0, %s, unnest(%s::text[]) ON CONFLICT DO NOTHING",
                  TENANT, shape.names)
     session.execute("""
@@ -47,7 +48,7 @@ def _fill_closure(session: Session, shape: Shape) -> None:
         CREATE TABLE closure AS
             WITH RECURSIVE chains (implied_id, tag_id) AS (
                 SELECT id, id FROM tags
-                UNION SELECT direct.implied_id, chains.tag_id FROM chains JOIN direct ON direct.tag_id = chains.implied_id)
+                UNION SELECT d.implied_id, c.tag_id FROM chains c JOIN direct d ON d.tag_id = c.implied_id)
             TABLE chains ORDER BY 1, 2;
         ALTER TABLE closure ADD PRIMARY KEY (implied_id, tag_id), ADD UNIQUE (tag_id, implied_id)""")
 
@@ -76,19 +77,22 @@ class _ClosureStatement(Statement):
             return f"""SELECT DISTINCT item_id FROM ({first}) AS family, LATERAL (
                            SELECT item_id FROM taggings t WHERE {' AND '.join(['t.tag_id = family.tag_id', *tests])}
                            {first_page or self.fence}) AS found {first_page}"""
-        return f"SELECT DISTINCT item_id FROM taggings t WHERE {' AND '.join([within.format(first), *tests])} {first_page}"
+        tests.append(within.format(first))
+        return f"SELECT DISTINCT item_id FROM taggings t WHERE {' AND '.join(tests)} {first_page}"
 
     def read(self) -> str:
         implied = "SELECT DISTINCT item_id, implied_id AS tag FROM taggings JOIN closure USING (tag_id)"
         if self.query.operation == "page":
             return f"""SELECT (SELECT key FROM items WHERE id = item_id)
-                       FROM ({self.matches(f'ORDER BY item_id DESC LIMIT {PAGE_ROWS}')}) AS page ORDER BY item_id DESC"""
+                       FROM ({self.matches(f'ORDER BY item_id DESC LIMIT {PAGE_ROWS}')}) AS page
+                       ORDER BY item_id DESC"""
         if self.query.operation == "count":
             return f"SELECT count(*) FROM ({self.matches()}) AS matches"
         if self.query.operation == "facets":
             return self.top_facets(f"{implied} WHERE item_id IN ({self.matches()})")
         tests = [self.under_prefix(), *(f"item_id IN (SELECT id FROM items WHERE {test})" for test in self.in_scopes())]
-        return f"""SELECT name, count(DISTINCT item_id) FROM tags JOIN closure ON implied_id = id JOIN taggings USING (tag_id)
+        return f"""SELECT name, count(DISTINCT item_id)
+                   FROM tags JOIN closure ON implied_id = id JOIN taggings USING (tag_id)
                    WHERE {' AND '.join(tests)} GROUP BY name ORDER BY 2 DESC LIMIT {TOP_ROWS}"""
 
 
