@@ -107,6 +107,44 @@ TEST(FacetCounter, CountsInPlaceAndFromACopy) {
     }
 }
 
+TEST(FacetCounter, CountsAnItemOnceForEachAncestor) {
+    const AncestorTable::Find find = [](TagId tag) {
+        std::vector<TagId> ancestors;
+        for (TagId above = tag / 2; tag % 3 != 0 && above > 0; above /= 2) {
+            ancestors.push_back(above);
+        }
+        return ancestors;
+    };
+    std::mt19937 random(2);
+    std::set<Entry> taggings = random_taggings(random);
+    ForwardChunk copy;
+    const std::string fragments = fragments_of(taggings);
+    copy.fill(fragments, change_some(random, taggings));
+    for (const auto [item, tag] : std::set(taggings)) {
+        std::ranges::for_each(find(static_cast<TagId>(tag)), [&, one = item](TagId above) {
+            taggings.insert({one, above});
+        });
+    }
+
+    AncestorTable table;
+    std::vector<TagId> buffer;
+    const auto expand = [&](std::span<const TagId> stream) { return table.expand(stream, find, buffer); };
+    for (const ItemNumber step : {1, 500}) {
+        std::vector<ItemNumber> items;
+        for (ItemNumber item = first_item_of(kChunk); item < first_item_of(kChunk) + 7000; item += step) {
+            items.push_back(item);
+        }
+        FacetCounter from_copy(expand);
+        from_copy.add_chunk(items, copy);
+        expect_counts(std::move(from_copy).finish(), taggings, items);
+
+        FacetCounter in_place(expand);
+        in_place.start_chunk(items, copy.changes());
+        std::ranges::for_each(copy.fragments(), [&](const ForwardFragment& one) { in_place.add(one); });
+        expect_counts(std::move(in_place).finish(), taggings, items);
+    }
+}
+
 TEST(FacetCounter, RefusesATagPastTheRange) {
     ForwardChunk copy;
     copy.fill(fragments_of({{first_item_of(kChunk), UINT32_MAX}}), {});

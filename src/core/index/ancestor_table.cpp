@@ -37,10 +37,18 @@ std::span<const TagId> AncestorTable::expand(std::span<const TagId> stream, cons
     const size_t usual_room = stream.size() * (1 + kUsualAncestors);
     buffer.resize(std::max(buffer.size(), usual_room));
     TagId* end = buffer.data();
+    // Copies, since the compiler must assume that each store could change the vectors.
+    std::span<const Node> nodes = nodes_;
+    const TagId* pool = pool_.data();
     for (const TagId tag : stream) {
-        const uint32_t start = start_of(tag, find);
-        const TagId* ancestors = &pool_[start + 1];
-        const auto count = static_cast<size_t>(pool_[start]);
+        if (static_cast<size_t>(tag) >= nodes.size() || nodes[tag].start == kUnknown) [[unlikely]] {
+            learn(tag, find);
+            nodes = nodes_;
+            pool = pool_.data();
+        }
+        const uint32_t start = nodes[tag].start;
+        const TagId* ancestors = pool + start + 1;
+        const auto count = static_cast<size_t>(pool[start]);
         *end++ = tag;
         if (count <= kUsualAncestors) [[likely]] {
             std::memcpy(end, ancestors, kUsualAncestors * sizeof(TagId));
@@ -66,9 +74,13 @@ std::span<const TagId> AncestorTable::without_repeats(std::span<TagId> stream) {
     TagId* end = stream.data();
     for (const TagId tag : stream) {
         item += static_cast<uint32_t>(tag == kNextItem);
-        *end = tag;
-        end += static_cast<int>(nodes[tag].last_item != item) & static_cast<int>(tag != kNextItem);
+        // Repeats are few. With a branch, the next store need not wait for this load.
+        if (nodes[tag].last_item == item) [[unlikely]] {
+            continue;
+        }
         nodes[tag].last_item = item;
+        *end = tag;
+        end += static_cast<int>(tag != kNextItem);
     }
     item_ = item;
     return {stream.data(), end};
