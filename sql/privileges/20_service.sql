@@ -15,6 +15,13 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
         tagging_internal.tenant_rows,
         tagging_internal.tracked_table_rows}'),
 
+    -- Monitoring.
+    ('public', '{EXECUTE}', 'function', '{tagging_internal.cache_stat_row}'),
+    ('pg_monitor', '{EXECUTE}', 'function', '{
+        tagging_internal.bytes_of, tagging_internal.consumer_stat_rows, tagging_internal.tenant_stat_rows}'),
+    ('pg_database_owner', '{EXECUTE}', 'function', '{
+        tagging_internal.bytes_of, tagging_internal.consumer_stat_rows, tagging_internal.tenant_stat_rows}'),
+
     -- A new partition gets a copy of a table's row trigger, and a restore creates all the triggers.
     ('public', '{EXECUTE}', 'function', '{tagging_internal.follow_table}'),
     ('pg_database_owner', '{EXECUTE}', 'function', '{tagging_internal.tracked_columns}'),

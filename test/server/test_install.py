@@ -113,4 +113,6 @@ def test_procedures_use_nothing_from_the_callers_search_path(db):
 def test_meta_json_states_the_installed_version(db):
     meta = json.loads((ROOT / "META.json").read_text())
     version = db.value("SELECT extversion FROM pg_extension WHERE extname = 'tagging'")
-    assert meta["version"] == meta["provides"]["tagging"]["version"] == version
+    assert meta["version"] == version
+    assert {name: (entry["file"], entry["version"]) for name, entry in meta["provides"].items()} == {
+        control.stem: (control.name, version) for control in ROOT.glob("*.control")}

@@ -54,8 +54,9 @@ PROCEDURES = {"maintain"}
 VIEWS_BY_TENANT = {"tenants", "tags", "synonyms", "items", "taggings", "merges", "machine_feedback"}
 VIEWS_BY_TENANT |= {"groups", "implications", "item_tags"}
 VIEWS = VIEWS_BY_TENANT | {"consumers"}
-# It shows an owner their own tables.
-OPEN_VIEWS = {"tracked_tables"}
+# They show an owner their own tables, and a connection its own cache.
+OPEN_VIEWS = {"tracked_tables", "stat_cache"}
+MONITORING_VIEWS = {"stat_tenants", "stat_consumers"}
 
 
 @pytest.fixture
@@ -102,7 +103,7 @@ def test_the_table_knows_every_function_and_view(db):
     assert set(routines) == PROCEDURES.union(OPEN_TO_ALL, ON_NO_TENANT, *ON_A_TENANT.values())
     views = db.rows("""SELECT relname::text, reloptions FROM pg_class
                        WHERE relnamespace = 'tagging'::regnamespace AND relkind <> 'c' """)
-    assert dict(views) == dict.fromkeys(VIEWS | OPEN_VIEWS, ["security_barrier=true"])
+    assert dict(views) == dict.fromkeys(VIEWS | OPEN_VIEWS | MONITORING_VIEWS, ["security_barrier=true"])
 
 
 def test_every_function_and_view_against_every_level(database, db, filled, make_role, owner):
@@ -123,6 +124,7 @@ def test_every_function_and_view_against_every_level(database, db, filled, make_
         expected |= {f"SELECT tagging.{name}({arguments})": True for name, arguments in OPEN_TO_ALL.items()}
         expected |= {f"TABLE tagging.{view}": inspects for view in VIEWS}
         expected["SELECT tagging.configure(NULL, 9)"] = "curate" in includes and len(tenants) == 2
+        expected |= {f"TABLE tagging.{view}": role == owner for view in MONITORING_VIEWS}
         expected["TABLE tagging_internal.items"] = role == owner
         assert {statement: is_allowed(connection, statement) for statement in expected} == expected, (includes, tenants)
 

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "storage/cache/cache_use.h"
 #include "storage/tenants/tenants.h"
 
 extern "C" {
@@ -24,6 +25,7 @@ struct CacheSlot {
 std::list<CacheSlot> cache_slots;
 std::unordered_map<std::string_view, std::list<CacheSlot>::iterator> slot_of_tenant;
 size_t cached_bytes = 0;
+CacheUse counted;
 
 void drop_slot(std::list<CacheSlot>::iterator slot) {
     cached_bytes -= slot->bytes;
@@ -64,6 +66,8 @@ void replay_log(pg::Store& store, TenantCache& cache, Replay into) {
 
 void catch_up(pg::Store& store, TenantCache& cache, IndexState state, pg::SavedSnapshot snapshot) {
     const bool continues = snapshot.includes(cache.snapshot) && can_catch_up(store, cache, state);
+    ++counted.reads;
+    counted.hits += continues ? 1 : 0;
     if (continues && state.generation == cache.state.generation) {
         replay_log(store, cache, Replay::Both);
     } else {
@@ -92,6 +96,8 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
     pg::SavedSnapshot snapshot = pg::SavedSnapshot::of_active_snapshot();
     // A serializable reader must look at the log, which is how it learns of writers.
     if (cache && snapshot.same_as(cache->snapshot) && !IsolationIsSerializable()) {
+        ++counted.reads;
+        ++counted.hits;
         return cache;
     }
 
@@ -131,6 +137,7 @@ void check_in_cache(std::unique_ptr<TenantCache> cache) {
         cache->blocks = KeptBlocks(block_room);
     }
     if (cache->bytes() > capacity) {
+        ++counted.evictions;
         cache->decoded.shrink_to(capacity / 8 * 7 - std::min(capacity / 8 * 7, cache->blocks.bytes()));
     }
     if (capacity > 0) {
@@ -146,8 +153,14 @@ void check_in_cache(std::unique_ptr<TenantCache> cache) {
         slot.cache = std::move(cache);
     }
     while (cached_bytes > capacity && cache_slots.size() > (capacity > 0 ? 1 : 0)) {
+        ++counted.evictions;
         drop_slot(std::prev(cache_slots.end()));
     }
+}
+
+CacheUse cache_use() {
+    return {cache_slots.size(), cached_bytes, cache_capacity(),
+            counted.reads,      counted.hits, counted.evictions};
 }
 
 void forget_own_changes_in_caches() {
