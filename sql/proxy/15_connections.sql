@@ -46,6 +46,19 @@ END
 $$;
 COMMENT ON FUNCTION tagging_proxy.connection_to IS 'The connection string with which the caller reaches a shard.';
 
+CREATE OR REPLACE FUNCTION tagging_proxy.wait_for_move(since timestamptz) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF clock_timestamp() > since + least('2 s', nullif(current_setting('lock_timeout')::interval, '0')) THEN
+        RETURN false;
+    END IF;
+    PERFORM pg_sleep(0.005);
+    RETURN true;
+END
+$$;
+COMMENT ON FUNCTION tagging_proxy.wait_for_move IS
+    'Pauses before a refused call is sent again. False if it is too late.';
+
 -- A standby is always read-only. Its routes can be old, so a tenant that it made could land where no later call looks.
 CREATE OR REPLACE FUNCTION tagging_proxy.is_read_only() RETURNS boolean
 RETURN current_setting('transaction_read_only')::boolean;

@@ -53,7 +53,8 @@ DECLARE
     was_there boolean;
 BEGIN
     IF NOT tagging_proxy.is_in_directory(tenant) THEN
-        RETURN tagging_proxy.call_delete_tenant(home, 'UTC', tagging_proxy.is_read_only(), tenant);
+        RETURN tagging_proxy.call_delete_tenant(home, 'UTC', tagging_proxy.is_read_only(),
+                                                current_setting('lock_timeout'), tenant);
     ELSIF current_setting('session_replication_role') = 'replica' THEN
         RAISE EXCEPTION 'cannot delete tenant "%" while session_replication_role is "replica"', tenant
             USING ERRCODE = 'object_not_in_prerequisite_state';

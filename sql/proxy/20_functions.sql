@@ -1,10 +1,10 @@
 -- sql/api has just declared the service's functions, so no signature is written twice. Each becomes three:
 --
 --   tagging.f             keeps its signature. PL/pgSQL would refuse an argument and a column of one name.
---   tagging_proxy.route_f finds the shard, follows a tenant that has just moved, and collects the rows. PL/Proxy
+--   tagging_proxy.route_f finds the shard, waits out the end of a move, and collects the rows. PL/Proxy
 --                         keeps one result a shard, which a second call within a query would overwrite.
---   tagging_proxy.call_f  runs it as the calling role. Its first arguments are the shard, the caller's time zone, and
---                         whether the call is read-only.
+--   tagging_proxy.call_f  runs it as the calling role. Its first arguments are the shard, the caller's time zone,
+--                         whether the call is read-only, and the caller's lock_timeout.
 --
 -- Values travel as text, so each side fixes the settings that shape it. A shard reads its parameters before that,
 -- which suits all but arrays: those are sent as varchar, which keeps overloads apart, and cast afterwards.
@@ -17,7 +17,8 @@ DECLARE
     shard_settings CONSTANT text := $$WHERE (SELECT ARRAY[
         pg_catalog.set_config('DateStyle', 'ISO', true), pg_catalog.set_config('IntervalStyle', 'iso_8601', true),
         pg_catalog.set_config('extra_float_digits', '3', true), pg_catalog.set_config('array_nulls', 'on', true),
-        pg_catalog.set_config('TimeZone', $2, true),
+        pg_catalog.set_config('TimeZone', $2, true), pg_catalog.set_config('tagging_proxy.routed', 'on', true),
+        CASE WHEN $4 OPERATOR(pg_catalog.<>) '0' THEN pg_catalog.set_config('lock_timeout', $4, true) END,
         CASE WHEN $3 THEN pg_catalog.set_config('transaction_read_only', 'on', true) END]) IS NOT NULL$$;
     on_refusal CONSTANT text := $$
         WHEN check_violation OR string_data_right_truncation OR program_limit_exceeded OR configuration_limit_exceeded
@@ -41,9 +42,9 @@ BEGIN
         JOIN pg_extension e ON e.oid = refobjid AND extname = 'tagging_proxy',
         LATERAL (SELECT string_agg(type, ', ' ORDER BY n) AS types,
                         string_agg('$' || n, ', ' ORDER BY n) AS passed,
-                        concat('text, text, boolean', string_agg(', ' || sent_type, '' ORDER BY n)) AS call_types,
+                        concat('text, text, boolean, text', string_agg(', ' || sent_type, '' ORDER BY n)) AS call_types,
                         string_agg(format(', $%s::%s', n, sent_type), '' ORDER BY n) AS sent,
-                        string_agg(format('$%s::%s::%s', n + 3, sent_type, type), ', ' ORDER BY n) AS received
+                        string_agg(format('$%s::%s::%s', n + 4, sent_type, type), ', ' ORDER BY n) AS received
                  FROM unnest(proargtypes) WITH ORDINALITY u (type_id, n), format_type(type_id, NULL) type,
                       LATERAL (SELECT CASE WHEN type LIKE '%[]' THEN 'varchar' ELSE type END) t (sent_type)) a,
         LATERAL (SELECT string_agg(format('%I %s', name, format_type(type, NULL)), ', ' ORDER BY n) AS columns,
@@ -60,28 +61,31 @@ BEGIN
                               CASE WHEN real.is_void THEN 'true' ELSE coalesce(real.column_names, '*') END,
                               real.name, real.received, shard_settings));
 
-        call := format($$tagging_proxy.%I("Shard", current_setting('TimeZone'), tagging_proxy.is_read_only()%s)$$,
-                       'call_' || real.name, real.sent);
+        call := format($$tagging_proxy.%I("Shard", current_setting('TimeZone'), tagging_proxy.is_read_only(),
+                                          current_setting('lock_timeout')%s)$$, 'call_' || real.name, real.sent);
         route := format($body$
             DECLARE
-                "Home" CONSTANT text := tagging_proxy.shard_of(%2$s);
+                "Home" text;
                 "Shard" text;
+                "Refused at" timestamptz;
                 "Detail" text;
                 "Hint" text;
             BEGIN
-                %3$s
-                "Shard" := "Home";
-                RETURN QUERY SELECT * FROM %1$s;
-            EXCEPTION %4$s
-            WHEN object_in_use THEN
-                "Shard" := tagging_proxy.shard_of(%2$s);
-                IF "Shard" = "Home" THEN
-                    RAISE;
-                END IF;
-                BEGIN
-                    RETURN QUERY SELECT * FROM %1$s;
-                EXCEPTION %4$s
-                END;
+                LOOP
+                    "Home" := tagging_proxy.shard_of(%2$s);
+                    BEGIN
+                        %3$s
+                        "Shard" := "Home";
+                        RETURN QUERY SELECT * FROM %1$s;
+                        RETURN;
+                    EXCEPTION %4$s
+                    WHEN object_in_use THEN
+                        "Refused at" := coalesce("Refused at", clock_timestamp());
+                        IF tagging_proxy.shard_of(%2$s) = "Home" AND NOT tagging_proxy.wait_for_move("Refused at") THEN
+                            RAISE;
+                        END IF;
+                    END;
+                END LOOP;
             END
             $body$, call, CASE WHEN real.by_tenant THEN '$1' ELSE 'NULL' END,
             CASE WHEN everywhere ->> real.name <> 'false' THEN

@@ -4,23 +4,91 @@ CREATE OR REPLACE FUNCTION tagging_proxy.tenants_on(text) RETURNS SETOF text LAN
 $$;
 COMMENT ON FUNCTION tagging_proxy.tenants_on IS 'The tenants that a shard holds.';
 
--- Gives a new shard the default settings, fields and grants of the others.
+-- Any server reads this style of interval alike.
+CREATE OR REPLACE FUNCTION tagging_proxy.configure_events_on(text, text) RETURNS text LANGUAGE plproxy AS $$
+    CONNECT tagging_proxy.connection_to($1);
+    SELECT tagging.configure_events($2::text::interval)::text
+    FROM pg_catalog.set_config('IntervalStyle', 'iso_8601', true);
+$$;
+COMMENT ON FUNCTION tagging_proxy.configure_events_on IS 'Reads or sets a shard''s retention of events.';
+
+CREATE OR REPLACE FUNCTION tagging_proxy.set_routes_on(text, json, boolean) RETURNS boolean LANGUAGE plproxy AS $$
+    CONNECT tagging_proxy.connection_to($1);
+    SELECT true FROM tagging_internal.set_routes($2::json, $3::boolean);
+$$;
+COMMENT ON FUNCTION tagging_proxy.set_routes_on IS 'Tells a shard which slots and tenants are its own.';
+
+CREATE OR REPLACE FUNCTION tagging_proxy.send_routes() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    own text;
+BEGIN
+    FOR own IN SELECT s FROM tagging_proxy.all_shards() s WHERE '0.1.0' NOT IN (SELECT tagging_proxy.version_on(s))
+    LOOP
+        PERFORM tagging_proxy.set_routes_on(own, json_object_agg(encode(hash, 'hex'), shard = own), true)
+        FROM (SELECT set_byte('0', 0, slot), shard FROM tagging_proxy.slots
+              UNION ALL
+              SELECT hash, pin.shard
+              FROM (SELECT tagging_proxy.hash_of(tenant), shard FROM tagging_proxy.directory
+                    UNION ALL
+                    SELECT * FROM tagging_proxy.vacated
+                    WHERE hash NOT IN (SELECT tagging_proxy.hash_of(tenant) FROM tagging_proxy.directory)
+              ) pin (hash, shard)
+              JOIN tagging_proxy.slots s ON s.slot = get_byte(hash, 0) AND (s.shard = own) <> (pin.shard = own)
+        ) routes (hash, shard);
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION tagging_proxy.send_routes IS 'Tells each shard which tenants it may create without the router.';
+
+-- Every call reads this table, so none is making a tenant while the caller lists them.
+CREATE OR REPLACE FUNCTION tagging_proxy.lock_slots() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '5s' AS $$
+BEGIN
+    LOCK TABLE tagging_proxy.slots IN ACCESS EXCLUSIVE MODE;
+    IF current_setting('transaction_isolation') <> 'read committed' THEN
+        RAISE EXCEPTION 'a change of shards needs READ COMMITTED' USING ERRCODE = 'invalid_transaction_state';
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION tagging_proxy.lock_slots IS 'Makes every call wait until commit.';
+
+CREATE OR REPLACE FUNCTION tagging_proxy.replace_slots(new_slots tagging_proxy.slots[], newcomer text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    INSERT INTO tagging_proxy.directory (tenant, shard)
+    SELECT tenant, holder
+    FROM tagging_proxy.all_shards() holder, tagging_proxy.tenants_on(holder) tenant, unnest(new_slots) s
+    WHERE s.slot = tagging_proxy.slot_of(tenant) AND s.shard <> holder
+      AND CASE WHEN holder = newcomer THEN true ELSE tagging_proxy.shard_of(tenant) = holder END
+    ON CONFLICT DO NOTHING;
+    DELETE FROM tagging_proxy.vacated;
+    -- To a transaction with an older snapshot the table is now empty, where an update would show it the old slots.
+    TRUNCATE tagging_proxy.slots;
+    INSERT INTO tagging_proxy.slots SELECT * FROM unnest(new_slots);
+    PERFORM tagging_proxy.send_routes();
+END
+$$;
+COMMENT ON FUNCTION tagging_proxy.replace_slots IS 'Changes the slots, and leaves every tenant where it is.';
+
+-- Gives a new shard the default settings, fields, grants and retention of the others.
 CREATE OR REPLACE FUNCTION tagging_proxy.copy_defaults(from_shard text, to_shard text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET extra_float_digits = 3 AS $$
 BEGIN
-    EXECUTE format($query$SELECT FROM tagging_proxy.call_configure($1, 'UTC', false, NULL%s) s,
-                                      tagging_proxy.call_configure($2, 'UTC', false, NULL%s) t$query$,
+    EXECUTE format($query$SELECT FROM tagging_proxy.call_configure($1, 'UTC', false, '0', NULL%s) s,
+                                      tagging_proxy.call_configure($2, 'UTC', false, '0', NULL%s) t$query$,
                    (SELECT repeat(', NULL', pronargs - 1) FROM pg_proc WHERE oid = 'tagging.configure'::regproc),
                    (SELECT string_agg(format(', s.%I', name), '') FROM pg_proc, unnest(proargnames[2:pronargs]) name
                     WHERE oid = 'tagging.configure'::regproc))
     USING from_shard, to_shard;
-    PERFORM FROM tagging_proxy.call_list_fields(from_shard, 'UTC', false, NULL) f,
-                 tagging_proxy.call_define_field(to_shard, 'UTC', false, NULL, f.field, f.type);
-    PERFORM FROM tagging_proxy.call_list_access(from_shard, 'UTC', false) g,
-                 tagging_proxy.call_grant_access(to_shard, 'UTC', false, g.role, g.level, g.tenants::varchar);
+    PERFORM FROM tagging_proxy.call_list_fields(from_shard, 'UTC', false, '0', NULL) f,
+                 tagging_proxy.call_define_field(to_shard, 'UTC', false, '0', NULL, f.field, f.type);
+    PERFORM FROM tagging_proxy.call_list_access(from_shard, 'UTC', false, '0') g,
+                 tagging_proxy.call_grant_access(to_shard, 'UTC', false, '0', g.role, g.level, g.tenants::varchar);
+    PERFORM tagging_proxy.configure_events_on(to_shard, tagging_proxy.configure_events_on(from_shard, NULL));
 END
 $$;
-COMMENT ON FUNCTION tagging_proxy.copy_defaults IS 'Copies default settings, fields and grants from one shard to another.';
+COMMENT ON FUNCTION tagging_proxy.copy_defaults IS 'Copies what holds for all tenants from one shard to another.';
 
 CREATE OR REPLACE FUNCTION tagging_proxy.add_shard(
     name text, connection text, by_hash boolean = true, password text = NULL)
@@ -44,11 +112,8 @@ BEGIN
                                 'CREATE USER MAPPING FOR that role SERVER %I.', server);
     END IF;
 
-    -- Every call reads this table, so none is making a tenant while we list them.
-    LOCK TABLE tagging_proxy.slots IN ACCESS EXCLUSIVE MODE;
-    IF current_setting('transaction_isolation') <> 'read committed' THEN
-        RAISE EXCEPTION 'add_shard needs READ COMMITTED' USING ERRCODE = 'invalid_transaction_state';
-    ELSIF name IN (SELECT tagging_proxy.all_shards()) THEN
+    PERFORM tagging_proxy.lock_slots();
+    IF name IN (SELECT tagging_proxy.all_shards()) THEN
         RAISE EXCEPTION 'shard "%" already exists', name USING ERRCODE = 'duplicate_object';
     END IF;
     SELECT s INTO oldest FROM tagging_proxy.all_shards() s LIMIT 1;
@@ -77,20 +142,10 @@ BEGIN
         SELECT ROW(slot, CASE WHEN row_number() OVER (ORDER BY place DESC, slot) <= share THEN name ELSE shard END)
         FROM (SELECT slot, shard, row_number() OVER (PARTITION BY shard ORDER BY slot) AS place
               FROM generate_series(0, 255) slot LEFT JOIN tagging_proxy.slots USING (slot)) ranked);
-    -- To a transaction with an older snapshot the table is now empty, where an update would show it the old slots.
-    TRUNCATE tagging_proxy.slots;
-    INSERT INTO tagging_proxy.slots SELECT * FROM unnest(new_slots);
-
-    DELETE FROM tagging_proxy.vacated;
-    INSERT INTO tagging_proxy.directory (tenant, shard)
-    SELECT tenant, holder
-    FROM tagging_proxy.all_shards() holder, tagging_proxy.tenants_on(holder) tenant, tagging_proxy.slots s
-    WHERE s.slot = tagging_proxy.slot_of(tenant) AND s.shard <> holder
-    ON CONFLICT DO NOTHING;
-
     IF oldest IS NOT NULL THEN
         PERFORM tagging_proxy.copy_defaults(oldest, name);
     END IF;
+    PERFORM tagging_proxy.replace_slots(new_slots, name);
 END
 $$;
 COMMENT ON FUNCTION tagging_proxy.add_shard IS

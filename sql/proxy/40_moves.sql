@@ -1,69 +1,4 @@
--- The steps that a shard takes in a move. Each commits there by itself, and can be repeated.
--- They run under the shard's search_path, so they qualify every function and operator.
-
-CREATE OR REPLACE FUNCTION tagging_proxy.version_on(text) RETURNS SETOF text LANGUAGE plproxy AS $$
-    CONNECT tagging_proxy.connection_to($1);
-    SELECT extversion::text FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'tagging';
-$$;
-COMMENT ON FUNCTION tagging_proxy.version_on IS 'The version of the extension on a shard.';
-
-CREATE OR REPLACE FUNCTION tagging_proxy.presence_on(text, text) RETURNS text LANGUAGE plproxy AS $$
-    CONNECT tagging_proxy.connection_to($1);
-    SELECT tagging_internal.presence_of($2::text);
-$$;
-COMMENT ON FUNCTION tagging_proxy.presence_on IS 'Whether a tenant is here, leaving, away or arriving on a shard.';
-
--- The router acts on these two at once, so they must outlast a crash of the shard whatever its settings.
-CREATE OR REPLACE FUNCTION tagging_proxy.set_presence_on(text, text, text[], text) RETURNS integer LANGUAGE plproxy AS $$
-    CONNECT tagging_proxy.connection_to($1);
-    SELECT tagging_internal.set_presence($2::text, $3::text[], $4::text) FROM tagging_internal.commit_durably();
-$$;
-COMMENT ON FUNCTION tagging_proxy.set_presence_on IS 'Changes a tenant''s presence on a shard.';
-
-CREATE OR REPLACE FUNCTION tagging_proxy.finish_import_on(text, text) RETURNS boolean LANGUAGE plproxy AS $$
-    CONNECT tagging_proxy.connection_to($1);
-    SELECT true FROM tagging_internal.finish_import($2::text, 'arriving'), tagging_internal.commit_durably();
-$$;
-COMMENT ON FUNCTION tagging_proxy.finish_import_on IS 'Indexes and checks a copy, and opens it to reads.';
-
-CREATE OR REPLACE FUNCTION tagging_proxy.clear_on(text, text) RETURNS boolean LANGUAGE plproxy AS $$
-    CONNECT tagging_proxy.connection_to($1);
-    SELECT true FROM tagging_internal.clear_tenant($2::text, '{missing,away,arriving}');
-$$;
-COMMENT ON FUNCTION tagging_proxy.clear_on IS 'Deletes a copy that is not in use.';
-
-CREATE OR REPLACE FUNCTION tagging_proxy.export_page_on(text, text, text, json, OUT part text, OUT last_row json, OUT rows json)
-LANGUAGE plproxy AS $$
-    CONNECT tagging_proxy.connection_to($1);
-    SELECT * FROM tagging_internal.export_page($2::text, $3::text, $4::json);
-$$;
-COMMENT ON FUNCTION tagging_proxy.export_page_on IS 'Reads a page of a tenant.';
-
-CREATE OR REPLACE FUNCTION tagging_proxy.import_page_on(text, text, text, json) RETURNS boolean LANGUAGE plproxy AS $$
-    CONNECT tagging_proxy.connection_to($1);
-    SELECT true FROM tagging_internal.import_page($2::text, $3::text, $4::json);
-$$;
-COMMENT ON FUNCTION tagging_proxy.import_page_on IS 'Writes a page of a tenant.';
-
-CREATE OR REPLACE FUNCTION tagging_proxy.drop_events_on(text, text) RETURNS boolean LANGUAGE plproxy AS $$
-    CONNECT tagging_proxy.connection_to($1);
-    SELECT true FROM tagging_internal.drop_events($2::text);
-$$;
-COMMENT ON FUNCTION tagging_proxy.drop_events_on IS 'Deletes a tenant''s events.';
-
-CREATE OR REPLACE FUNCTION tagging_proxy.export_events_on(text, text, bigint) RETURNS json LANGUAGE plproxy AS $$
-    CONNECT tagging_proxy.connection_to($1);
-    SELECT pg_catalog.json_agg(e) FROM tagging_internal.packed_events($2::text, $3::bigint) e;
-$$;
-COMMENT ON FUNCTION tagging_proxy.export_events_on IS 'Reads a page of a tenant''s events.';
-
-CREATE OR REPLACE FUNCTION tagging_proxy.import_events_on(text, text, json) RETURNS bigint LANGUAGE plproxy AS $$
-    CONNECT tagging_proxy.connection_to($1);
-    SELECT pg_catalog.count(tagging_internal.append_events($2::text, e.at, e.events))
-    FROM pg_catalog.json_to_recordset($3::json) e (at timestamptz, events bytea)
-    WHERE (SELECT tagging_internal.set_presence($2::text, '{arriving}', 'arriving')) IS NOT NULL;
-$$;
-COMMENT ON FUNCTION tagging_proxy.import_events_on IS 'Writes a page of a tenant''s events.';
+-- The order of a move's steps.
 
 -- Pages and events travel as they are stored, and a shard would drop what its version does not know.
 CREATE OR REPLACE FUNCTION tagging_proxy.require_same_version(source text, target text) RETURNS void
@@ -72,57 +7,148 @@ DECLARE
     source_version CONSTANT text := tagging_proxy.version_on(source);
     target_version CONSTANT text := tagging_proxy.version_on(target);
 BEGIN
-    IF source_version IS DISTINCT FROM target_version THEN
-        RAISE EXCEPTION 'cannot move a tenant between shards of different versions'
+    IF source_version IS DISTINCT FROM target_version OR source_version = '0.1.0' THEN
+        RAISE EXCEPTION 'cannot move a tenant between shards of different versions, or of 0.1.0'
             USING ERRCODE = 'object_not_in_prerequisite_state',
                   DETAIL = format('Shard "%s" has tagging %s, and shard "%s" has %s.',
                                   source, source_version, target, target_version),
-                  HINT = 'Run ALTER EXTENSION tagging UPDATE on the older one.';
+                  HINT = 'Run ALTER EXTENSION tagging UPDATE on the older ones.';
     END IF;
 END
 $$;
 COMMENT ON FUNCTION tagging_proxy.require_same_version IS 'Refuses a move between shards of different versions.';
 
--- The first half of a move: the old shard refuses writes, and the new one gets a copy.
+CREATE OR REPLACE FUNCTION tagging_proxy.report_move(tenant text, progress text, due timestamptz = '-infinity')
+RETURNS timestamptz LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF clock_timestamp() < due THEN
+        RETURN due;
+    END IF;
+    RAISE NOTICE 'move of "%": %', tenant, progress;
+    RETURN clock_timestamp() + interval '2 s';
+END
+$$;
+COMMENT ON FUNCTION tagging_proxy.report_move IS 'Gives a notice if one is due, and returns when the next is.';
+
+CREATE OR REPLACE FUNCTION tagging_proxy.send_changes(
+    tenant text, source text, target text, OUT count integer, OUT is_last boolean)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    batch record;
+BEGIN
+    SELECT * INTO batch FROM tagging_proxy.take_changes_on(source, tenant);
+    PERFORM tagging_proxy.import_changes_on(target, tenant, batch.pages);
+    PERFORM tagging_proxy.drop_notes_on(source, tenant, batch.notes);
+    count := cardinality(batch.notes::bigint[]);
+    is_last := batch.is_last;
+END
+$$;
+COMMENT ON FUNCTION tagging_proxy.send_changes IS 'Sends a copy one batch of the rows that have changed.';
+
+-- Each page has its own snapshot. The copy is whole once a batch of changes has left none behind.
 CREATE OR REPLACE FUNCTION tagging_proxy.copy_tenant(tenant text, source text, target text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     part text;
     last_row json;
     rows json;
+    last_item integer;
+    due timestamptz;
 BEGIN
-    PERFORM tagging_proxy.require_same_version(source, target);
-    -- This comes first, so that a target that is down or has such a tenant costs no writes.
+    -- This comes first, so that a target that is down or has such a tenant costs the writers nothing.
     PERFORM tagging_proxy.clear_on(target, tenant);
-    PERFORM tagging_proxy.set_presence_on(source, tenant, '{missing,here,leaving}', 'leaving');
+    due := tagging_proxy.report_move(tenant, format('copying from shard "%s" to "%s"', source, target));
+    PERFORM tagging_proxy.set_presence_on(source, tenant, '{missing,here,copying,leaving}', 'copying');
+    last_item := tagging_proxy.last_item_on(source, tenant);
     LOOP
         SELECT * INTO part, last_row, rows FROM tagging_proxy.export_page_on(source, tenant, part, last_row);
         EXIT WHEN rows IS NULL;
         PERFORM tagging_proxy.import_page_on(target, tenant, part, rows);
+        due := tagging_proxy.report_move(tenant, CASE part WHEN 'items' THEN
+            format('copied %s%% of the items', 100 * least(last_item, (last_row ->> 'number')::bigint) / last_item)
+            ELSE 'copying the vocabulary' END, due);
+        -- Later items have notes, and pages might never reach their end.
+        IF part = 'items' AND (last_row ->> 'number')::integer >= coalesce(last_item, 0) THEN
+            last_row := json_build_object('number', 2147483647);
+        END IF;
     END LOOP;
-    PERFORM tagging_proxy.finish_import_on(target, tenant);
+    WHILE NOT (tagging_proxy.send_changes(tenant, source, target)).is_last LOOP
+        due := tagging_proxy.report_move(tenant, 'catching up', due);
+    END LOOP;
+    PERFORM tagging_proxy.report_move(tenant, 'checking and indexing the copy');
+    PERFORM tagging_proxy.index_copy_on(target, tenant);
 END
 $$;
-COMMENT ON FUNCTION tagging_proxy.copy_tenant IS 'Freezes a tenant and copies it to another shard.';
+COMMENT ON FUNCTION tagging_proxy.copy_tenant IS 'Gives another shard an indexed copy of a tenant, while writes go on.';
 
--- The second half, once calls go to the new shard. Events come only now, since they cannot be taken back.
+CREATE OR REPLACE FUNCTION tagging_proxy.catch_up(tenant text, source text, target text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    rows_in_full_page CONSTANT integer := 1000;
+    changes record;
+    page record;
+    last_seq bigint := 0;
+    batches bigint := 0;
+    changed_rows bigint := 0;
+    is_frozen boolean := false;
+    due timestamptz := tagging_proxy.report_move(tenant, 'copying the events, and catching up');
+BEGIN
+    PERFORM tagging_proxy.hold_copy_on(target, tenant, 'away');
+    PERFORM tagging_proxy.drop_events_on(target, tenant);
+    LOOP
+        -- Changes come first. A large write that both miss then leaves notes, which put off the pause.
+        SELECT * INTO changes FROM tagging_proxy.send_changes(tenant, source, target);
+        SELECT * INTO page FROM tagging_proxy.export_events_on(source, tenant, last_seq);
+        PERFORM tagging_proxy.import_events_on(target, tenant, page.events) WHERE page.count > 0;
+        last_seq := coalesce(page.last_seq, last_seq);
+        batches := batches + page.count;
+        changed_rows := changed_rows + changes.count;
+        IF changes.is_last AND page.count < rows_in_full_page THEN
+            EXIT WHEN is_frozen;
+            is_frozen := tagging_proxy.try_to_freeze_on(source, tenant);
+            IF NOT is_frozen THEN
+                due := tagging_proxy.report_move(tenant, 'waiting for open writes to end', due);
+            END IF;
+        ELSE
+            due := tagging_proxy.report_move(
+                tenant, format('copied %s batches of events and %s changed rows', batches, changed_rows), due);
+        END IF;
+    END LOOP;
+    PERFORM tagging_proxy.hold_copy_on(target, tenant, 'arriving');
+EXCEPTION WHEN OTHERS OR query_canceled THEN
+    BEGIN
+        PERFORM tagging_proxy.resume_writes(tenant, source);
+    EXCEPTION WHEN OTHERS THEN
+        RAISE WARNING 'tenant "%" may refuse writes until you call move_tenant again', tenant;
+    END;
+    RAISE;
+END
+$$;
+COMMENT ON FUNCTION tagging_proxy.catch_up IS 'Brings a copy level with its tenant, whose writes it stops at the end.';
+
+CREATE OR REPLACE FUNCTION tagging_proxy.resume_writes(tenant text, source text) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    presence CONSTANT text := tagging_proxy.presence_on(source, tenant);
+BEGIN
+    PERFORM tagging_proxy.set_presence_on(source, tenant, '{leaving}', 'copying') WHERE presence = 'leaving';
+    RETURN coalesce(presence IN ('copying', 'leaving'), false);
+END
+$$;
+COMMENT ON FUNCTION tagging_proxy.resume_writes IS 'Ends the pause of a failed move. True if changes are being noted.';
+
 CREATE OR REPLACE FUNCTION tagging_proxy.hand_over_tenant(tenant text, source text, target text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    events json;
+    hash CONSTANT text := encode(tagging_proxy.hash_of(tenant), 'hex');
 BEGIN
     IF tagging_proxy.presence_on(target, tenant) = 'arriving' THEN
-        PERFORM tagging_proxy.require_same_version(source, target);
         PERFORM tagging_proxy.set_presence_on(source, tenant, '{leaving,away}', 'away');
-        PERFORM tagging_proxy.drop_events_on(target, tenant);
-        LOOP
-            events := tagging_proxy.export_events_on(source, tenant,
-                                                     coalesce(events -> -1 ->> 'last_seq', '0')::bigint);
-            EXIT WHEN events IS NULL;
-            PERFORM tagging_proxy.import_events_on(target, tenant, events);
-        END LOOP;
         PERFORM tagging_proxy.set_presence_on(target, tenant, '{arriving}', 'here');
     END IF;
+    PERFORM tagging_proxy.report_move(tenant, format('shard "%s" takes the writes; deleting the old copy', target));
+    PERFORM tagging_proxy.set_routes_on(source, json_build_object(hash, false), false);
+    PERFORM tagging_proxy.set_routes_on(target, json_build_object(hash, true), false);
     PERFORM tagging_proxy.clear_on(source, tenant);
     PERFORM tagging_proxy.drop_events_on(source, tenant);
 END
@@ -135,6 +161,7 @@ CREATE OR REPLACE FUNCTION tagging_proxy.advance_move(moved text, target text) R
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     entry tagging_proxy.directory;
+    is_copied boolean := false;
 BEGIN
     IF moved IS NULL OR target IS NULL THEN
         RAISE EXCEPTION 'the arguments of move_tenant must not be null' USING ERRCODE = 'null_value_not_allowed';
@@ -147,20 +174,33 @@ BEGIN
         RETURN true;
     END IF;
 
+    -- Writes come back first, in case the other shard is down.
+    IF entry.moving_to IS NOT NULL AND tagging_proxy.resume_writes(moved, entry.shard) THEN
+        is_copied := tagging_proxy.is_indexed_copy_on(entry.moving_to, moved);
+    END IF;
+
     IF entry.moved_from IS NOT NULL THEN
         PERFORM tagging_proxy.hand_over_tenant(moved, entry.moved_from, entry.shard);
         entry.moved_from := NULL;
+    ELSIF is_copied THEN
+        -- Whatever the target: consumers may have read the first events there, and must get the rest.
+        PERFORM tagging_proxy.require_same_version(entry.shard, entry.moving_to);
+        PERFORM tagging_proxy.catch_up(moved, entry.shard, entry.moving_to);
+        entry := ROW(moved, entry.moving_to, NULL, entry.shard);
     ELSIF entry.moving_to = target THEN
+        PERFORM tagging_proxy.require_same_version(entry.shard, target);
         PERFORM tagging_proxy.copy_tenant(moved, entry.shard, target);
-        entry := ROW(moved, target, NULL, entry.shard);
     ELSIF entry.moving_to IS NOT NULL THEN
-        -- The move is called off. Writes come back first, in case the other shard is down.
-        PERFORM tagging_proxy.set_presence_on(entry.shard, moved, '{missing,here,leaving}', 'here');
+        -- The move is called off.
+        PERFORM tagging_proxy.set_presence_on(entry.shard, moved, '{missing,here,copying}', 'here');
         IF tagging_proxy.presence_on(entry.moving_to, moved) IN ('away', 'arriving') THEN
             PERFORM tagging_proxy.clear_on(entry.moving_to, moved);
+            PERFORM tagging_proxy.drop_events_on(entry.moving_to, moved);
         END IF;
         entry.moving_to := NULL;
     ELSIF entry.shard <> target THEN
+        -- After this, remove_shard has either dropped the target or will see this move.
+        LOCK TABLE tagging_proxy.slots IN ACCESS SHARE MODE;
         PERFORM tagging_proxy.require_same_version(entry.shard, target);
         entry.moving_to := target;
     ELSE

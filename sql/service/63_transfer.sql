@@ -6,7 +6,7 @@ CREATE OR REPLACE FUNCTION tagging_internal.export_format() RETURNS integer IMMU
 COMMENT ON FUNCTION tagging_internal.export_format IS 'The format that export_page writes. One that names none is 1.';
 
 CREATE OR REPLACE FUNCTION tagging_internal.presences() RETURNS text[]
-IMMUTABLE RETURN ARRAY['here', 'leaving', 'away', 'arriving'];
+IMMUTABLE RETURN ARRAY['here', 'leaving', 'away', 'arriving', 'copying'];
 COMMENT ON FUNCTION tagging_internal.presences IS 'The names of the values of tenants.presence, from 0.';
 
 CREATE OR REPLACE FUNCTION tagging_internal.hold_alone(tenant text) RETURNS integer
@@ -17,6 +17,10 @@ COMMENT ON FUNCTION tagging_internal.hold_alone IS
 CREATE OR REPLACE FUNCTION tagging_internal.check_loaded_rows(tenant text) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_check_loaded_rows' LANGUAGE c;
 COMMENT ON FUNCTION tagging_internal.check_loaded_rows IS 'Refuses rows of a tenant that no writer could have stored.';
+
+CREATE OR REPLACE FUNCTION tagging_internal.check_route(tenant text) RETURNS void
+AS 'MODULE_PATHNAME', 'tagging_check_route' LANGUAGE c;
+COMMENT ON FUNCTION tagging_internal.check_route IS 'Refuses a tenant that the router sends to another shard.';
 
 CREATE OR REPLACE FUNCTION tagging_internal.announce_import(tenant text) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_announce_import' LANGUAGE c;
@@ -96,19 +100,14 @@ $$;
 COMMENT ON FUNCTION tagging_internal.export_page IS
     'The page after a part''s row: with no part, the tenant''s own row. After the last page, rows is NULL.';
 
-CREATE OR REPLACE FUNCTION tagging_internal.import_page(tenant text, part text, rows json) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION tagging_internal.load_rows(own integer, part text, rows json, skip_conflicts boolean)
+RETURNS tid[] LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    own CONSTANT integer := (SELECT id FROM tagging_internal.tenants
-                             WHERE name = tenant AND (tagging_internal.presences())[presence + 1] = 'away' FOR UPDATE);
     target CONSTANT text := 'tagging_internal.' || quote_ident(coalesce(nullif(part, ''), 'tenants'));
     columns text;
+    places tid[];
 BEGIN
-    IF own IS NULL THEN
-        RAISE EXCEPTION 'tenant "%" is not being imported', tenant USING ERRCODE = 'object_not_in_prerequisite_state';
-    ELSIF part = ''
-        AND (rows -> 0 -> 'format')::jsonb NOT BETWEEN '1' AND to_jsonb(tagging_internal.export_format())
-    THEN
+    IF part = '' AND (rows -> 0 -> 'format')::jsonb NOT BETWEEN '1' AND to_jsonb(tagging_internal.export_format()) THEN
         RAISE EXCEPTION 'cannot import a tenant that was exported in format %', rows -> 0 -> 'format'
             USING ERRCODE = 'feature_not_supported',
                   DETAIL = format('This version reads formats up to %s.', tagging_internal.export_format()),
@@ -119,15 +118,33 @@ BEGIN
 
     -- A column that an older export lacks gets its default.
     SELECT string_agg(quote_ident(attname), ', ') INTO columns FROM pg_attribute
-    WHERE attrelid = target::regclass AND attnum > 0 AND attname IN (SELECT json_object_keys(rows -> 0))
+    WHERE attrelid = target::regclass AND attnum > 0 AND attname = ANY (ARRAY(SELECT json_object_keys(rows -> 0)))
       AND attname <> ALL (CASE part WHEN '' THEN '{id,name,presence}' ELSE '{tenant_id}' END::name[]);
     IF columns IS NULL THEN
         RAISE EXCEPTION 'a page of part "%" holds no row', part USING ERRCODE = 'invalid_parameter_value';
     END IF;
-    EXECUTE format(CASE part WHEN '' THEN 'UPDATE %1$s SET (%2$s) = (SELECT %2$s FROM %3$s) WHERE id = $1'
-                   ELSE 'INSERT INTO %1$s (tenant_id, %2$s) SELECT $1, %2$s FROM %3$s' END,
-                   target, columns, format('json_populate_recordset(NULL::%s, $2)', target))
-    USING own, rows;
+    EXECUTE format('WITH loaded AS ('
+                   || CASE part WHEN '' THEN 'UPDATE %1$s SET (%2$s) = (SELECT %2$s FROM %3$s) WHERE id = $1'
+                      ELSE 'INSERT INTO %1$s (tenant_id, %2$s) SELECT $1, %2$s FROM %3$s %4$s' END
+                   || ' RETURNING ctid AS place) SELECT ARRAY(TABLE loaded)',
+                   target, columns, format('json_populate_recordset(NULL::%s, $2)', target),
+                   CASE WHEN skip_conflicts THEN 'ON CONFLICT DO NOTHING' END)
+    INTO places USING own, rows;
+    RETURN places;
+END
+$$;
+COMMENT ON FUNCTION tagging_internal.load_rows IS 'Stores exported rows as a tenant''s, and returns where they went.';
+
+CREATE OR REPLACE FUNCTION tagging_internal.import_page(tenant text, part text, rows json) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    own CONSTANT integer := (SELECT id FROM tagging_internal.tenants
+                             WHERE name = tenant AND (tagging_internal.presences())[presence + 1] = 'away' FOR UPDATE);
+BEGIN
+    IF own IS NULL OR tagging_internal.is_indexed_copy(tenant) THEN
+        RAISE EXCEPTION 'tenant "%" is not being imported', tenant USING ERRCODE = 'object_not_in_prerequisite_state';
+    END IF;
+    PERFORM tagging_internal.load_rows(own, part, rows, false);
 END
 $$;
 COMMENT ON FUNCTION tagging_internal.import_page IS 'Loads what export_page gave, into a tenant that is away.';
@@ -136,7 +153,7 @@ CREATE OR REPLACE FUNCTION tagging_internal.presence_of(tenant text) RETURNS tex
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT (tagging_internal.presences())[presence + 1] FROM tagging_internal.tenants WHERE name = tenant
 $$;
-COMMENT ON FUNCTION tagging_internal.presence_of IS 'Whether a tenant is here, leaving, away or arriving.';
+COMMENT ON FUNCTION tagging_internal.presence_of IS 'Whether a tenant is here, copying, leaving, away or arriving.';
 
 -- The states that it may come from are what keeps a stray or repeated step from doing harm.
 CREATE OR REPLACE FUNCTION tagging_internal.set_presence(tenant text, expected text[], new_presence text)
@@ -151,13 +168,16 @@ BEGIN
     IF known_id IS NULL AND NOT tagging_internal.has_rows(own) THEN
         found_presence := 'missing';
     END IF;
-    IF found_presence = 'here' AND found_presence <> ALL (expected) THEN
+    IF found_presence IN ('here', 'copying') AND found_presence <> ALL (expected) THEN
         RAISE EXCEPTION 'tenant "%" already exists', tenant
             USING ERRCODE = 'duplicate_object', HINT = 'Pass another name in as_tenant, or delete that tenant first.';
     ELSIF found_presence <> ALL (expected) THEN
         RAISE EXCEPTION 'tenant "%" is %', tenant, found_presence USING ERRCODE = 'object_not_in_prerequisite_state';
     END IF;
-    -- Pages can be made up, and this is the only way for their rows to come into use.
+    IF new_presence IN ('here', 'away') THEN
+        DELETE FROM tagging_internal.move_notes WHERE tenant_id = own;
+    END IF;
+    -- Pages can be made up, so their rows are checked before they come into use.
     IF found_presence = 'away' AND new_presence <> 'away' THEN
         PERFORM tagging_internal.check_loaded_rows(tenant);
     END IF;
@@ -226,6 +246,7 @@ BEGIN
         EXIT WHEN part = 'end' OR (part = '') <> (tenant IS NULL);
         IF tenant IS NULL THEN
             tenant := coalesce(as_tenant, rows -> 0 ->> 'name');
+            PERFORM tagging_internal.check_route(tenant);
             PERFORM tagging_internal.clear_tenant(tenant, '{missing,away}');
         END IF;
         PERFORM tagging_internal.import_page(tenant, part, rows);

@@ -17,6 +17,14 @@ CREATE OR REPLACE FUNCTION tagging_internal.commit_durably() RETURNS text
 RETURN CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END;
 COMMENT ON FUNCTION tagging_internal.commit_durably IS 'Makes this transaction outlast a crash.';
 
+CREATE OR REPLACE FUNCTION tagging_internal.set_routes(routes json, replace_all boolean) RETURNS void
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    DELETE FROM tagging_internal.routes WHERE replace_all;
+    INSERT INTO tagging_internal.routes SELECT decode(key, 'hex'), value::boolean FROM json_each_text($1)
+    ON CONFLICT (hash) DO UPDATE SET is_here = excluded.is_here
+$$;
+COMMENT ON FUNCTION tagging_internal.set_routes IS 'Records which slots and tenants the router sends to this shard.';
+
 -- In schema tagging, since a router calls it as the curator who deletes the tenant.
 CREATE OR REPLACE FUNCTION tagging.erase_moved_tenant(tenant text) RETURNS boolean
 AS 'MODULE_PATHNAME', 'tagging_erase_moved_tenant' LANGUAGE c;

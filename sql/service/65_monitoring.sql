@@ -62,8 +62,8 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET j
         SELECT 1, 'old index', NULL::integer, NULL, NULL::timestamptz WHERE f.format = 1
         UNION ALL SELECT 2, 'sweep', w.pid, w.gid, w.since WHERE w.is_sweep
         UNION ALL SELECT 3, 'open write', w.pid, w.gid, w.since WHERE NOT w.is_sweep
-        UNION ALL SELECT 4, cause, pid, name, since FROM oldest WHERE f.age BETWEEN 0 AND oldest.age
-        ORDER BY 1 LIMIT 1) held (rank, cause, pid, name, since) ON true
+        UNION ALL SELECT 3, cause, pid, name, since FROM oldest WHERE f.age BETWEEN 0 AND oldest.age
+        ORDER BY 1, 5 NULLS FIRST, 2 DESC LIMIT 1) held (rank, cause, pid, name, since) ON true
     WHERE (tagging_internal.presences())[t.presence + 1] <> 'away'
 $$;
 COMMENT ON FUNCTION tagging_internal.tenant_stat_rows IS 'The columns of stat_tenants that cost little.';
@@ -102,4 +102,5 @@ COMMENT ON FUNCTION tagging_internal.cache_stat_row IS 'The counters of this con
 
 CREATE OR REPLACE VIEW tagging.stat_cache WITH (security_barrier) AS
 SELECT *, hits::float8 / nullif(reads, 0) AS hit_rate FROM tagging_internal.cache_stat_row();
-COMMENT ON VIEW tagging.stat_cache IS 'How much this connection''s cache holds, and how often a read found its tenant there.';
+COMMENT ON VIEW tagging.stat_cache IS
+    'How much this connection''s cache holds, and how often a read found its tenant there.';

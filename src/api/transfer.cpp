@@ -5,6 +5,17 @@
 #include "service/upkeep/erasure.h"
 
 namespace tagging {
+namespace {
+
+SomeRows rows_in(ServiceArguments& arguments) {
+    SomeRows rows{arguments.required<std::string_view>("part"), {}};
+    for (const pg::Raw place : arguments.required<std::vector<pg::Raw>>("places")) {
+        rows.places.push_back(*reinterpret_cast<ItemPointer>(DatumGetPointer(place.datum)));
+    }
+    return rows;
+}
+
+}  // namespace
 
 TAGGING_FUNCTION(hold_alone) {
     PG_RETURN_INT32(hold_alone(ServiceArguments(fcinfo).tenant()));
@@ -12,6 +23,32 @@ TAGGING_FUNCTION(hold_alone) {
 
 TAGGING_FUNCTION(check_loaded_rows) {
     check_loaded_rows(ServiceArguments(fcinfo).tenant());
+    PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(unindex_old_rows) {
+    ServiceArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    unindex_old_rows(tenant, rows_in(arguments));
+    PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(index_new_rows) {
+    ServiceArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    index_new_rows(tenant, rows_in(arguments));
+    PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(forget_in_copy) {
+    ServiceArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    forget_in_copy(tenant, arguments.required<std::string_view>("actor"));
+    PG_RETURN_VOID();
+}
+
+TAGGING_FUNCTION(check_route) {
+    check_route(ServiceArguments(fcinfo).tenant());
     PG_RETURN_VOID();
 }
 

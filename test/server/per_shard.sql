@@ -10,26 +10,6 @@ CREATE FUNCTION tagging.verify() RETURNS TABLE (tenant text, problem text) LANGU
     SELECT v.* FROM connections, dblink(connection, 'SELECT * FROM tagging.verify()') v (tenant text, problem text)
 $$;
 
-CREATE FUNCTION tagging.import(relation regclass) RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    columns CONSTANT text := (SELECT string_agg(format('%I %s', attname, atttypid::regtype), ', ')
-                              FROM pg_attribute WHERE attrelid = relation AND attnum > 0);
-    shard record;
-    rows json;
-BEGIN
-    IF relation IS NULL THEN
-        PERFORM dblink_exec(connection, 'SELECT tagging.import(NULL)') FROM connections;
-    END IF;
-    FOR shard IN TABLE connections LOOP
-        EXECUTE format('SELECT json_agg(r) FROM %s r WHERE tagging_proxy.shard_of(tenant) = $1', relation)
-        INTO rows USING shard.shard;
-        PERFORM dblink_exec(shard.connection, format(
-            'CREATE TEMP TABLE part AS SELECT * FROM json_to_recordset(%L) r (%s);
-             DO $do$ BEGIN PERFORM tagging.import(''part''); END $do$', rows, columns));
-    END LOOP;
-END
-$$;
-
 DO $$
 DECLARE
     each_view record;

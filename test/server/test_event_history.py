@@ -4,12 +4,11 @@ import pytest
 from psycopg import errors
 
 from database import Database
-from manual import recipes_under, statements_of
+from manual import recipes_under
 from traffic import wait_until
 
 *_, PRINT_GRANTS, PRINT_SEQUENCES, _ = recipes_under("Logical replication", "operating/operations.md")
-[MONITORING] = recipes_under("Monitoring", "operating/operations.md", "sql")
-[BEHIND] = [statement.sql for statement in statements_of(MONITORING) if "AS behind" in statement.sql]
+BEHIND = "SELECT consumer, acked_at, events_behind FROM tagging.stat_consumers"
 
 
 def write(db, prefix, count):

@@ -6,7 +6,7 @@ from psycopg import errors
 from database import Connection, Database
 from traffic import wait_until
 
-HELD_BACK = "SELECT open_writes, held_back_by, held_back_pid, held_back_name FROM tagging.stat_tenants WHERE tenant = 't'"
+HELD_BACK = "SELECT open_writes, held_back_by, held_back_pid, held_back_name FROM tagging.stat_tenants"
 
 
 @pytest.fixture
@@ -56,6 +56,9 @@ def test_what_holds_back_compactions(database, db, monitor):
     assert monitor.rows(HELD_BACK) == [(0, None, None, None)]
     write_until_compacted(db)
     assert monitor.rows(HELD_BACK) == [(0, "old snapshot", pid, None)]
+    with db.transaction():
+        db.call("add_tags", "t", "later", ["secret"])
+        assert monitor.rows(HELD_BACK) == [(1, "old snapshot", pid, None)]
     other.execute("COMMIT")
     assert monitor.rows(HELD_BACK) == [(0, None, None, None)]
 

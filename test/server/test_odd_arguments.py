@@ -49,6 +49,7 @@ VALUES = {
     "timestamp with time zone": ["now()", "'infinity'", "'-infinity'", "'4713-01-01 BC'", "'294276-01-01'"],
     "regclass": ["'incoming'", "0", "1", "'pg_class'", "'pg_class_oid_index'", "'tagging.taggings'"],
     "regtype": ["'bigint'", "0", "1", "'void'", "'tsvector'", "'anyelement'"],
+    "regtype[]": ["'{text}'", "'{}'", "'{NULL}'", "'{0}'", "'{void}'", "'{{text},{date}}'"],
     "jsonb": ["'[\"java\"]'", "'[]'", "'{}'", "'null'", "'1'", "'[null, 1e100, [], {}]'", "'{\"a\": [1]}'",
               """'{"java": {">": 1e100}, "$or": [], "$not": {"created_at": "infinity"}}'"""],
     "json": ["'[\"java\"]'", "'[]'", "'{}'", "'null'", "'1'", "'[null, 1e100, [], {}]'"],
@@ -61,6 +62,7 @@ VALUES = {
 # Ordinary values that get a call past its first checks, by the argument's name.
 BY_NAME = {"tenant": "'acme'", "for_tenant": "'acme'", "item": "'post:1'", "items": "'{post:1,post:5}'",
            "into_tag": "'python'", "new_name": "'jvm'", "synonym": "'jdk'", "scope": "''", "from_scope": "'team'",
+           "rows_before": "0",
            "actor": "'ann'", "consumer": "'indexer'", "role": "'pg_monitor'", "level": "'read'"}
 
 # Bad data, the tenant's policy, a missing or taken name, a wrong state, or a limit.

@@ -49,7 +49,8 @@ ON_A_TENANT = {
 }
 # These need inspect on any tenant.
 ON_NO_TENANT = {"latest_seq": "", "ack_events": "'mine', 0", "drop_consumer": "'mine'"}
-OPEN_TO_ALL = {"version": "", "common_tags": "'posts', 'tags'"}
+OPEN_TO_ALL = {"import_for_router": "'{tenant}', '{text}', 0, '[]', false, true, false",
+               "version": "", "common_tags": "'posts', 'tags'"}
 PROCEDURES = {"maintain"}
 VIEWS_BY_TENANT = {"tenants", "tags", "synonyms", "items", "taggings", "merges", "machine_feedback"}
 VIEWS_BY_TENANT |= {"groups", "implications", "item_tags"}

@@ -3,7 +3,6 @@
 import itertools
 import threading
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
@@ -11,12 +10,11 @@ import pytest
 from psycopg import errors
 
 from cluster import ROOT
-from copy_taggings import copy_batch, open_copy
-from workload import TAGGINGS, Workload, everything_of, fill_every_table, rows_by_table
+from workload import Workload
 
 pytest_plugins = ["fleet"]
 
-# The others make permit functions, touch the internal tables or test import, all of which belong on a shard.
+# The others make permit functions, touch the internal tables or roll back, all of which belong on a shard.
 BEHAVIOUR = ["writes", "scopes", "search", "names_and_synonyms", "limits", "bad_input", "review", "trends",
              "filters", "forms", "websearch"]
 
@@ -206,123 +204,6 @@ def test_a_tenant_can_have_a_shard_to_itself(bare_fleet):
     for tenant in "giant", *"stuvwxyz":
         bare_fleet.db.call("add_tags", tenant, "post:1", ["x"])
     assert bare_fleet.tenants_on("b") == {"giant"}
-
-
-def test_a_move_takes_everything_and_leaves_only_a_name(fleet):
-    tenant = fleet.tenant_on("a")
-    source, target = (fleet.shards[name].connect() for name in "ab")
-    fill_every_table(source, tenant)
-    source.execute("SELECT count(*) FROM generate_series(1, 1100) n, tagging.add_tags(%s, n::text, '{x}')", [tenant])
-    history = "SELECT at, kind, item, tag, actor, detail FROM tagging.read_events(max_rows => NULL)"
-    stored, events = everything_of(source, tenant), source.rows(history)
-
-    for name, new, old in ("b", target, source), ("a", source, target):
-        fleet.move(tenant, name)
-        assert everything_of(new, tenant) == stored and new.rows(history) == events
-        assert not any(rows_by_table(old, tenant).values()) and old.rows(history) == []
-        assert new.call("verify") == old.call("verify") == old.rows("TABLE tagging.tenants") == []
-        for function, *arguments in ("add_tags", "post:1", ["x"]), ("count_items", "*"):
-            with pytest.raises(errors.ObjectInUse):
-                old.call(function, tenant, *arguments)
-    fleet.db.call("undo_merge", tenant, 1)
-
-
-def test_a_move_under_load_loses_no_acknowledged_write(fleet, tmp_path):
-    acknowledged, refusals, stopping = [], [], threading.Event()
-
-    def write(prefix):
-        db = fleet.router.connect()
-        for number in itertools.takewhile(lambda _: not stopping.is_set(), itertools.count()):
-            try:
-                db.call("add_tags", "acme", f"{prefix}:{number}", ["x", f"tag {number % 20}"])
-                acknowledged.append(f"{prefix}:{number}")
-            except errors.ObjectInUse:
-                refusals.append(number)
-                time.sleep(0.005)
-
-    def read(_):
-        db = fleet.router.connect()
-        while not stopping.is_set():
-            least = len(acknowledged)
-            assert db.call("count_items", "acme", "x")[0][0] >= least
-
-    with ThreadPoolExecutor(6) as pool:
-        clients = [pool.submit(work, name) for work, name in zip([write] * 4 + [read] * 2, "pqrstu")]
-        try:
-            for shard in "ababb":
-                enough = len(acknowledged) + 50
-                while len(acknowledged) < enough and not any(client.done() for client in clients):
-                    time.sleep(0.01)
-                fleet.move("acme", shard)
-        finally:
-            stopping.set()
-    for client in clients:
-        client.result()
-    assert refusals
-    assert sorted(fleet.db.call("search", "acme", "x", max_rows=None, columns="item")) == sorted(zip(acknowledged))
-
-    home, copy = fleet.shards["b"].connect(), open_copy(tmp_path / "copy")
-    while copy_batch(home, copy):
-        pass
-    assert Counter(copy.execute("SELECT * FROM taggings")) == Counter(home.rows(TAGGINGS))
-
-
-# Each remote step is made to fail just after it has committed, which also stands for failing before the next.
-FAIL_AFTER_STEP = """
-    CREATE SEQUENCE steps;
-    DO $do$
-    DECLARE
-        step record;
-    BEGIN
-        FOR step IN SELECT oid, proname, pg_get_function_arguments(oid) AS arguments,
-                           pg_get_function_result(oid) AS result,
-                           (SELECT string_agg('$' || n, ', ') FROM generate_series(1, pronargs) n) AS passed
-                    FROM pg_proc WHERE pronamespace = 'tagging_proxy'::regnamespace AND proname ~ '_on$'
-                      AND NOT proretset
-        LOOP
-            EXECUTE format('ALTER FUNCTION %s RENAME TO %I', step.oid::regprocedure, 'real_' || step.proname);
-            EXECUTE format($$CREATE FUNCTION tagging_proxy.%I(%s) RETURNS %s LANGUAGE sql AS $body$
-                             SELECT r.* FROM tagging_proxy.%I(%s) r
-                             WHERE 1 / nextval('public.steps') IS NOT NULL $body$ $$,
-                           step.proname, step.arguments, step.result, 'real_' || step.proname, step.passed);
-        END LOOP;
-    END
-    $do$;
-    ALTER SEQUENCE steps MINVALUE -1000"""
-
-
-@pytest.mark.parametrize("then", ["go on", "go back"])
-def test_a_move_can_be_run_again_after_a_failure_at_any_step(fleet, then):
-    db, shards = fleet.db, {name: shard.connect() for name, shard in fleet.shards.items()}
-    db.execute(FAIL_AFTER_STEP)
-    db.call("add_tags", "acme", "post:0", ["x"])
-    for step in itertools.count(1):
-        source = fleet.shard_of("acme")
-        target = "b" if source == "a" else "a"
-        stored = everything_of(shards[source], "acme")
-        db.execute("SELECT setval('steps', %s)", [-step])
-        try:
-            fleet.move("acme", target)
-            break
-        except errors.DivisionByZero:
-            assert db.call("count_items", "acme", "x") == [(step,)]
-        home, other = (target, source) if then == "go on" else (source, target)
-        fleet.move("acme", home)
-        assert everything_of(shards[home], "acme") == stored
-        assert not any(rows_by_table(shards[other], "acme").values())
-        assert [len(shards[name].call("read_events")) for name in (home, other)] == [step, 0]
-        db.call("add_tags", "acme", f"post:{step}", ["x"])
-    assert step > 15
-
-
-def test_a_move_never_overwrites_a_tenant(fleet):
-    tenant = fleet.tenant_on("a")
-    fleet.shards["b"].connect().call("add_tags", tenant, "stray", ["x"])
-    with pytest.raises(errors.DuplicateObject):
-        fleet.move(tenant, "b")
-    fleet.db.call("add_tags", tenant, "post:1", ["x"])
-    fleet.move(tenant, "a")
-    assert fleet.tenants_on("b") == {tenant}
 
 
 def test_a_stopped_shard_takes_down_only_its_own_tenants(fleet):

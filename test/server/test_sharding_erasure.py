@@ -73,7 +73,7 @@ def test_a_write_that_has_not_seen_the_deletion_is_not_lost(fleet):
 def test_the_copy_of_an_unfinished_move_is_erased_too(fleet, home):
     if home == "b":
         # The new shard has taken over, and the old one still has every row.
-        for _ in range(3):
+        for _ in range(4):
             fleet.db.execute("SELECT tagging_proxy.advance_move(%s, 'b')", [TENANT])
         fleet.db.execute("SELECT tagging_proxy.set_presence_on('a', %(t)s, '{leaving}', 'away'), "
                          "tagging_proxy.set_presence_on('b', %(t)s, '{arriving}', 'here')", {"t": TENANT})
@@ -81,7 +81,8 @@ def test_the_copy_of_an_unfinished_move_is_erased_too(fleet, home):
         # The move was called off, and the new shard still has its copy.
         for _ in range(2):
             fleet.db.execute("SELECT tagging_proxy.advance_move(%s, 'b')", [TENANT])
-        fleet.db.execute("SELECT tagging_proxy.copy_tenant(%s, 'a', 'b')", [TENANT])
+        for step in "copy_tenant", "catch_up":
+            fleet.db.execute(f"SELECT tagging_proxy.{step}(%s, 'a', 'b')", [TENANT])
         with pytest.raises(errors.ObjectInUse):
             fleet.db.call("delete_tenant", TENANT)
         fleet.db.execute("SELECT tagging_proxy.set_presence_on('a', %s, '{leaving}', 'here')", [TENANT])

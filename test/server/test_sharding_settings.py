@@ -5,6 +5,7 @@ import datetime
 import pytest
 from psycopg import errors
 
+from traffic import wait_until
 from workload import everything_of, fill_every_table
 
 pytest_plugins = ["fleet"]
@@ -80,6 +81,7 @@ def test_a_move_and_a_new_shard_copy_exactly(bare_fleet):
     fill_every_table(source, "acme")
     source.execute(ROWS)
     source.call("configure", None, auto_apply_confidence=1 / 3)
+    source.call("configure_events", "1 month -1 day")
     history = "SELECT at, kind, item, tag, actor, detail FROM tagging.read_events(for_tenant => 'acme')"
     stored, events = everything_of(source, "acme"), source.rows(history)
     for shard in fleet.shards.values():
@@ -92,6 +94,7 @@ def test_a_move_and_a_new_shard_copy_exactly(bare_fleet):
     fleet.move("acme", "b")
     assert everything_of(target, "acme") == stored and target.rows(history) == events
     assert target.call("configure", None) == source.call("configure", None)
+    assert target.value("SELECT tagging.configure_events()::text") == "1 mon -1 days"
 
 
 def test_a_read_only_transaction_writes_nothing(fleet):
@@ -103,3 +106,20 @@ def test_a_read_only_transaction_writes_nothing(fleet):
     assert reader.call("count_items", "acme", "x") == [(1,)]
     reader.execute("RESET default_transaction_read_only")
     reader.call("add_tags", "acme", "post:2", ["x"])
+
+
+@pytest.mark.parametrize("setting, error", [("lock_timeout", errors.LockNotAvailable),
+                                            ("statement_timeout", errors.QueryCanceled)])
+def test_the_callers_timeouts_stop_the_work_on_the_shard(fleet, setting, error):
+    fleet.db.call("add_tags", "acme", "post:1", ["x"])
+    shard = fleet.shards[fleet.shard_of("acme")]
+    holder, watcher, caller = shard.connect(), shard.connect(), fleet.router.connect()
+    caller.call("count_items", "acme", "x")
+    holder.execute("BEGIN; SELECT tagging.add_tags('acme', 'post:1', '{y}')")
+    caller.execute(f"SET {setting} = '500ms'")
+    with pytest.raises(error):
+        caller.call("add_tags", "acme", "post:1", ["late"])
+    wait_until(lambda: not watcher.value("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+    holder.execute("COMMIT")
+    caller.execute(f"RESET {setting}")
+    assert caller.call("tags_of", "acme", ["post:1"], columns="tag") == [("x",), ("y",)]

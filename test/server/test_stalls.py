@@ -58,8 +58,8 @@ def test_nobody_queues_behind_a_call_that_waits(database, db, kind):
 def test_a_call_with_nothing_to_do_does_not_wait(database, db):
     idle, caller = database.connect(), database.connect(settings={"lock_timeout": "100ms"})
     events = db.call("latest_seq")
-    idle.execute("BEGIN;" + WRITE)
-    for call in WITHOUT_WORK:
+    idle.execute("BEGIN; SELECT tagging.add_tags('new', 'post:1', '{a}');" + WRITE)
+    for call in *WITHOUT_WORK, "delete_scope('new', 'red')":
         caller.execute(f"SELECT tagging.{call}")
     for function in "delete_tag", "split_tag":
         with pytest.raises(errors.UndefinedObject):

@@ -92,7 +92,7 @@ def test_a_plan_tells_nothing_of_other_tenants(database, varied, make_role):
     varied.call("grant_access", role, "inspect", ["t"])
     analyst = database.connect(role, settings={"jit": "off"})
     columns = varied.rows("""SELECT table_name, column_name FROM information_schema.columns
-                             WHERE table_schema = 'tagging' AND data_type = 'text'""")
+                             WHERE table_schema = 'tagging' AND data_type = 'text' AND table_name !~ '^stat_'""")
     queries = [f"SELECT * FROM tagging.{view} WHERE {column} {test} 'secret'"
                for view, column in columns for test in ("=", ">=")]
 

@@ -76,7 +76,7 @@ def outcome_of(call):
 def rows_by_table(db, tenant):
     tables = db.column("""SELECT attrelid::regclass::text FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
                           WHERE attname = 'tenant_id' AND relkind = 'r'
-                            AND relname NOT IN ('postings', 'log', 'folds')""")
+                            AND relname NOT IN ('postings', 'log', 'folds', 'move_notes')""")
     return {table: db.column(f"""SELECT (to_jsonb(t) - 'tenant_id')::text FROM {table} t
                                  WHERE tenant_id = (SELECT id FROM tagging_internal.tenants WHERE name = %s)
                                  ORDER BY 1""", [tenant]) for table in tables}

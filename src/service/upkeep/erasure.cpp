@@ -5,6 +5,7 @@
 #include "service/events/event_erasure.h"
 #include "service/write/sweeps.h"
 #include "storage/index/compaction.h"
+#include "storage/tenants/move_notes.h"
 #include "storage/tenants/tenant_rows.h"
 
 namespace tagging {
@@ -71,6 +72,7 @@ int64_t forget(Writer& writer, std::string_view actor, bool delete_taggings) {
         writer.emit({.kind = "actor_forgotten"});
     }
     erase_rows_about_actor(writer.store(), writer.tenant().id, actor);
+    note_forgotten_actor(writer.store(), writer.tenant(), actor);
     writer.flush();
     empty_log(writer.store(), writer.tenant().id);
     return changed;

@@ -3,13 +3,21 @@
 #include "service/events/event_erasure.h"
 #include "service/events/events.h"
 #include "service/write/settings.h"
-#include "storage/tables/row_checks.h"
+#include "storage/index/verify.h"
+#include "storage/tenants/routes.h"
 
 namespace tagging {
 namespace {
 
 void write_alone(std::string_view tenant, const std::function<void(Writer&)>& write) {
     write_tenant(tenant, Right::Own, Hold::Move, IfMissing::Create, write);
+}
+
+auto refuse_damage_to(std::string_view tenant) {
+    return [tenant](const std::string& problem) {
+        throw Error(sqlstate::kBadArgument, concat("the export of tenant ", in_quotes(tenant), " is damaged"),
+                    concat("In it, ", problem, "."));
+    };
 }
 
 }  // namespace
@@ -24,12 +32,34 @@ void check_loaded_rows(std::string_view tenant) {
     write_alone(tenant, [&](Writer& writer) {
         writer.store().see_latest();
         check_ranges(writer.settings());
-        check_rows(writer.store(), writer.tenant(), [&](const std::string& problem) {
-            throw Error(sqlstate::kBadArgument,
-                        concat("the export of tenant ", in_quotes(tenant), " is damaged"),
-                        concat("In it, ", problem, "."));
-        });
+        check_rows(writer.store(), writer.tenant(), refuse_damage_to(tenant));
     });
+}
+
+void unindex_old_rows(std::string_view tenant, const SomeRows& rows) {
+    write_alone(tenant,
+                [&](Writer& writer) { index_rows(writer.store(), rows, Sign::Remove, writer.changes()); });
+}
+
+void index_new_rows(std::string_view tenant, const SomeRows& rows) {
+    write_alone(tenant, [&](Writer& writer) {
+        check_ranges(writer.settings());
+        check_some_rows(writer.store(), writer.tenant(), rows, refuse_damage_to(tenant));
+        index_rows(writer.store(), rows, Sign::Add, writer.changes());
+    });
+}
+
+void forget_in_copy(std::string_view tenant, std::string_view actor) {
+    write_alone(tenant, [&](Writer& writer) {
+        scrub_actor_from_events(writer, actor, [](std::string_view) {});
+        empty_log(writer.store(), writer.tenant().id);
+    });
+}
+
+void check_route(std::string_view tenant) {
+    pg::Store store(pg::Access::Read);
+    require_route_to_here(store, tenant);
+    store.close();
 }
 
 void drop_events(std::string_view tenant) {
@@ -44,9 +74,7 @@ void visit_packed_events(std::string_view tenant, Seq after,
                          const std::function<void(Seq, const OutboxRow&)>& visit) {
     constexpr int kRowsInPage = 1000;
     require_right(Right::Own, tenant);
-    if (after == 0) {
-        latest_seq();  // numbers every row
-    }
+    latest_seq();  // numbers every row
     pg::Store store(pg::Access::Read);
     store.see_latest();
     int rows = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "storage/outbox/outbox.h"
+#include "storage/tables/row_checks.h"
 
 namespace tagging {
 
@@ -10,6 +11,15 @@ TenantId hold_alone(std::string_view tenant);
 
 // Throws 22023 unless the rows that an import has loaded are safe to use.
 void check_loaded_rows(std::string_view tenant);
+
+// For a copy that is catching up. The first is for rows that are about to go, and the second checks new ones.
+void unindex_old_rows(std::string_view tenant, const SomeRows& rows);
+void index_new_rows(std::string_view tenant, const SomeRows& rows);
+
+// Takes an actor out of what a move has copied, apart from the rows.
+void forget_in_copy(std::string_view tenant, std::string_view actor);
+
+void check_route(std::string_view tenant);
 
 void drop_events(std::string_view tenant);
 

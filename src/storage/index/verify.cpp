@@ -16,18 +16,28 @@ namespace {
 
 constexpr size_t kMaxProblems = 100;
 
-void derive_entries(pg::Store& store, TenantId tenant, Sign sign, Changes& changes, auto prepare) {
-    const pg::Where whole_tenant = pg::Where().is(tenant);
-    store.scan<Item>(whole_tenant, [&](Item& item) {
+void index_row(Changes& changes, const Item& item, Sign sign) {
+    index_item(changes, item, item.taggings(), sign);
+    for (const StoredValue& value : unpack_values(item.packed_values)) {
+        index_value(changes, item.number, value);
+    }
+}
+
+// Calls `visit` for each table from which the index is derived, with a blank row and what indexes one.
+void for_each_indexed_table(Changes& changes, Sign sign, auto prepare, auto visit) {
+    visit(Item{}, [&](Item& item) {
         prepare(item);
-        index_item(changes, item, item.taggings(), sign);
-        for (const StoredValue& value : unpack_values(item.packed_values)) {
-            index_value(changes, item.number, value);
-        }
+        index_row(changes, item, sign);
     });
-    store.scan<TagHead>(whole_tenant, [&](const TagHead& tag) { index_tag(changes, tag); });
-    store.scan<Implication>(whole_tenant, [&](const Implication& row) { index_implication(changes, row); });
-    store.scan<Name>(whole_tenant, [&](const Name& name) { index_name(changes, name, sign); });
+    visit(TagHead{}, [&](const TagHead& tag) { index_tag(changes, tag); });
+    visit(Implication{}, [&](const Implication& row) { index_implication(changes, row); });
+    visit(Name{}, [&](const Name& name) { index_name(changes, name, sign); });
+}
+
+void derive_entries(pg::Store& store, TenantId tenant, Sign sign, Changes& changes, auto prepare) {
+    for_each_indexed_table(changes, sign, prepare, [&]<typename Row>(const Row&, auto index) {
+        store.scan<Row>(pg::Where().is(tenant), index);
+    });
 }
 
 std::string describe(std::string_view list) {
@@ -145,6 +155,18 @@ class Verifier {
 
 std::vector<std::string> problems_of(pg::Store& store, const Tenant& tenant) {
     return Verifier(store, tenant).run();
+}
+
+void index_rows(pg::Store& store, const SomeRows& rows, Sign sign, Changes& changes) {
+    const Microseconds now = GetCurrentTimestamp();
+    const auto mark_if_ahead = [&](Item& item) {
+        if (sign == Sign::Add && !item.backdated && item.created_at > now) {
+            item.backdated = true;
+            store.update(item);
+        }
+    };
+    for_each_indexed_table(changes, sign, mark_if_ahead,
+                           [&]<typename Row>(const Row&, auto index) { rows.visit_if<Row>(store, index); });
 }
 
 void rebuild_index(pg::Store& store, TenantId tenant) {

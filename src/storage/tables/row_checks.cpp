@@ -58,8 +58,9 @@ bool is_possible(const StoredValue& stored, const std::vector<Field>& fields) {
 
 class RowChecker {
   public:
-    RowChecker(pg::Store& store, const Tenant& tenant, const std::function<void(std::string)>& report)
-        : store_(store), tenant_(tenant), report_(report) {}
+    RowChecker(pg::Store& store, const Tenant& tenant, const std::function<void(std::string)>& report,
+               const SomeRows* only = nullptr)
+        : store_(store), tenant_(tenant), report_(report), only_(only) {}
 
     bool run() {
         require_possible(is_sound([&] { fields_ = unpack_fields(tenant_.packed_fields); }) &&
@@ -69,9 +70,14 @@ class RowChecker {
         if (highest_id_ - tag_count_ > kMaxUnusedTagIds) {
             require_possible(false, "tag", std::to_string(highest_id_));
         }
-        check_merge_chains();
+        if (only_ == nullptr) {
+            check_merge_chains();
+        }
         scan<Merge>(&RowChecker::check_merge);
-        check_implications();
+        scan<Implication>(&RowChecker::check_implication);
+        if (only_ == nullptr) {
+            check_implication_chains();
+        }
         scan<Name>(&RowChecker::check_name);
         scan<Group>(&RowChecker::check_group);
         scan<Item>(&RowChecker::check_item);
@@ -81,7 +87,9 @@ class RowChecker {
   private:
     template <typename Row>
     void scan(void (RowChecker::*check)(const Row&)) {
-        store_.scan<Row>(pg::Where().is(tenant_.id), [&](const Row& row) { (this->*check)(row); });
+        const auto visit = [&](const Row& row) { (this->*check)(row); };
+        only_ != nullptr ? only_->visit_if<Row>(store_, visit)
+                         : store_.scan<Row>(pg::Where().is(tenant_.id), visit);
     }
 
     void require_possible(bool possible, std::string_view kind, std::string_view name) {
@@ -91,8 +99,16 @@ class RowChecker {
         }
     }
 
+    bool is_live(TagId tag) {
+        if (only_ == nullptr) {
+            return std::ranges::binary_search(live_, tag);
+        }
+        const auto row = store_.find<TagHead>(pg::Where().is(tenant_.id, tag));
+        return row && row->state != TagState::Deleted;
+    }
+
     void require_live(TagId tag, std::string_view holder, std::string_view name) {
-        if (!std::ranges::binary_search(live_, tag)) {
+        if (!is_live(tag)) {
             report_(concat(holder, " ", in_quotes(name), " refers to tag ", tag, ", which does not exist"));
         }
     }
@@ -134,30 +150,31 @@ class RowChecker {
         const bool in_force = merge.state < MergeState::Finished;
         require_possible(merge.id > 0 && is_within(merge.state, MergeState::Undone) &&
                              IS_VALID_TIMESTAMP(merge.merged_at) &&
-                             (!in_force || (merge.from != merge.into && target_of_.contains(merge.from))),
+                             (!in_force || (merge.from != merge.into &&
+                                            (only_ != nullptr || target_of_.contains(merge.from)))),
                          "merge", id);
         if (in_force) {
             require_live(merge.into, "merge", id);
         }
     }
 
-    void check_implications() {
+    void check_implication(const Implication& row) {
+        const std::string id = std::to_string(row.id);
+        require_possible(row.id > 0 && row.tag > 0 && row.implied > 0, "implication", id);
+        require_live(row.tag, "implication", id);
+        require_live(row.implied, "implication", id);
+        implying_.push_back(row.tag);
+    }
+
+    void check_implication_chains() {
         ImplicationTable table(store_, tenant_.id);
         VocabularyTables source(store_, tenant_.id);
         Vocabulary vocabulary(source);
         StoredImplications graph(table, vocabulary);
-        std::vector<TagId> implying;
-        table.for_each([&](const Implication& row) {
-            const std::string id = std::to_string(row.id);
-            require_possible(row.id > 0 && row.tag > 0 && row.implied > 0, "implication", id);
-            require_live(row.tag, "implication", id);
-            require_live(row.implied, "implication", id);
-            implying.push_back(row.tag);
-        });
-        sort_unique(implying);
+        sort_unique(implying_);
         try {
-            for (size_t i = 0; indexable_ && merges_end_ && i < implying.size(); ++i) {
-                graph.check_limits(vocabulary.merges().root_for(implying[i]));
+            for (size_t i = 0; indexable_ && merges_end_ && i < implying_.size(); ++i) {
+                graph.check_limits(vocabulary.merges().root_for(implying_[i]));
             }
         } catch (const Error& error) {
             if (error.state != sqlstate::kPastLimit) {
@@ -206,8 +223,10 @@ class RowChecker {
     pg::Store& store_;
     const Tenant& tenant_;
     const std::function<void(std::string)>& report_;
+    const SomeRows* only_;
     std::vector<Field> fields_;
     std::vector<TagId> live_;
+    std::vector<TagId> implying_;
     std::map<TagId, TagId> target_of_;
     int64_t tag_count_ = 0;
     int64_t highest_id_ = 0;
@@ -216,6 +235,11 @@ class RowChecker {
 };
 
 }  // namespace
+
+void check_some_rows(pg::Store& store, const Tenant& tenant, const SomeRows& rows,
+                     const std::function<void(std::string)>& report) {
+    RowChecker(store, tenant, report, &rows).run();
+}
 
 bool check_rows(pg::Store& store, const Tenant& tenant, const std::function<void(std::string)>& report) {
     return RowChecker(store, tenant, report).run();

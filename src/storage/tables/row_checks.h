@@ -19,6 +19,25 @@ bool is_sound(Check check) {
     }
 }
 
+struct SomeRows {
+    std::string_view table;
+    std::vector<ItemPointerData> places;
+
+    // Visits them if they are of that type.
+    template <typename Row>
+    void visit_if(pg::Store& store, auto visit) const {
+        for (size_t i = 0; table == Row::kTable.table.name() && i < places.size(); ++i) {
+            pg::check_for_interrupts();
+            Row row = store.version_at<Row>(places[i]).value();
+            visit(row);
+        }
+    }
+};
+
+// The checks that need only these rows and the tags that they refer to.
+void check_some_rows(pg::Store& store, const Tenant& tenant, const SomeRows& rows,
+                     const std::function<void(std::string)>& report);
+
 // Reports each problem. Returns false if one of them keeps the rows from being indexed.
 bool check_rows(pg::Store& store, const Tenant& tenant, const std::function<void(std::string)>& report);
 

@@ -4,6 +4,7 @@
 #include "storage/index/blocks.h"
 #include "storage/index/compaction.h"
 #include "storage/tables/tenant_tables.h"
+#include "storage/tenants/move_notes.h"
 
 namespace tagging {
 namespace {
@@ -35,11 +36,13 @@ std::vector<std::string_view> source_tables() {
 }
 
 void erase_tenant(pg::Store& store, const Tenant& tenant) {
+    store.watch_writes({});
     drop_index(store, tenant.id);
     store.see_latest();
     erase_rate_buckets(store, pg::Where().is(tenant.id));
     SourceTables::for_each(
         [&]<typename Row>(const Row&) { store.erase_all<Row>(pg::Where().is(tenant.id)); });
+    store.erase_all<MoveNote>(pg::Where().is(tenant.id));
     store.refresh();
     store.erase(tenant);
 }

@@ -4,6 +4,8 @@
 #include "pg/sequence.h"
 #include "pg/waiting.h"
 #include "storage/index/compaction.h"
+#include "storage/tenants/move_notes.h"
+#include "storage/tenants/routes.h"
 
 extern "C" {
 
@@ -214,14 +216,25 @@ void fail_on_absence(const Tenant& tenant) {
 
 std::optional<HeldTenant> hold_tenant(pg::Store& store, std::string_view name, Hold hold,
                                       IfMissing if_missing) {
+    // Whoever is creating the tenant need not be waited for.
+    if (hold >= Hold::Sweep && if_missing == IfMissing::Skip && !find_tenant(store, name)) {
+        return std::nullopt;
+    }
     for (bool created = false;; created = create_tenant(store, name)) {
         std::optional<Tenant> tenant =
             hold >= Hold::Sweep ? hold_to_sweep(store, name) : hold_shared(store, name, hold);
         if (tenant && !tenant->takes_writes() && hold != Hold::Move) {
             fail_on_absence(*tenant);
         }
-        if (tenant || if_missing == IfMissing::Skip) {
-            return tenant ? std::optional(HeldTenant{std::move(*tenant), created}) : std::nullopt;
+        if (tenant) {
+            note_writes_for_move(store, *tenant);
+            return HeldTenant{std::move(*tenant), created};
+        }
+        if (if_missing == IfMissing::Skip) {
+            return std::nullopt;
+        }
+        if (hold != Hold::Move) {
+            require_route_to_here(store, name);
         }
     }
 }

@@ -13,3 +13,5 @@ DROP FUNCTION tagging_proxy.add_shard(text, text, boolean);
 
 -- Only a shard has a use for it.
 DROP FUNCTION tagging_internal.fingerprint_after(text, text, json);
+
+DROP FUNCTION tagging_proxy.finish_import_on(text, text), tagging_proxy.export_events_on(text, text, bigint);
