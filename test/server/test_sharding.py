@@ -89,7 +89,7 @@ def test_random_calls_answer_as_one_server_does(fleet, db):
         assert routed.step(fleet.db) == direct.step(db)
     fleet.move(tenants[0], "b")
     for tenant, (function, *arguments) in itertools.product(tenants, [
-            ("search", "tag* & !tag 3"), ("count_items", "*"), ("facets", "tag 1"), ("suggest", "t"),
+            ("search", "tag* & !tag 3"), ("count_items", "*"), ("facets", "!tag 1"), ("suggest", "t"),
             ("websearch_query", "tag 1 -tag 3"), ("search", "tag 1 | tag 2 | UNTAGGED", "best")]):
         answer = db.call(function, tenant, *arguments, scopes=["*"])
         assert answer and fleet.db.call(function, tenant, *arguments, scopes=["*"]) == answer
