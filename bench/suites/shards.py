@@ -38,7 +38,7 @@ def move(bench: Bench) -> None:
     shards = {"old": bench.scratch(data), "new": bench.scratch(data, EMPTY)}
     router_dsn = bench.scratch(data, EMPTY)
     router = bench.connect(router_dsn)
-    if not router.rows("SELECT FROM pg_available_extensions WHERE name = 'plproxy'"):
+    if not router.rows("SELECT 1 FROM pg_available_extensions WHERE name = 'plproxy'"):
         print("  skipped: this server has no PL/Proxy")
         return
     router.execute("DROP EXTENSION tagging; CREATE EXTENSION tagging_proxy CASCADE")
