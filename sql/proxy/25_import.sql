@@ -39,9 +39,11 @@ DECLARE
         'TimeZone', current_setting('TimeZone'), 'DateStyle', current_setting('DateStyle'),
         'lock_timeout', nullif(current_setting('lock_timeout'), '0'), 'tagging_proxy.routed', 'on'));
     layout record;
-    page record;
+    home text;
+    row_count bigint;
+    page json;
     one record;
-    sent jsonb := '{}';
+    sent jsonb := jsonb_build_object();
     reports jsonb[];
     detail text;
     hint text;
@@ -69,7 +71,7 @@ BEGIN
                          THEN t.oid::regtype::text ELSE 'text' END) sent_as (type)
     WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped;
 
-    FOR page IN EXECUTE format($query$
+    FOR home, row_count, page IN EXECUTE format($query$
         WITH given AS MATERIALIZED (
             SELECT row_number() OVER () AS n, %s::text COLLATE "C" AS tenant,
                    to_json(ROW(row_number() OVER ()%s)) AS one
@@ -77,27 +79,28 @@ BEGIN
         homes AS MATERIALIZED (
             SELECT coalesce(tenant, '') AS tenant, tagging_proxy.shard_of(coalesce(tenant, '')) AS shard
             FROM given GROUP BY 1)
-        SELECT shard, count(*) AS count, json_agg(one) AS rows
+        SELECT shard, count(*), json_agg(one)
         FROM given JOIN homes ON homes.tenant = coalesce(given.tenant, '') GROUP BY shard, n / $1
         $query$, layout.tenant, layout.columns, relation) USING rows_in_page
     LOOP
-        PERFORM tagging_proxy.send_import(page.shard, settings, layout.headings, layout.types,
-                                          coalesce(sent -> page.shard, '0')::bigint, page.rows, NULL, NULL, NULL);
-        sent := sent || jsonb_build_object(page.shard, coalesce(sent -> page.shard, '0')::bigint + page.count);
+        PERFORM tagging_proxy.send_import(home, settings, layout.headings, layout.types,
+                                          coalesce(sent -> home, '0')::bigint, page, NULL, NULL, NULL);
+        sent := sent || jsonb_build_object(home, coalesce(sent -> home, '0')::bigint + row_count);
     END LOOP;
 
     -- With no rows, a shard still checks the columns and the caller's right.
-    SELECT 0, 0 INTO imported, skipped;
-    FOR page IN
-        SELECT key AS shard, value::bigint AS count FROM jsonb_each(sent)
+    imported := 0;
+    skipped := 0;
+    FOR home, row_count IN
+        SELECT key, value::bigint FROM jsonb_each(sent)
         UNION ALL SELECT tagging_proxy.shard_of(NULL), 0 WHERE sent = '{}'
     LOOP
-        SELECT * INTO one FROM tagging_proxy.send_import(page.shard, settings, layout.headings, layout.types,
-                                                         page.count, NULL, vocabulary, events, skip_errors);
+        SELECT * INTO one FROM tagging_proxy.send_import(home, settings, layout.headings, layout.types,
+                                                         row_count, NULL, vocabulary, events, skip_errors);
         imported := imported + one.imported;
         skipped := skipped + one.skipped;
         reports := reports || one.report;
-        RAISE NOTICE 'import: shard "%" has committed its % rows', page.shard, page.count;
+        RAISE NOTICE 'import: shard "%" has committed its % rows', home, row_count;
     END LOOP;
     report := tagging_proxy.join_reports(reports, CASE WHEN vocabulary THEN 100000 ELSE 100 END);
     IF report -> 'ignored_columns' <> '[]' THEN

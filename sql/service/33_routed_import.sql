@@ -5,6 +5,7 @@ CREATE OR REPLACE FUNCTION tagging.import_for_router(
     skip_errors boolean, OUT imported bigint, OUT skipped bigint, OUT report jsonb)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
 DECLARE
+    pages regclass;
     numbers bigint[];
     detail text;
     hint text;
@@ -22,15 +23,14 @@ BEGIN
                                string_agg(format('f%s AS %I', n + 1, heading), ', ' ORDER BY n))
                  FROM unnest(headings, types) WITH ORDINALITY c (heading, type, n));
     END IF;
-    IF to_regclass('pg_temp.tagging_pages') IS NULL THEN
+    pages := to_regclass('pg_temp.tagging_pages');
+    IF pages IS NULL THEN
         imported := 0;
     ELSIF page IS NOT NULL THEN
-        EXECUTE 'INSERT INTO pg_temp.tagging_pages '
-                'SELECT * FROM json_populate_recordset(NULL::pg_temp.tagging_pages, $1)'
-        USING page;
+        EXECUTE format('INSERT INTO %1$s SELECT * FROM json_populate_recordset(NULL::%1$s, $1)', pages) USING page;
         RETURN;
     ELSE
-        EXECUTE 'SELECT count(*) FROM pg_temp.tagging_pages' INTO imported;
+        EXECUTE format('SELECT count(*) FROM %s', pages) INTO imported;
     END IF;
 
     IF imported <> rows_before THEN
@@ -50,20 +50,20 @@ BEGIN
             RAISE;
         END IF;
         GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT, rule = CONSTRAINT_NAME;
-        EXECUTE 'SELECT ARRAY(SELECT f1 FROM pg_temp.tagging_pages ORDER BY f1 OFFSET $1 - 1 LIMIT 1)'
+        EXECUTE format('SELECT ARRAY(SELECT f1 FROM %s ORDER BY f1 OFFSET $1 - 1 LIMIT 1)', pages)
         INTO numbers USING split_part(SQLERRM, ' ', 2)::bigint;
         RAISE EXCEPTION USING MESSAGE = regexp_replace(SQLERRM, '[0-9]+', numbers[1]::text), ERRCODE = SQLSTATE,
                               DETAIL = detail, HINT = hint, CONSTRAINT = rule;
     END;
     IF skipped > 0 THEN
-        EXECUTE $query$
+        EXECUTE format($query$
             SELECT jsonb_set($1, '{skipped}', jsonb_agg(jsonb_set(listed, '{row}', to_jsonb(f1)) ORDER BY f1))
             FROM jsonb_array_elements($1 -> 'skipped') listed
-            JOIN (SELECT f1, row_number() OVER (ORDER BY f1) AS here FROM pg_temp.tagging_pages) numbered
-                ON here = (listed ->> 'row')::bigint$query$
+            JOIN (SELECT f1, row_number() OVER (ORDER BY f1) AS here FROM %s) numbered
+                ON here = (listed ->> 'row')::bigint$query$, pages)
         INTO report USING report;
     END IF;
-    EXECUTE 'DROP TABLE pg_temp.tagging_pages CASCADE';
+    EXECUTE format('DROP TABLE %s CASCADE', pages);
 END
 $$;
 COMMENT ON FUNCTION tagging.import_for_router IS
