@@ -20,6 +20,67 @@ struct Scored {
     auto operator<=>(const Scored&) const = default;
 };
 
+// Sums for some of one chunk's items. It is a sparse set, so starting anew clears no memory.
+class ChunkSums {
+  public:
+    struct Sum {
+        Score score;
+        ItemNumber item;
+    };
+
+    [[nodiscard]] std::span<const Sum> all() const { return sums_; }
+    void clear() { sums_.clear(); }
+
+    void add_to_all(ChunkView items, ChunkIndex chunk, Score weight) {
+        items.ascend(chunk, 0, [&](ItemNumber item) {
+            if (Sum* known = find(item)) {
+                known->score += weight;
+            } else {
+                place_of(item) = static_cast<uint16_t>(sums_.size());
+                sums_.push_back({weight, item});
+            }
+            return true;
+        });
+    }
+
+    void add_to_known(ChunkView items, Score weight) {
+        constexpr size_t kLookUpsPerSearch = 16;
+        if (items.bitmap != nullptr || sums_.size() * kLookUpsPerSearch < items.items().size()) {
+            for (Sum& sum : sums_) {
+                sum.score += items.contains(sum.item) ? weight : 0;
+            }
+            return;
+        }
+        for (const ItemNumber item : items.items()) {
+            if (Sum* known = find(item)) {
+                known->score += weight;
+            }
+        }
+    }
+
+    void drop_below(Score least) {
+        if (std::erase_if(sums_, [&](const Sum& sum) { return sum.score < least; }) > 0) {
+            for (size_t place = 0; place < sums_.size(); ++place) {
+                place_of(sums_[place].item) = static_cast<uint16_t>(place);
+            }
+        }
+    }
+
+  private:
+    // What an earlier use has left here fails the test in find().
+    static uint16_t& place_of(ItemNumber item) {
+        static std::array<uint16_t, kChunkItems> places;
+        return places[item & (kChunkItems - 1)];
+    }
+
+    Sum* find(ItemNumber item) {
+        const size_t place = place_of(item);
+        return place < sums_.size() && sums_[place].item == item ? &sums_[place] : nullptr;
+    }
+
+    std::vector<Sum> sums_;
+};
+
 class TopScores {
   public:
     TopScores(Reader& reader, ItemSet items, std::vector<WeightedSet> sets)
@@ -27,8 +88,7 @@ class TopScores {
           items_(std::move(items)),
           sets_(std::move(sets)),
           has_times_(index_.fields().backdated_items() != nullptr),
-          weight_from_(sets_.size() + 1),
-          sums_(std::min(index_.highest_item() + 1, kChunkItems)) {
+          weight_from_(sets_.size() + 1) {
         std::ranges::sort(sets_, std::greater(), &WeightedSet::weight);
         for (size_t set = sets_.size(); set-- > 0;) {
             weight_from_[set] = weight_from_[set + 1] + sets_[set].weight;
@@ -45,7 +105,8 @@ class TopScores {
         for (ChunkIndex chunk = chunk_of(index_.highest_item());
              chunk >= 0 && needed_ <= std::min(after.score, weight_from_.front()); --chunk) {
             add_up(chunk);
-            keep_best();
+            keep_best(chunk);
+            sums_.clear();
             // The later chunks are older, and so lose a tie.
             needed_ = best_.size() == wanted_ ? best_.front().score + (has_times_ ? 0 : 1) : needed_;
         }
@@ -54,61 +115,32 @@ class TopScores {
     }
 
   private:
-    Score& sum_of(ItemNumber item) { return sums_[item & (kChunkItems - 1)]; }
-
     void add_up(ChunkIndex chunk) {
         for (size_t set = 0; set < sets_.size(); ++set) {
             pg::check_for_interrupts();
+            const auto& [items, weight] = sets_[set];
             if (weight_from_[set] >= needed_) {
-                add_all_of(sets_[set], chunk);
+                sums_.add_to_all(items->view(chunk), chunk, weight);
                 continue;
             }
-            std::erase_if(summed_, [&](ItemNumber item) {
-                const bool hopeless = sum_of(item) + weight_from_[set] < needed_;
-                sum_of(item) = hopeless ? 0 : sum_of(item);
-                return hopeless;
-            });
-            if (summed_.empty()) {
+            sums_.drop_below(needed_ - weight_from_[set]);
+            if (sums_.all().empty()) {
                 return;
             }
-            add_to_summed(sets_[set], chunk);
-        }
-    }
-
-    void add_all_of(const WeightedSet& set, ChunkIndex chunk) {
-        const ChunkView own = set.items->view(chunk);
-        const ChunkView wanted = own.size > 0 ? items_->view(chunk) : ChunkView{};
-        if (wanted.size == 0) {
-            return;
-        }
-        combiner_.intersect(own, wanted).list(chunk, listed_);
-        for (const ItemNumber item : listed_) {
-            if (item > index_.highest_item()) {
-                fail_on_corrupt_index();
-            }
-            if (std::exchange(sum_of(item), sum_of(item) + set.weight) == 0) {
-                summed_.push_back(item);
-            }
-        }
-    }
-
-    void add_to_summed(const WeightedSet& set, ChunkIndex chunk) {
-        const ChunkView own = set.items->view(chunk);
-        if (own.size == 0) {
-            return;
-        }
-        const ChunkView summed{nullptr, summed_.data(), static_cast<int32_t>(summed_.size())};
-        for (const ItemNumber item : combiner_.intersect(summed, own).items()) {
-            sum_of(item) += set.weight;
+            sums_.add_to_known(items->view(chunk), weight);
         }
     }
 
     // Backwards, since the newer of a tie then mostly comes first. `best_` is a heap with its worst in front.
-    void keep_best() {
-        for (; !summed_.empty(); summed_.pop_back()) {
-            Scored found{std::exchange(sum_of(summed_.back()), 0), 0, summed_.back()};
+    void keep_best(ChunkIndex chunk) {
+        std::optional<ChunkView> wanted;
+        for (auto sum = sums_.all().rbegin(); sum != sums_.all().rend(); ++sum) {
+            Scored found{sum->score, 0, sum->item};
             const bool is_full = best_.size() == wanted_;
             if (found.score > after_.score || (is_full && found.score < best_.front().score)) {
+                continue;
+            }
+            if (!(wanted ? *wanted : wanted.emplace(items_->view(chunk))).contains(found.item)) {
                 continue;
             }
             found.time = has_times_ ? index_.fields().value_of(kCreatedAtField, found.item).value_or(0) : 0;
@@ -134,12 +166,7 @@ class TopScores {
     Scored after_{};
     Score needed_ = 0;  // to get among the best
     std::vector<Scored> best_;
-
-    // Of one chunk.
-    std::vector<Score> sums_;
-    std::vector<ItemNumber> summed_;  // those whose sums are not 0
-    std::vector<ItemNumber> listed_;
-    Combiner combiner_;
+    ChunkSums sums_;
 };
 
 }  // namespace

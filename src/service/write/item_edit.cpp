@@ -483,7 +483,13 @@ void ItemEdit::save() {
         return;
     }
     const std::vector<Tagging> old_taggings = item_.taggings();
-    index_item(writer_.changes(), *before_, old_taggings, Sign::Remove);
+    const bool stays_in_place =
+        exists_ && !moved && !restriction_changed && !redated && before_->backdated == item_.backdated;
+    if (stays_in_place) {
+        index_difference(writer_.changes(), item_, old_taggings, taggings_);
+    } else {
+        index_item(writer_.changes(), *before_, old_taggings, Sign::Remove);
+    }
     if (moved) {
         emit_about_item("item_moved");
     }
@@ -498,7 +504,9 @@ void ItemEdit::save() {
         if (!announced_) {
             emit_differences(restated_ ? none : old_taggings);
         }
-        index_item(writer_.changes(), item_, taggings_, Sign::Add);
+        if (!stays_in_place) {
+            index_item(writer_.changes(), item_, taggings_, Sign::Add);
+        }
         item_.packed_taggings = std::move(packed);
         writer_.tables().items.update(item_);
     } else {

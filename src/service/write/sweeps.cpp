@@ -6,6 +6,18 @@ namespace {
 // In items and taggings. It is large because each flush rewrites blocks all over the index.
 constexpr size_t kWorkPerFlush = 200'000;
 
+// Many items have most of a vocabulary's tags between them, and one scan reads those faster than a look-up
+// each.
+void read_tags_ahead(Writer& writer, size_t items) {
+    constexpr size_t kFewestItems = 10'000;
+    if (items >= kFewestItems) {
+        writer.tables().tags.for_each([&](Tag& tag) {
+            writer.vocabulary().remember(static_cast<TagHead&&>(tag));
+            return --items > 0;
+        });
+    }
+}
+
 std::vector<ItemNumber> items_in_scope(Writer& writer, std::string_view scope) {
     return find_items(writer, [&](Reader& reader) { return reader.index.items_in_scope(scope); });
 }
@@ -63,6 +75,7 @@ std::vector<ItemNumber> find_items(Writer& writer, const std::function<ItemSet(R
 
 int64_t sweep_items(Writer& writer, std::span<const ItemNumber> items, Actor actor,
                     const std::function<void(ItemEdit&)>& edit) {
+    read_tags_ahead(writer, items.size());
     size_t work = 0;
     for (const ItemNumber item : items) {
         pg::check_for_interrupts();

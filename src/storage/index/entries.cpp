@@ -97,26 +97,20 @@ bool index_tagging(Changes& changes, const ItemHead& item, std::span<const Taggi
     return true;
 }
 
-}  // namespace
-
-[[gnu::flatten]] void index_item(Changes& changes, const ItemHead& item, const std::vector<Tagging>& taggings,
-                                 Sign sign) {
-    index_place(changes, item);
+// The lists that depend on all of an item's taggings together.
+void index_summary(Changes& changes, ItemNumber item, const std::vector<Tagging>& taggings) {
     if (std::ranges::count(taggings, Standing::Suggested, &Tagging::standing) > 0) {
-        changes.add(ListKind::Suggested, {item.number});
+        changes.add(ListKind::Suggested, {item});
     }
 
     // Kept between calls, because an import makes millions.
-    static std::vector<const Tagging*> sorted;
     static std::vector<Microseconds> times;
     static std::vector<uint64_t> actors;
-    sorted.clear();
     times.clear();
     actors.clear();
     bool by_person = false;
     double confidence = 0;
     for (const Tagging& tagging : taggings) {
-        sorted.push_back(&tagging);
         if (tagging.active()) {
             times.push_back(tagging.added_at);
             by_person = by_person || !tagging.by_model();
@@ -127,30 +121,78 @@ bool index_tagging(Changes& changes, const ItemHead& item, std::span<const Taggi
         }
     }
     if (times.empty()) {
-        changes.add(ListKind::Untagged, {item.number});
+        changes.add(ListKind::Untagged, {item});
     } else if (!by_person) {
-        changes.add(ListKind::Machine, kAnyTag, {confidence_bits(confidence), item.number});
-    }
-
-    std::ranges::sort(sorted, {}, [](const Tagging* one) { return std::pair(one->tag, one->added_at); });
-    const Changes::List usage_in_scope = changes.list(list_key(ListKind::ScopeUsage, item.scope));
-    for (auto first = sorted.begin(); first != sorted.end();) {
-        const auto end =
-            std::find_if(first, sorted.end(), [&](const Tagging* one) { return one->tag != (*first)->tag; });
-        if (index_tagging(changes, item, {first, end}) && !item.restricted) {
-            const Entry use{(*first)->tag, static_cast<int64_t>(sign)};
-            changes.add(ListKind::Usage, use);
-            changes.add(usage_in_scope, use);
-        }
-        first = end;
+        changes.add(ListKind::Machine, kAnyTag, {confidence_bits(confidence), item});
     }
     sort_unique(times);
     for (const Microseconds time : times) {
-        changes.add(ListKind::Activity, {time, item.number});
+        changes.add(ListKind::Activity, {time, item});
     }
     sort_unique(actors);
     for (const uint64_t actor : actors) {
-        changes.add(actor_list(actor), {item.number});
+        changes.add(actor_list(actor), {item});
+    }
+}
+
+using TaggingSpan = std::span<const Tagging* const>;
+
+TaggingSpan sort_by_tag(const std::vector<Tagging>& taggings, std::vector<const Tagging*>& sorted) {
+    sorted.clear();
+    for (const Tagging& tagging : taggings) {
+        sorted.push_back(&tagging);
+    }
+    std::ranges::sort(sorted, {}, [](const Tagging* one) { return std::pair(one->tag, one->added_at); });
+    return sorted;
+}
+
+// Takes those of a tag off the front.
+TaggingSpan take_of_tag(TaggingSpan& sorted, TagId tag) {
+    const auto end = std::ranges::find_if(sorted, [&](const Tagging* one) { return one->tag != tag; });
+    return {std::exchange(sorted, {end, sorted.end()}).begin(), end};
+}
+
+void index_use(Changes& changes, const ItemHead& item, TaggingSpan same_tag, Changes::List usage_in_scope,
+               Sign sign) {
+    if (!same_tag.empty() && index_tagging(changes, item, same_tag) && !item.restricted) {
+        const Entry use{same_tag.front()->tag, static_cast<int64_t>(sign)};
+        changes.add(ListKind::Usage, use);
+        changes.add(usage_in_scope, use);
+    }
+}
+
+}  // namespace
+
+[[gnu::flatten]] void index_item(Changes& changes, const ItemHead& item, const std::vector<Tagging>& taggings,
+                                 Sign sign) {
+    static std::vector<const Tagging*> sorted;
+    index_place(changes, item);
+    index_summary(changes, item.number, taggings);
+    const Changes::List usage_in_scope = changes.list(list_key(ListKind::ScopeUsage, item.scope));
+    for (TaggingSpan rest = sort_by_tag(taggings, sorted); !rest.empty();) {
+        index_use(changes, item, take_of_tag(rest, rest.front()->tag), usage_in_scope, sign);
+    }
+}
+
+void index_difference(Changes& changes, const ItemHead& item, const std::vector<Tagging>& before,
+                      const std::vector<Tagging>& after) {
+    static std::vector<const Tagging*> sorted_before;
+    static std::vector<const Tagging*> sorted_after;
+    index_summary(changes, item.number, before);
+    index_summary(changes, item.number, after);
+    const Changes::List usage_in_scope = changes.list(list_key(ListKind::ScopeUsage, item.scope));
+    TaggingSpan old_rest = sort_by_tag(before, sorted_before);
+    TaggingSpan new_rest = sort_by_tag(after, sorted_after);
+    const auto next_tag = [](TaggingSpan rest) { return rest.empty() ? INT32_MAX : rest.front()->tag; };
+    while (!old_rest.empty() || !new_rest.empty()) {
+        const TagId tag = std::min(next_tag(old_rest), next_tag(new_rest));
+        const TaggingSpan old_ones = take_of_tag(old_rest, tag);
+        const TaggingSpan new_ones = take_of_tag(new_rest, tag);
+        if (!std::ranges::equal(old_ones, new_ones,
+                                [](const Tagging* one, const Tagging* other) { return *one == *other; })) {
+            index_use(changes, item, old_ones, usage_in_scope, Sign::Remove);
+            index_use(changes, item, new_ones, usage_in_scope, Sign::Add);
+        }
     }
 }
 

@@ -11,6 +11,9 @@ namespace tagging {
 enum class Sign : int8_t { Remove = -1, Add = 1 };
 
 void index_item(Changes& changes, const ItemHead& item, const std::vector<Tagging>& taggings, Sign sign);
+// The same as removing an item and adding it again, if only its taggings differ.
+void index_difference(Changes& changes, const ItemHead& item, const std::vector<Tagging>& before,
+                      const std::vector<Tagging>& after);
 // These three add an entry, or remove it if it was added.
 void index_value(Changes& changes, ItemNumber item, const StoredValue& stored);
 void index_tag(Changes& changes, const TagHead& tag);
