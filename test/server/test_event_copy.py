@@ -66,6 +66,19 @@ def test_two_tags_of_one_call_that_are_merged_for_good(db, tmp_path):
     assert_copy_catches_up(db, tmp_path / "copy")
 
 
+def test_a_final_merge_keeps_what_a_split_needs(db, tmp_path):
+    db.call("add_tags", "acme", "post:1", ["old", "r-df"])
+    db.call("add_tags", "acme", "post:2", ["rdf", "old"])
+    db.call("configure", "acme", merge_undo_days=0)
+    db.call("merge_tags", "acme", "old", "r-df")
+    before = assert_copy_catches_up(db, tmp_path / "copy")
+    db.execute("CALL tagging.maintain()")
+    assert assert_copy_catches_up(db, tmp_path / "copy") == before
+    db.call("split_tag", "acme", "rdf")
+    assert db.call("tags_of", "acme", ["post:2"], columns="name") == [("rdf",), ("r-df",)]
+    assert_copy_catches_up(db, tmp_path / "copy")
+
+
 def test_eight_writers_a_consumer_that_rolls_back_and_a_crash(make_cluster, tmp_path):
     # What a crash loses of asynchronous commits must never have reached the consumer.
     cluster = make_cluster({"synchronous_commit": "off", "wal_writer_delay": "10s", "deadlock_timeout": "20ms"})

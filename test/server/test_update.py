@@ -153,7 +153,7 @@ def assert_answers_as_before(db, old, queries):
     db.call("define_field", "t", "score", "bigint")
     db.call("set_fields", "t", "post:6", '{"score": 1}')
     assert db.call("search", "t", "*", "score desc", 1, scopes=["*"], columns="item") == [("post:6",)]
-    assert ("bare",) in db.call("search", "t", "UNTAGGED", max_rows=None, scopes=["*"], columns="item")
+    assert "bare" in db.column(f"SELECT item FROM tagging.search('t', 'UNTAGGED', {EVERYTHING})")
     db.call("define_group", "t", "topic ", resolve=True)
     db.call("add_tags", "t", "post:6", ["topic 1"])
     assert db.call("add_tags", "t", "post:6", ["topic 2"], columns="outcome") == [("added",), ("removed",)]

@@ -1,6 +1,7 @@
 #include "service/vocabulary/repointing.h"
 
 #include <algorithm>
+#include <set>
 
 #include "service/read/seen_names.h"
 #include "service/read/taggings.h"
@@ -18,23 +19,33 @@ namespace {
 constexpr size_t kItemsPerBatch = 2000;
 
 // One call can have applied both tags. With one id, events could not tell those two taggings apart, so
-// the one that the view taggings does not show is dropped.
-void drop_twins(ItemEdit& edit, const Merge& merge) {
+// the one that the view taggings does not show is dropped. If it was typed in another way, a split may need
+// it, and it gets the next free microsecond instead.
+void part_twins(ItemEdit& edit, const Merge& merge) {
     std::vector<Tagging> pair_members;
     const auto is_member = [&](const Tagging& one) { return one.tag == merge.from || one.tag == merge.into; };
     std::ranges::copy_if(edit.taggings(), std::back_inserter(pair_members), is_member);
     const auto call_of = [](const Tagging& one) { return std::tuple(one.added_at, one.giver()); };
     std::ranges::stable_sort(pair_members, {},
                              [&](const Tagging& one) { return std::tuple(call_of(one), one.precedence()); });
-    bool dropped = false;
-    edit.revise([&](const Tagging& one, const TagHead& /*unused*/) {
-        const bool stays = !is_member(one) ||
-                           std::ranges::lower_bound(pair_members, call_of(one), {}, call_of)->tag == one.tag;
-        dropped = dropped || !stays;
-        return stays;
+    std::set<Microseconds> times;
+    std::ranges::transform(pair_members, std::inserter(times, times.end()), &Tagging::added_at);
+    bool has_twins = false;
+    edit.revise([&](Tagging& one, const TagHead& /*unused*/) {
+        if (!is_member(one)) {
+            return true;
+        }
+        const Tagging& shown = *std::ranges::lower_bound(pair_members, call_of(one), {}, call_of);
+        if (shown.tag == one.tag) {
+            return true;
+        }
+        has_twins = true;
+        while (!times.insert(++one.added_at).second) {
+        }
+        return one.spelling != shown.spelling;
     });
     // A tag_removed would say that the tag had left the item.
-    if (dropped) {
+    if (has_twins) {
         edit.restate();
     }
 }
@@ -45,7 +56,7 @@ size_t repoint_items(Writer& writer, const Merge& merge, size_t limit) {
         return items_with_taggings_of(reader, std::array{merge.from});
     };
     const std::vector<ItemNumber> items = find_items(writer, select, limit);
-    sweep_items(writer, items, {}, [&](ItemEdit& edit) { drop_twins(edit, merge); });
+    sweep_items(writer, items, {}, [&](ItemEdit& edit) { part_twins(edit, merge); });
     writer.emit_no_events();
     sweep_items(writer, items, {}, [&](ItemEdit& edit) {
         edit.revise([&](Tagging& tagging, const TagHead& /*unused*/) {
