@@ -184,7 +184,8 @@ READS = {
                                                "facet_by": chance.sample(["team:", "road-", "status", "score"], 2)},
     "count_items": for_search,
     "similar_items": lambda chance: for_items(chance) | {
-        "item": chance.choice(ITEMS + SECRET_ITEMS), "filter": Jsonb(chance.choice(FILTERS)), "max_rows": limit(chance)},
+        "item": chance.choice(ITEMS + SECRET_ITEMS), "filter": Jsonb(chance.choice(FILTERS)),
+        "max_rows": limit(chance)},
     "facets": lambda chance: for_search(chance) | {"prefix": chance.choice([None, "la", "team:"]),
                                                    "max_rows": limit(chance)},
     "suggest": lambda chance: for_vocabulary(chance) | {"prefix": typed(chance), "max_rows": limit(chance),
@@ -242,5 +243,6 @@ def test_what_is_not_seen_changes_no_answer(make_database, seed):
 
     for _ in range(15):
         arguments = {"query": query(chance), "add": [chance.choice(OPEN[:4])], "remove": [chance.choice(NAMES[4:])],
-                     "actor": "me", "scopes": for_vocabulary(chance)["scopes"], "permit": chance.choice([None, "permit"])}
+                     "actor": "me", "scopes": for_vocabulary(chance)["scopes"],
+                     "permit": chance.choice([None, "permit"])}
         assert answer(one, "retag", arguments) == answer(other, "retag", arguments), arguments

@@ -96,7 +96,8 @@ def test_random_calls_answer_as_one_server_does(fleet, db):
 
 
 def test_every_routed_function_reaches_its_shard(fleet, db):
-    samples = {"text": "'x'", "text[]": "'{x}'", "bigint": "1", "tagging.tagset": "'{x}'"}
+    samples = {"text": "'x'", "text[]": "'{x}'", "bigint": "1", "tagging.tagset": "'{x}'", "regtype": "'bigint'",
+               "jsonb": "'{}'"}
     functions = db.rows("""SELECT proname, (proargtypes::regtype[]::text[])[0:pronargs - pronargdefaults - 1]
                            FROM pg_proc WHERE pronamespace = 'tagging'::regnamespace AND proargnames[1] = 'tenant'
                              AND proname <> 'erase_moved_tenant'""")

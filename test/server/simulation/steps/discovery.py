@@ -14,11 +14,13 @@ def scored(session, tenant, query, seen, tags):
     return {item: rest for item, *rest in session.ask(f"""
         WITH counted AS MATERIALIZED (SELECT item FROM oracle.seen_items(%s, %s)),
         carried AS MATERIALIZED (SELECT DISTINCT item, tag_id FROM oracle.carried WHERE tag_id = ANY (%s)),
-        weights AS (SELECT tag_id, ln(1 + (SELECT count(*) FROM counted)::numeric / greatest(count(c.item), 1)) AS weight
+        weights AS (SELECT tag_id,
+                           ln(1 + (SELECT count(*) FROM counted)::numeric / greatest(count(c.item), 1)) AS weight
                     FROM carried LEFT JOIN counted c USING (item) GROUP BY tag_id)
         SELECT item, coalesce(total, 0), -born_until, -born_from
         FROM (SELECT * {matches(session, tenant, query, seen)}) m
-        LEFT JOIN (SELECT item, sum(weight) AS total FROM carried JOIN weights USING (tag_id) GROUP BY item) s USING (item)
+        LEFT JOIN (SELECT item, sum(weight) AS total FROM carried JOIN weights USING (tag_id) GROUP BY item) s
+            USING (item)
         """, tenant.name, seen["scopes"], tags)}
 
 
@@ -50,7 +52,8 @@ def similar_items(session, tenant):
 def search_best(session, tenant):
     query, seen = tenant.query(session.random), who_asks(session) | narrowing(session)
     names = [name for name, negated in zip(query.names, query.negated) if not negated]
-    scores = scored(session, tenant, query, seen, session.db.value("SELECT oracle.find_all(%s, %s)", [tenant.name, names]))
+    tags = session.db.value("SELECT oracle.find_all(%s, %s)", [tenant.name, names])
+    scores = scored(session, tenant, query, seen, tags)
     found, cursor, sizes = [], None, session.random.choices([1, 3, 20, 700], k=3)
     for size in sizes:
         page = session.call("search", tenant.name, query.text, "best", size, cursor, columns="item, cursor", **seen)
@@ -64,7 +67,8 @@ def retag(session, tenant):
     if not curating(session, tenant):
         return
     query, by, asking = tenant.query(session.random), origin(session.random), who_asks(session)
-    seen = narrowing(session) | {"within": None, "scopes": asking["scopes"], "permit": asking["permit"] and "tagging.permit_all"}
+    seen = narrowing(session) | {"within": None, "scopes": asking["scopes"],
+                                 "permit": asking["permit"] and "tagging.permit_all"}
     add, remove = [tenant.tag(session.random)], tenant.tags(session.random)
     [(clash,)] = session.ask("""SELECT oracle.find_all(%s, %s) && oracle.find_all(%s, %s)
                                        OR oracle.identity(%s) IN (SELECT oracle.identity(unnest(%s::text[])))""",
@@ -78,7 +82,8 @@ def retag(session, tenant):
 @check(1)
 def item_tags(session, tenant):
     items = [tenant.item(session.random) for _ in range(5)]
-    assert sorted(session.ask("SELECT item, tag, name FROM tagging.item_tags WHERE tenant = %s AND item = ANY (%s)",
-                              tenant.name, items)) == sorted(session.ask(
-        """SELECT DISTINCT item, slug, name FROM oracle.applications a JOIN oracle.tags t ON t.id = tag_id
-           WHERE a.tenant = %s AND item = ANY (%s)""", tenant.name, items))
+    found = session.ask("SELECT item, tag, name FROM tagging.item_tags WHERE tenant = %s AND item = ANY (%s)",
+                        tenant.name, items)
+    assert sorted(found) == sorted(session.ask("""
+        SELECT DISTINCT item, slug, name FROM oracle.applications a JOIN oracle.tags t ON t.id = tag_id
+        WHERE a.tenant = %s AND item = ANY (%s)""", tenant.name, items))
