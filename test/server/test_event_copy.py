@@ -39,6 +39,10 @@ def write_transactions(db, workload, count):
 
 def test_every_kind_of_change(db, tmp_path):
     workload = Workload(SEED)
+    # These succeed too seldom to be left to chance.
+    for function, *arguments in [("set_tags", "post:1", ["Tag 2", "Tag 3"]), ("set_tags", "post:1", ["Tag 3", "Tag 2"]),
+                                 ("merge_tags", "Tag 2", "Tag 3"), ("undo_merge", 1), ("hide_tag", "Tag 2")]:
+        db.call(function, "globex", *arguments)
     for round in range(40):
         for _ in range(40):
             workload.step(db)
