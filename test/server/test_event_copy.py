@@ -41,8 +41,12 @@ def test_every_kind_of_change(db, tmp_path):
     workload = Workload(SEED)
     # These succeed too seldom to be left to chance.
     for function, *arguments in [("set_tags", "post:1", ["Tag 2", "Tag 3"]), ("set_tags", "post:1", ["Tag 3", "Tag 2"]),
-                                 ("merge_tags", "Tag 2", "Tag 3"), ("undo_merge", 1), ("hide_tag", "Tag 2")]:
+                                 ("merge_tags", "Tag 2", "Tag 3"), ("undo_merge", 1), ("hide_tag", "Tag 2"),
+                                 ("merge_tags", "Tag 2", "Tag 3")]:
         db.call(function, "globex", *arguments)
+    db.call("configure", "globex", merge_undo_days=0)
+    db.execute("CALL tagging.maintain()")
+    db.call("configure", "globex", merge_undo_days=30)
     for round in range(40):
         for _ in range(40):
             workload.step(db)
@@ -50,10 +54,11 @@ def test_every_kind_of_change(db, tmp_path):
             db.call("delete_tenant", "acme")
         db.execute("CALL tagging.maintain()")
         assert_copy_catches_up(db, tmp_path / "copy")
-    assert set(db.column("SELECT kind FROM tagging.read_events(max_rows => NULL)")) >= {
+    assert {
         "tag_added", "tag_removed", "tag_suggested", "item_moved", "item_deleted", "item_reset", "tag_renamed",
         "tags_merged", "merge_undone", "merge_sealed", "tag_deleted", "tag_hidden", "tenant_deleted", "group_defined",
-        "item_reordered", "implication_added", "implication_removed"}
+        "item_reordered", "implication_added", "implication_removed",
+    } - set(db.column("SELECT kind FROM tagging.read_events(max_rows => NULL)")) == set()
     assert_copy_catches_up(db, tmp_path / "late copy")
 
 
