@@ -7,6 +7,7 @@ namespace {
 
 bool differs_from_list(Reader& reader, std::string_view item_type, const std::vector<GivenTag>& tags) {
     std::vector<TagId> roots;
+    roots.reserve(tags.size());
     for (const GivenTag& tag : tags) {
         roots.push_back(reader.vocabulary.find_id(tag.name.identity, tag.name.spelling));
     }

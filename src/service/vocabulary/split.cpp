@@ -17,8 +17,8 @@ namespace {
 // Takes from a root the taggings that were typed with one identity, but not as its name.
 class Split {
   public:
-    Split(Writer& writer, TagHead source, std::string_view identity, Actor actor)
-        : writer_(writer), source_(std::move(source)), actor_(actor) {
+    Split(Writer& writer, const TagHead& source, std::string_view identity, Actor actor)
+        : writer_(writer), source_(source), actor_(actor) {
         const std::vector<TagId> members = writer.vocabulary().members_of(source_.id);
         for (const ItemNumber item :
              find_items(writer, [&](Reader& reader) { return items_with_taggings_of(reader, members); })) {

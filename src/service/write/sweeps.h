@@ -7,7 +7,7 @@ namespace tagging {
 
 // Whether a sweep may have anything to do, by what is committed. One that has not need not wait for open
 // writes: it counts as having come before them. Checks the right, as write_tenant does.
-bool sweep_has_work(std::string_view tenant, Right right, const std::function<bool(Reader&)>& finds_work);
+bool sweep_has_work(std::string_view name, Right right, const std::function<bool(Reader&)>& finds_work);
 
 // The first items of a set from the index, which includes this writer's changes so far.
 std::vector<ItemNumber> find_items(Writer& writer, const std::function<ItemSet(Reader&)>& select,

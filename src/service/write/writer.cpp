@@ -46,7 +46,7 @@ const TagHead* Writer::create_tag(const TypedName& name, Tag& draft) {
     if (draft.state == TagState::Pending) {
         emit_about_tag(*this, "tag_queued", draft, draft.created_by, JsonObject().add("cause", "new"));
     }
-    return &vocabulary_.remember(draft);
+    return &vocabulary_.remember(static_cast<const TagHead&>(draft));
 }
 
 void Writer::save_tag(Tag& tag) {

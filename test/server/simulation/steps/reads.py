@@ -36,7 +36,8 @@ def narrowing(session):
     return {"item_types": random.sample(["post", "jira", "jira:issue", "Page", "nosuch"], 2)
             if session.chance(0.25) else None,
             "within": random.sample(SCOPES, 2) if session.chance(0.2) else None,
-            "filter": Jsonb(random.choice([{"status": random.choice(STATUSES)}, {"score": {">": random.randrange(50)}}]))
+            "filter": Jsonb(random.choice([{"status": random.choice(STATUSES)},
+                                           {"score": {">": random.randrange(50)}}]))
             if session.chance(0.25) else None}
 
 
