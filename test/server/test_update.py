@@ -310,10 +310,14 @@ def test_an_update_takes_back_default_privileges_and_keeps_grants_for_later_dump
     tainted = copy_of(old.tainted)
     updated = tainted.connect()
     before = catalog_of(updated)
+
+    def as_updated(name):
+        name = re.sub(r"(tagging\.(search|count_items|facets)\(.*)\)", r"\1,jsonb,text[])", name)
+        return re.sub(r"(tagging\.tags_of\(text,text\[\].*)\)", r"\1,boolean)", name)
+
     # The release's script left its public functions and types alone, so nothing tells a default privilege on those
     # from a user's choice.
-    gained = re.compile(r"(tagging\.(search|count_items|facets)\(.*)\)")
-    kept = {(gained.sub(r"\1,jsonb,text[])", name), aspect): acl for (name, aspect), acl in before.items()
+    kept = {(as_updated(name), aspect): acl for (name, aspect), acl in before.items()
             if aspect == "acl" and "old_other" in acl and "old_other" not in before[name, "initial acl"]}
     assert [name for name, _ in kept if not name.startswith(("function", "type")) or "internal." in name] == []
 

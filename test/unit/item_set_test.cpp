@@ -16,6 +16,7 @@ using Bits = std::bitset<kItems>;
 class Listed final : public ItemSource {
   public:
     ChunkView view(ChunkIndex chunk) override { return list.view(chunk).value_or(ChunkView{}); }
+    [[nodiscard]] double most_items() const override { return list.most_items(kChunks - 1); }
 
     ItemList list;
 };
@@ -74,7 +75,8 @@ Expression random_combination(std::mt19937& random, const std::vector<Expression
         const ItemTest in_one = is_in(pick(1, [&](const Bits& other) { passing = other; }).front());
         const ItemTest in_other = is_in(pick(1, [&](const Bits& other) { passing |= ~other; }).front());
         bits &= passing;
-        return {remembered(items_passing(candidates, any_of({in_one, negation_of(in_other)}))), bits};
+        return {remembered(items_passing(candidates, any_of({in_one, negation_of(in_other)})), kChunks - 1),
+                bits};
     }
     bits.set();
     auto required = pick(1 + random() % 3, [&](const Bits& other) { bits &= other; });
@@ -101,6 +103,7 @@ void expect_as_expected(const Expression& expression, std::mt19937& random) {
         size += items.size();
     }
     ASSERT_EQ(size, expression.expected.count());
+    ASSERT_LE(size, expression.set ? expression.set->most_items() : 0);
 
     Membership membership(expression.set);
     for (ItemNumber item = kChunkItems - 40; item < kChunkItems + 40; ++item) {
