@@ -7,12 +7,12 @@ from collections.abc import Callable
 
 from contest import Bench
 from suites import (autocomplete, cliffs, column, discovery, engines, growth, import_, large, names, rules, shards,
-                    tenants, tracked, vocabulary, writes)
+                    tenants, tracked, views, vocabulary, writes)
 
 OPTIONAL = "engines", "growth"  # suites that run only when named
 PARTS: dict[str, Callable[[Bench], None]] = {
     f"{suite.__name__.removeprefix('suites.').rstrip('_')}.{part.__name__.rstrip('_')}": part
     for suite in (tenants, import_, large, discovery, writes, tracked, rules, engines, names, vocabulary, autocomplete,
-                  column, cliffs, shards, growth)
+                  column, views, cliffs, shards, growth)
     for part in suite.PARTS
 }

@@ -10,7 +10,7 @@ CREATE OR REPLACE FUNCTION tagging.recent_taggings(tenant text, period interval 
 RETURNS TABLE (item text, tag text, name text, state text, source text, added_by text, added_at timestamptz)
 AS 'MODULE_PATHNAME', 'tagging_recent_taggings' LANGUAGE c STABLE;
 COMMENT ON FUNCTION tagging.recent_taggings IS
-    'For curators: the taggings made in a period, latest first, in every scope and hidden or not.';
+    'For curate or inspect: the taggings made in a period, latest first, in every scope and hidden or not.';
 
 CREATE OR REPLACE FUNCTION tagging.daily_counts(tenant text, days integer = 30, until timestamptz = NULL)
 RETURNS TABLE (day date, tag text, name text, taggings bigint, items bigint, actors bigint)
@@ -28,7 +28,7 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION tagging.daily_counts IS
-    'For curators: how often each tag was applied on each of the last days, in the session''s time zone.';
+    'For curate or inspect: how often each tag was applied on each of the last days, in the session''s time zone.';
 
 CREATE OR REPLACE FUNCTION tagging.anomalies(
     tenant text, period interval = '1 day', baseline interval = '7 days', until timestamptz = NULL,
@@ -75,4 +75,4 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION tagging.anomalies IS
-    'For curators: the tags that people applied far more than usual in a period, or that a few actors applied often.';
+    'For curate or inspect: the tags that people applied far more than usual in a period, or a few actors often.';

@@ -2,16 +2,10 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
     -- Views call these as whoever reads them.
     ('public', '{EXECUTE}', 'function', '{
         tagging_internal.consumer_rows,
-        tagging_internal.count_carriers,
         tagging_internal.group_rows,
         tagging_internal.implication_rows,
-        tagging_internal.item_batches,
-        tagging_internal.item_tag_rows,
-        tagging_internal.items_in,
         tagging_internal.merge_rows,
         tagging_internal.synonym_rows,
-        tagging_internal.tag_rows,
-        tagging_internal.tagging_rows,
         tagging_internal.tenant_rows,
         tagging_internal.tracked_table_rows}'),
 

@@ -31,7 +31,8 @@ BEGIN
             UNION ALL
             SELECT kind, keyword, acl_kind, relnamespace::regnamespace || '.' || relname, relowner, relacl
             FROM pg_class c
-            JOIN (VALUES ('r', 'table', 'TABLE', 'r'), ('v', 'view', 'TABLE', 'r'), ('S', 'sequence', 'SEQUENCE', 's'))
+            JOIN (VALUES ('r', 'table', 'TABLE', 'r'), ('v', 'view', 'TABLE', 'r'), ('S', 'sequence', 'SEQUENCE', 's'),
+                         ('f', 'foreign table', 'TABLE', 'r'))
                 AS k (letter, kind, keyword, acl_kind) ON relkind::text = letter
             WHERE (c.tableoid, oid) = (catalog, id)
         ) AS s (kind, keyword, acl_kind, name, owner, acl)

@@ -25,6 +25,14 @@ TAGGING_FUNCTION(item_batches_support) {
     fail_on_retired_function();
 }
 
+TAGGING_FUNCTION(item_batches) {
+    fail_on_retired_function();
+}
+
+TAGGING_FUNCTION(count_carriers) {
+    fail_on_retired_function();
+}
+
 TAGGING_FUNCTION(taggings_in) {
     fail_on_retired_function();
 }

@@ -61,15 +61,17 @@ TAGGING_FUNCTION(recent_taggings) {
     const auto length = arguments.required<pg::Raw>("period");
     const Period period = period_until(arguments.optional<Microseconds>(), length);
     pg::Rows rows(fcinfo);
-    read_tenant(tenant, Right::Curate, [&](Reader& reader) {
-        for_each_tagging(
-            reader, period, [](ItemNumber) { return true; },
-            [&](const Item& item, const Tagging& tagging) {
-                const TagHead& root = reader.vocabulary.tag(tagging.tag);
-                rows.add(item.key, root.slug, root.name, state_name(root, tagging),
-                         kSourceNames[static_cast<size_t>(tagging.source)], tagging.actor, tagging.added_at);
-            });
-    });
+    read_tenant(tenant, has_right(Right::Inspect, tenant) ? Right::Inspect : Right::Curate,
+                [&](Reader& reader) {
+                    for_each_tagging(
+                        reader, period, [](ItemNumber) { return true; },
+                        [&](const Item& item, const Tagging& tagging) {
+                            const TagHead& root = reader.vocabulary.tag(tagging.tag);
+                            rows.add(item.key, root.slug, root.name, state_name(root, tagging),
+                                     kSourceNames[static_cast<size_t>(tagging.source)], tagging.actor,
+                                     tagging.added_at);
+                        });
+                });
     return rows.finish();
 }
 

@@ -6,9 +6,9 @@ import pytest
 from catalog import catalog_of, differences, odd_default_privileges
 from test_install import MEMBERS
 
-# What each level includes.
-LEVELS = {"read": {"read"}, "write": {"read", "write"}, "curate": {"read", "write", "curate"},
-          "inspect": {"read", "inspect"}}
+# What each level includes. Two of them share the reports.
+LEVELS = {"read": {"read"}, "write": {"read", "write"}, "curate": {"read", "write", "curate", "report"},
+          "inspect": {"read", "inspect", "report"}}
 
 # By the level that they need: arguments with which the functions succeed on tenant t.
 ON_A_TENANT = {
@@ -40,8 +40,9 @@ ON_A_TENANT = {
         "block_tags": "'t', '{a}'", "unblock_tags": "'t', '{a}'", "list_blocked": "'t'",
         "set_allowlist": "'t', 'i', '{a}'", "drop_allowlist": "'t', 'i'", "list_allowed": "'t'",
         "review_queue": "'t'", "approve_tag": "'t', 'a'", "reject_tag": "'t', 'a'", "hide_tag": "'t', 'a'",
-        "unhide_tag": "'t', 'a'", "recent_taggings": "'t'", "daily_counts": "'t'", "anomalies": "'t'",
+        "unhide_tag": "'t', 'a'",
     },
+    "report": {"recent_taggings": "'t'", "daily_counts": "'t'", "anomalies": "'t'"},
     "inspect": {"verify": "'t'", "read_events": "for_tenant => 't'"},
     "own": {"rebuild": "'t'", "grant_access": "'pg_monitor', 'read'", "revoke_access": "'pg_monitor'",
             "list_access": "", "configure_events": "'1 day'", "export_tenant": "'t'",
@@ -104,7 +105,9 @@ def test_the_table_knows_every_function_and_view(db):
     assert set(routines) == PROCEDURES.union(OPEN_TO_ALL, ON_NO_TENANT, *ON_A_TENANT.values())
     views = db.rows("""SELECT relname::text, reloptions FROM pg_class
                        WHERE relnamespace = 'tagging'::regnamespace AND relkind <> 'c' """)
-    assert dict(views) == dict.fromkeys(VIEWS | OPEN_VIEWS | MONITORING_VIEWS, ["security_barrier=true"])
+    # The scan of a foreign table checks rights before any condition sees a row.
+    plain = dict.fromkeys(["taggings", "item_tags", "items", "tags"])
+    assert dict(views) == dict.fromkeys(VIEWS | OPEN_VIEWS | MONITORING_VIEWS, ["security_barrier=true"]) | plain
 
 
 def test_every_function_and_view_against_every_level(database, db, filled, make_role, owner):

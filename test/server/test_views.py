@@ -3,7 +3,7 @@
 import psycopg
 import pytest
 
-VIEWS = ["tenants", "tags", "synonyms", "items", "taggings", "merges", "implications"]
+VIEWS = ["tenants", "tags", "synonyms", "items", "taggings", "item_tags", "merges", "implications"]
 
 
 @pytest.fixture

@@ -69,7 +69,8 @@ enum class ListKind : uint8_t {
     Actor,            // items that an actor, or another with the same hash, has tagged
     Machine,          // (confidence, item) where only models gave a tag; for kAnyTag, gave any
     Timeline,         // (time, item) of a tag's taggings
-    Activity,         // (time, item) of all taggings
+    Activity,         // (time, item) of all active taggings
+    DormantActivity,  // the same of those that are suggested or were rejected
     Untagged,         // items with no active tagging
     Implication,      // (tag, implied) or (implied, tag), for a range of first tags
 };
@@ -94,6 +95,7 @@ inline Shape shape_of(std::string_view list) {
         case ListKind::Machine:
         case ListKind::Timeline:
         case ListKind::Activity:
+        case ListKind::DormantActivity:
             return Shape::Pairs;
         case ListKind::Forward:
             return Shape::Carried;

@@ -1,22 +1,12 @@
 #include "service/read/taggings.h"
 
 #include <algorithm>
+#include <bitset>
 
 #include "core/base/sorting.h"
 #include "service/read/matches.h"
 
 namespace tagging {
-namespace {
-
-ItemSet items_with_slugs(Reader& reader, const pg::Texts& slugs) {
-    std::vector<TagId> tags;
-    reader.tags.for_each_root(slugs, [&](const Tag& root) {
-        std::ranges::copy(reader.vocabulary.members_of(root.id), std::back_inserter(tags));
-    });
-    return items_with_taggings_of(reader, tags);
-}
-
-}  // namespace
 
 ItemSet carriers_of(Reader& reader, TagId root) {
     return reader.index.items_with_any(reader.vocabulary.members_of(root));
@@ -26,23 +16,21 @@ ItemSet items_with_taggings_of(Reader& reader, std::span<const TagId> tags) {
     return union_of({reader.index.items_with_any(tags), reader.index.items_with_suggested_or_rejected(tags)});
 }
 
-ItemSet items_matching(Reader& reader, const std::optional<pg::Texts>& keys,
-                       const std::optional<pg::Texts>& slugs) {
-    std::vector<ItemSet> required;
-    if (keys) {
-        required.push_back(items_with_keys(reader, *keys));
-    }
-    if (slugs) {
-        required.push_back(items_with_slugs(reader, *slugs));
-    }
-    return required.empty() ? reader.index.all_items() : intersection_of(std::move(required));
-}
-
 std::vector<Tagging> taggings_by_root(Vocabulary& vocabulary, std::vector<Tagging> taggings) {
+    const Merges& merges = vocabulary.merges();
+    std::bitset<256> seen;
+    bool may_repeat = false;
+    for (Tagging& tagging : taggings) {
+        tagging.tag = merges.root_for(tagging.tag);
+        may_repeat = may_repeat || seen[tagging.tag % seen.size()];
+        seen[tagging.tag % seen.size()] = true;
+    }
+    if (!may_repeat) {
+        return taggings;
+    }
     std::vector<Tagging*> chosen;
     chosen.reserve(taggings.size());
     for (Tagging& tagging : taggings) {
-        tagging.tag = vocabulary.merges().root_for(tagging.tag);
         chosen.push_back(&tagging);
     }
     // A merge that has become final leaves repeats too.

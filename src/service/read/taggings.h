@@ -12,10 +12,6 @@ ItemSet carriers_of(Reader& reader, TagId root);
 // The items with a tagging of one of these tags, in any standing.
 ItemSet items_with_taggings_of(Reader& reader, std::span<const TagId> tags);
 
-// The items with one of these keys and with a root of one of these slugs. No value is no condition.
-ItemSet items_matching(Reader& reader, const std::optional<pg::Texts>& keys,
-                       const std::optional<pg::Texts>& slugs);
-
 // Taggings of one item, as they will be once their tags' merges are final. Of those with the same tag, source
 // and actor it keeps an active one before a suggested or rejected one, then the most confident, then the
 // first.

@@ -108,6 +108,7 @@ void index_summary(Changes& changes, ItemNumber item, const std::vector<Tagging>
     static std::vector<uint64_t> actors;
     times.clear();
     actors.clear();
+    std::vector<Microseconds> dormant_times;
     bool by_person = false;
     double confidence = 0;
     for (const Tagging& tagging : taggings) {
@@ -115,6 +116,8 @@ void index_summary(Changes& changes, ItemNumber item, const std::vector<Tagging>
             times.push_back(tagging.added_at);
             by_person = by_person || !tagging.by_model();
             confidence = std::max(confidence, tagging.confidence.value_or(0));
+        } else {
+            dormant_times.push_back(tagging.added_at);
         }
         if (tagging.actor) {
             actors.push_back(stable_hash(*tagging.actor));
@@ -128,6 +131,10 @@ void index_summary(Changes& changes, ItemNumber item, const std::vector<Tagging>
     sort_unique(times);
     for (const Microseconds time : times) {
         changes.add(ListKind::Activity, {time, item});
+    }
+    sort_unique(dormant_times);
+    for (const Microseconds time : dormant_times) {
+        changes.add(ListKind::DormantActivity, {time, item});
     }
     sort_unique(actors);
     for (const uint64_t actor : actors) {

@@ -228,6 +228,35 @@ std::vector<TimeAndItem> IndexReader::taggings_before(TagId tag, Microseconds ti
     return found;
 }
 
+std::vector<TimeAndItem> IndexReader::times_between(TimesOf what, TimeAndItem from, TimeAndItem end,
+                                                    bool backward, size_t count) {
+    const auto precedes = [backward](TimeAndItem left, TimeAndItem right) {
+        return backward ? right < left : left < right;
+    };
+    std::vector<TimeAndItem> found;
+    for (const std::string& list :
+         what == TimesOf::Items
+             ? std::vector{list_key(ListKind::FieldOrder, kCreatedAtField)}
+             : std::vector{list_key(ListKind::Activity), list_key(ListKind::DormantActivity)}) {
+        const auto earlier = std::ssize(found);
+        const auto take = [&](Entry entry) {
+            const TimeAndItem next{entry.major, entry.minor};
+            if (next != from && precedes(next, end)) {
+                found.push_back(next);
+            }
+            return precedes(next, end) && found.size() - earlier < count;
+        };
+        lists_.walk(list, {from.time, from.item}, backward, [&](std::span<const Entry> entries) {
+            return backward ? std::all_of(entries.rbegin(), entries.rend(), take)
+                            : std::ranges::all_of(entries, take);
+        });
+        std::inplace_merge(found.begin(), found.begin() + earlier, found.end(), precedes);
+    }
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    found.resize(std::min(found.size(), count));
+    return found;
+}
+
 std::vector<TagId> IndexReader::tags_in(ListKind kind) {
     std::vector<TagId> tags;
     for (const Entry entry : lists_.entries(list_key(kind))) {

@@ -20,6 +20,8 @@ struct TimeAndItem {
 inline constexpr TimeAndItem kBeforeAllTaggings{kFirstEntry.major, kFirstEntry.minor};
 inline constexpr TimeAndItem kAfterAllTaggings{kLastEntry.major, kLastEntry.minor};
 
+enum class TimesOf : uint8_t { Items, Taggings };
+
 // The sets and references that it hands out live no longer than it does. Tags stand for themselves here:
 // merges and hiding are the caller's to apply.
 class IndexReader final : public VocabularySource {
@@ -65,6 +67,14 @@ class IndexReader final : public VocabularySource {
     void walk_back(const std::optional<std::vector<TagId>>& tags, TimeAndItem end,
                    const std::function<bool(TimeAndItem)>& visit);
     std::vector<TimeAndItem> taggings_before(TagId tag, Microseconds time);
+
+    // The first `count` distinct times and items after `from`, on the way to `end`. Taggings are in any
+    // standing.
+    std::vector<TimeAndItem> times_between(TimesOf what, TimeAndItem from, TimeAndItem end, bool backward,
+                                           size_t count);
+
+    // For each tag, how many unrestricted items were given it. Later tags have none.
+    std::span<const int32_t> own_usage() { return lists_.usage(list_key(ListKind::Usage)); }
 
     // The ids are given as a set of items' numbers would be.
     ItemSet listed_tags() { return lists_.items(list_key(ListKind::Listed)); }

@@ -13,6 +13,40 @@ Item ItemTable::item(ItemNumber number) {
     return std::move(*item);
 }
 
+void ItemTable::for_each_of(std::span<const ItemNumber> numbers,
+                            const std::function<bool(const Item&)>& visit) {
+    // For each row that is wanted, a scan can pass this many rows or index entries before look-ups are
+    // quicker.
+    constexpr int64_t kMostRowsPassed = 2;
+    constexpr int64_t kMostEntriesPassed = 20;
+    constexpr int kNumberInIndex = 1;
+    bool goes_on = true;
+    const auto is_next = [&](int64_t number) { return !numbers.empty() && number == numbers.front(); };
+    const auto visit_if_next = [&](const Item& item) {
+        if (is_next(item.number)) {
+            numbers = numbers.subspan(1);
+            goes_on = visit(item);
+        }
+        return goes_on;
+    };
+    const auto screen = [&](pg::IndexEntry entry) {
+        return is_next(static_cast<ItemNumber>(entry.integer(kNumberInIndex))) ? pg::Verdict::Fetch
+                                                                               : pg::Verdict::Skip;
+    };
+    if (numbers.size() > 1) {
+        const pg::Where range = own().from(numbers.front()).through(numbers.back());
+        if (const int64_t gap = (numbers.back() - numbers.front()) / std::ssize(numbers);
+            gap < kMostRowsPassed) {
+            store_.scan<Item>(range, visit_if_next);
+        } else if (gap < kMostEntriesPassed) {
+            store_.scan<Item>(range, screen, visit_if_next);
+        }
+    }
+    for (; goes_on && !numbers.empty(); numbers = numbers.subspan(1)) {
+        goes_on = visit(item(numbers.front()));
+    }
+}
+
 std::optional<Item> ItemTable::find(std::string_view key) {
     return store_.find<Item>(pg::Where(Item::kByKey).is(tenant_, key));
 }

@@ -11,6 +11,11 @@ class ItemTable : TenantTable {
 
     // For a number that the posting index has given.
     Item item(ItemNumber number);
+    // The same for rising numbers, until `visit` returns false.
+    void for_each_of(std::span<const ItemNumber> numbers, const std::function<bool(const Item&)>& visit);
+
+    // For estimates: no snapshot need show that item.
+    ItemNumber highest_number() { return static_cast<ItemNumber>(store_.highest_number<ItemHead>(tenant_)); }
 
     std::optional<Item> find(std::string_view key);
     std::optional<ItemHead> find_head(std::string_view key) {

@@ -120,6 +120,16 @@ class Vocabulary {
     const Merges& merges();
     std::vector<TagId> members_of(TagId root) { return merges().members_of(root); }
 
+    // Lets a later call under the same snapshot go on with what this one has looked up.
+    struct Known {
+        std::unordered_map<TagId, TagHead> tags;
+        std::optional<Merges> merges;
+    };
+    void swap_known(Known& known) {
+        tags_.swap(known.tags);
+        merges_.swap(known.merges);
+    }
+
     // For a writer.
     const TagHead& remember(TagHead new_tag);
     void forget();
