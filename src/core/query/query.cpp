@@ -113,7 +113,7 @@ Query untagged() {
 
 bool is_untagged(const Query& query) {
     return query.kind == Kind::Not && query.children.front().kind == Kind::Prefix &&
-           query.children.front().slug.empty();
+           query.children.front().slug.empty() && query.children.front().spelling.empty();
 }
 
 Query list_of(Kind kind, std::vector<Query> operands) {
