@@ -10,53 +10,53 @@ using pg::ForeignColumn;
 using pg::Lookup;
 
 // As sql/service/44_view_tables.sql has them.
-constexpr ForeignColumn kTenantColumn{view_column::kTenant, "tenant", TEXTOID, Lookup::Part};
-constexpr ForeignColumn kItemColumn{view_column::kItem, "item", TEXTOID, Lookup::Key};
-constexpr ForeignColumn kTagColumn{view_column::kTag, "tag", TEXTOID, Lookup::Shared};
-constexpr ForeignColumn kNameColumn{view_column::kName, "name", TEXTOID, Lookup::List};
-constexpr ForeignColumn kScopeColumn{view_column::kScope, "scope", TEXTOID, Lookup::List};
-constexpr ForeignColumn kRestrictedColumn{view_column::kRestricted, "restricted", BOOLOID};
-constexpr ForeignColumn kStateColumn{view_column::kState, "state", TEXTOID, Lookup::Test};
-constexpr ForeignColumn kAddedAtColumn{view_column::kTime, "added_at", TIMESTAMPTZOID, Lookup::Time};
+constexpr ForeignColumn kTenantInView{view_column::kTenant, "tenant", TEXTOID, Lookup::Part};
+constexpr ForeignColumn kItemInView{view_column::kItem, "item", TEXTOID, Lookup::Key};
+constexpr ForeignColumn kTagInView{view_column::kTag, "tag", TEXTOID, Lookup::Shared};
+constexpr ForeignColumn kNameInView{view_column::kName, "name", TEXTOID, Lookup::List};
+constexpr ForeignColumn kScopeInView{view_column::kScope, "scope", TEXTOID, Lookup::List};
+constexpr ForeignColumn kRestrictedInView{view_column::kRestricted, "restricted", BOOLOID};
+constexpr ForeignColumn kStateInView{view_column::kState, "state", TEXTOID, Lookup::Test};
+constexpr ForeignColumn kAddedAtInView{view_column::kTime, "added_at", TIMESTAMPTZOID, Lookup::Time};
 
 constexpr auto kTaggingColumns = std::to_array<ForeignColumn>({
-    kTenantColumn,
-    kItemColumn,
-    kTagColumn,
-    kNameColumn,
-    kScopeColumn,
-    kRestrictedColumn,
+    kTenantInView,
+    kItemInView,
+    kTagInView,
+    kNameInView,
+    kScopeInView,
+    kRestrictedInView,
     {view_column::kSource, "source", TEXTOID, Lookup::Test},
     {view_column::kConfidence, "confidence", FLOAT8OID},
-    kStateColumn,
+    kStateInView,
     {view_column::kActor, "added_by", TEXTOID, Lookup::List},
-    kAddedAtColumn,
+    kAddedAtInView,
     {view_column::kItemCreatedAt, "item_created_at", TIMESTAMPTZOID},
     {view_column::kSpelling, "spelling"},
 });
 
-constexpr std::array kItemTagColumns = {kTenantColumn, kItemColumn,  kTagColumn,
-                                        kNameColumn,   kScopeColumn, kAddedAtColumn};
+constexpr std::array kItemTagColumns = {kTenantInView, kItemInView,  kTagInView,
+                                        kNameInView,   kScopeInView, kAddedAtInView};
 
 constexpr auto kItemColumns = std::to_array<ForeignColumn>({
-    kTenantColumn,
-    kItemColumn,
+    kTenantInView,
+    kItemInView,
     {view_column::kItemType, "item_type", TEXTOID, Lookup::List},
     {view_column::kItemId, "item_id", TEXTOID, Lookup::List},
-    kScopeColumn,
-    kRestrictedColumn,
+    kScopeInView,
+    kRestrictedInView,
     {view_column::kTime, "created_at", TIMESTAMPTZOID, Lookup::Time},
     {view_column::kFields, "fields"},
 });
 
 constexpr auto kTagColumns = std::to_array<ForeignColumn>({
-    kTenantColumn,
+    kTenantInView,
     {view_column::kTagId, "tag_id", INT8OID, Lookup::Number},
     {view_column::kTag, "tag", TEXTOID, Lookup::List},
-    kNameColumn,
+    kNameInView,
     {view_column::kDescription, "description"},
     {view_column::kColor, "color"},
-    kStateColumn,
+    kStateInView,
     {view_column::kArchived, "archived", BOOLOID},
     {view_column::kListed, "listed", BOOLOID},
     {view_column::kActor, "created_by"},
