@@ -64,7 +64,8 @@ def test_every_table_with_a_tenant_id_is_known_to_hold_tenants(db):
     found = db.column("""SELECT table_name::text FROM information_schema.columns JOIN information_schema.tables
                          USING (table_schema, table_name)
                          WHERE table_type = 'BASE TABLE' AND column_name = 'tenant_id'""")
-    assert set(found) - set(db.value("SELECT tagging_internal.source_tables()")) == {"postings", "log", "folds"}
+    derived = {"postings", "log", "folds", "move_notes"}
+    assert set(found) - set(db.value("SELECT tagging_internal.source_tables()")) == derived
 
 
 def test_columns_are_found_by_name(db):

@@ -220,8 +220,8 @@ def test_after_an_update_a_split_takes_only_new_taggings(old):
     updated = copy_of(old.filled)
     updated.psql(UPDATE)
     db = connect(updated)
-    db.execute("""CALL tagging.maintain();
-                  CREATE TEMPORARY VIEW listed AS SELECT 't' AS tenant, 'cup' AS tag, 'java' AS synonym_of""")
+    db.execute("CALL tagging.maintain()")
+    db.execute("CREATE TEMPORARY VIEW listed AS SELECT 't' AS tenant, 'cup' AS tag, 'java' AS synonym_of")
     before = db.call("count_items", "t", "java", scopes=["*"])
     assert db.call("import_vocabulary", "listed", columns="imported") == [(1,)]
     db.call("add_tags", "t", "post:3", ["ja_va"], actor="late")

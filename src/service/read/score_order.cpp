@@ -134,8 +134,9 @@ class TopScores {
     // Backwards, since the newer of a tie then mostly comes first. `best_` is a heap with its worst in front.
     void keep_best(ChunkIndex chunk) {
         std::optional<ChunkView> wanted;
-        for (auto sum = sums_.all().rbegin(); sum != sums_.all().rend(); ++sum) {
-            Scored found{sum->score, 0, sum->item};
+        const auto& sums = sums_.all();
+        for (size_t left = sums.size(); left-- > 0;) {
+            Scored found{sums[left].score, 0, sums[left].item};
             const bool is_full = best_.size() == wanted_;
             if (found.score > after_.score || (is_full && found.score < best_.front().score)) {
                 continue;
