@@ -224,7 +224,7 @@ def test_after_an_update_a_split_takes_only_new_taggings(old):
     db.execute("CREATE TEMPORARY VIEW listed AS SELECT 't' AS tenant, 'cup' AS tag, 'java' AS synonym_of")
     before = db.call("count_items", "t", "java", scopes=["*"])
     assert db.call("import_vocabulary", "listed", columns="imported") == [(1,)]
-    db.call("add_tags", "t", "post:3", ["ja_va"], actor="late")
+    db.call("add_tags", "t", "post:3", ["ja_va"], actor="late", scope="")
     assert db.call("split_tag", "t", "ja_va") == [(1,)]
     assert db.call("count_items", "t", "cup", scopes=["*"]) == before
 
