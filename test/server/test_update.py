@@ -230,7 +230,7 @@ def test_after_an_update_a_split_takes_only_new_taggings(old):
 
     db.call("add_tags", "t", "post:3", ["A"])
     assert db.call("split_tag", "t", "A-") == [(1,)]
-    assert db.rows("SELECT item, tag FROM tagging.taggings WHERE tag IN ('a', 'a-')") == [
+    assert db.rows("SELECT item, tag FROM tagging.taggings WHERE tag IN ('a', 'a-') ORDER BY item") == [
         ("post:3", "a"), ("post:graded", "a-")]
     assert db.call("verify") == []
 
