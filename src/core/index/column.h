@@ -16,7 +16,9 @@ struct ValueRange {
 
     [[nodiscard]] bool contains(int64_t value) const { return low <= value && value <= high; }
     [[nodiscard]] bool contains(ValueRange other) const { return low <= other.low && other.high <= high; }
-    [[nodiscard]] bool overlaps(ValueRange other) const { return low <= other.high && other.low <= high; }
+    [[nodiscard]] bool overlaps(ValueRange other) const {
+        return std::max(low, other.low) <= std::min(high, other.high);
+    }
 
     auto operator<=>(const ValueRange&) const = default;
 };
@@ -82,11 +84,21 @@ template <typename Visit>
 void Column::for_each(ChunkIndex chunk, ChunkView items, bool backward, const ValueRange& wanted,
                       Visit visit) const {
     const auto visit_all = [&](const auto& values) {
-        for (int i = 0; items.bitmap == nullptr && i < items.size; ++i) {
-            const ItemNumber item = items.array[backward ? items.size - 1 - i : i];
-            if (const int place = place_of(item); bounds_[place / kPageItems].overlaps(wanted) &&
-                                                  (present_[place / 64] >> (place % 64) & 1) != 0) {
-                visit(item, values[place]);
+        // Scattered values are asked for a batch ahead, or the processor would wait for each in turn.
+        std::array<ItemNumber, 256> batch;
+        for (int i = 0; items.bitmap == nullptr && i < items.size;) {
+            size_t count = 0;
+            for (; i < items.size && count < batch.size(); ++i) {
+                batch[count] = items.array[backward ? items.size - 1 - i : i];
+                count += bounds_[page_of(batch[count])].overlaps(wanted) ? 1 : 0;
+            }
+            for (const ItemNumber item : std::span(batch).first(count)) {
+                __builtin_prefetch(&values[place_of(item)]);
+            }
+            for (const ItemNumber item : std::span(batch).first(count)) {
+                if (const int place = place_of(item); (present_[place / 64] >> (place % 64) & 1) != 0) {
+                    visit(item, values[place]);
+                }
             }
         }
         const int pages = items.bitmap != nullptr ? static_cast<int>(bounds_.size()) : 0;

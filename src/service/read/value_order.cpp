@@ -16,7 +16,7 @@ bool walk_sorted_list(IndexReader& index, ItemSource& items, ValueOrder& order, 
                       const VisitValue& visit) {
     // What the other way costs, in entries of the list.
     constexpr double kWorkPerChunk = 100;
-    constexpr double kWorkPerItem = 0.4;
+    constexpr double kWorkPerItem = 0.25;
     constexpr double kWorkPerTest = 0.03;
     constexpr int64_t kEntriesPerDecision = 256;
     const ValueAndItem start = order.descending ? ValueAndItem{order.range.high, INT64_MAX}
