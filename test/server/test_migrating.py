@@ -56,9 +56,13 @@ def test_stack_overflow(database, db, shared_data):
         return dict(line.split("\t") for line in (shared_data / name).read_text(encoding="utf-8").splitlines()[1:])
 
     def end_of_chain(name):
-        return end_of_chain(synonyms[name]) if name in synonyms else name
+        if name in synonyms:
+            return end_of_chain(synonyms[name])
+        # A target that no row lists may be a listed tag with other dashes, as weblogic-8.x is weblogic8.x.
+        return name if name in tags else without_dashes.get(name.replace("-", ""), name)
 
     tags, synonyms = read("stackoverflow_tags.tsv"), read("stackoverflow_synonyms.tsv")
+    without_dashes = {name.replace("-", ""): name for name in tags if name not in synonyms}
     run_recipe(database, "A vocabulary with synonyms", shared_data)
     found = dict(db.rows("SELECT typed, name FROM unnest(%s::text[]) typed, tagging.get_tag('stackoverflow', typed)",
                          [[*tags, *synonyms]]))
