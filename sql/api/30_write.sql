@@ -14,7 +14,7 @@ CREATE OR REPLACE FUNCTION tagging.set_tags(
 RETURNS TABLE (tag_id bigint, tag text, name text, outcome text)
 AS 'MODULE_PATHNAME', 'tagging_set_tags' LANGUAGE c ROWS 3;
 COMMENT ON FUNCTION tagging.set_tags IS
-    'Replaces an item''s tags from one source. With prefix, only those under it; with seen, only the difference.';
+    'Replaces an item''s tags from one source, in order. prefix limits which; with seen, only the difference applies.';
 
 CREATE OR REPLACE FUNCTION tagging.remove_tags(
     tenant text, item text, tags text[], actor text = NULL, only_own boolean = false)
@@ -25,7 +25,8 @@ COMMENT ON FUNCTION tagging.remove_tags IS
 
 CREATE OR REPLACE FUNCTION tagging.move_item(tenant text, item text, scope text, actor text = NULL) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_move_item' LANGUAGE c;
-COMMENT ON FUNCTION tagging.move_item IS 'Moves an item into a scope, or with an empty one out of any.';
+COMMENT ON FUNCTION tagging.move_item IS
+    'Moves an item into a scope, creating the item if need be. An empty scope means none.';
 
 CREATE OR REPLACE FUNCTION tagging.restrict_item(tenant text, item text, restricted boolean = true, actor text = NULL)
 RETURNS void

@@ -15,7 +15,7 @@ CREATE OR REPLACE FUNCTION tagging.move_scope(tenant text, from_scope text, into
 RETURNS bigint
 AS 'MODULE_PATHNAME', 'tagging_move_scope' LANGUAGE c;
 COMMENT ON FUNCTION tagging.move_scope IS
-    'Moves every item of one scope into another, and returns their number. An empty scope stands for none.';
+    'Moves every item of one scope into another, and returns their number. An empty scope means none.';
 
 CREATE OR REPLACE FUNCTION tagging.delete_scope(tenant text, scope text, actor text = NULL) RETURNS bigint
 AS 'MODULE_PATHNAME', 'tagging_delete_scope' LANGUAGE c;
@@ -24,7 +24,7 @@ COMMENT ON FUNCTION tagging.delete_scope IS 'Deletes every item of a scope, and 
 CREATE OR REPLACE FUNCTION tagging.forget_actor(tenant text, actor text, delete_taggings boolean = false) RETURNS bigint
 AS 'MODULE_PATHNAME', 'tagging_forget_actor' LANGUAGE c;
 COMMENT ON FUNCTION tagging.forget_actor IS
-    'Erases an actor''s name, from events too. Their taggings become nobody''s, or go. Returns the number of items changed.';
+    'Erases an actor''s name everywhere, and with delete_taggings their taggings. Returns the number of items changed.';
 
 CREATE OR REPLACE FUNCTION tagging.delete_tenant(tenant text) RETURNS boolean
 AS 'MODULE_PATHNAME', 'tagging_delete_tenant' LANGUAGE c;

@@ -17,9 +17,9 @@ COMMENT ON FUNCTION tagging.canonical_tags(text, text[]) IS
 CREATE OR REPLACE FUNCTION tagging.canonical_query(tenant text, query text) RETURNS tagging.tagquery
 AS 'MODULE_PATHNAME', 'tagging_canonical_query' LANGUAGE c STABLE;
 COMMENT ON FUNCTION tagging.canonical_query(text, text) IS
-    'A query for a tagset column, in which each name also stands for its tag''s synonyms and the former names that everyone saw.';
+    'A query for a tagset column, in which each name also matches its tag''s public synonyms and former names.';
 
 CREATE OR REPLACE FUNCTION tagging.canonical_query(tenant text, query text, scopes text[]) RETURNS tagging.tagquery
 AS 'MODULE_PATHNAME', 'tagging_canonical_query' LANGUAGE c STABLE;
 COMMENT ON FUNCTION tagging.canonical_query(text, text, text[]) IS
-    'The same with the names that are seen in these scopes. With ''{*}'' it has every name of each tag.';
+    'The same with the names that a user sees in these scopes. With ''{*}'' it has every name of each tag.';

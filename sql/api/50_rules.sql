@@ -17,11 +17,11 @@ CREATE OR REPLACE FUNCTION tagging.set_allowlist(tenant text, item_type text, ta
 RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_set_allowlist' LANGUAGE c;
 COMMENT ON FUNCTION tagging.set_allowlist IS
-    'Lets only these tags be applied to items of a type. Those that are missing are created, as listed tags.';
+    'Lets only these tags be added to items of a type. Missing tags are created and listed.';
 
 CREATE OR REPLACE FUNCTION tagging.drop_allowlist(tenant text, item_type text, actor text = NULL) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_drop_allowlist' LANGUAGE c;
-COMMENT ON FUNCTION tagging.drop_allowlist IS 'Lets any tag be applied to items of a type again.';
+COMMENT ON FUNCTION tagging.drop_allowlist IS 'Lets items of a type have any tag again.';
 
 CREATE OR REPLACE FUNCTION tagging.list_allowed(tenant text) RETURNS TABLE (item_type text, tags text[])
 AS 'MODULE_PATHNAME', 'tagging_list_allowed' LANGUAGE c STABLE ROWS 10;

@@ -1,7 +1,7 @@
 CREATE OR REPLACE FUNCTION tagging.flag_tag(tenant text, tag text, actor text, reason text = NULL) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_flag_tag' LANGUAGE c;
 COMMENT ON FUNCTION tagging.flag_tag IS
-    'Reports a tag. Once flags_to_hide different actors have, it is hidden and queued for review.';
+    'Flags a tag as abusive. When flags_to_hide different actors have flagged it, it is hidden and queued for review.';
 
 CREATE OR REPLACE FUNCTION tagging.review_queue(tenant text, max_rows bigint = NULL)
 RETURNS TABLE (
@@ -20,7 +20,7 @@ COMMENT ON FUNCTION tagging.reject_tag IS 'Takes a tag off the review queue and 
 
 CREATE OR REPLACE FUNCTION tagging.hide_tag(tenant text, tag text, actor text = NULL) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_hide_tag' LANGUAGE c;
-COMMENT ON FUNCTION tagging.hide_tag IS 'Hides a tag from everyone but those who applied it, who notice nothing.';
+COMMENT ON FUNCTION tagging.hide_tag IS 'Hides a tag, so that each user sees only their own taggings of it.';
 
 CREATE OR REPLACE FUNCTION tagging.unhide_tag(tenant text, tag text, actor text = NULL) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_unhide_tag' LANGUAGE c;

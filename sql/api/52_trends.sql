@@ -4,13 +4,13 @@ CREATE OR REPLACE FUNCTION tagging.trending(
 RETURNS TABLE (tag text, name text, items bigint, expected float8, score float8)
 AS 'MODULE_PATHNAME', 'tagging_trending' LANGUAGE c STABLE ROWS 10;
 COMMENT ON FUNCTION tagging.trending IS
-    'The seen tags put on the most items in a period, against what the baseline before it leads one to expect.';
+    'The tags whose use in a period is furthest above what the baseline before it predicts.';
 
 CREATE OR REPLACE FUNCTION tagging.recent_taggings(tenant text, period interval = '1 day', until timestamptz = NULL)
 RETURNS TABLE (item text, tag text, name text, state text, source text, added_by text, added_at timestamptz)
 AS 'MODULE_PATHNAME', 'tagging_recent_taggings' LANGUAGE c STABLE;
 COMMENT ON FUNCTION tagging.recent_taggings IS
-    'For curate or inspect: the taggings made in a period, latest first, in every scope and hidden or not.';
+    'The taggings made in a period, latest first, in every scope and hidden or not.';
 
 CREATE OR REPLACE FUNCTION tagging.daily_counts(tenant text, days integer = 30, until timestamptz = NULL)
 RETURNS TABLE (day date, tag text, name text, taggings bigint, items bigint, actors bigint)
@@ -28,7 +28,7 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION tagging.daily_counts IS
-    'For curate or inspect: how often each tag was applied on each of the last days, in the session''s time zone.';
+    'How often each tag was added on each of the last days, in the session''s time zone.';
 
 CREATE OR REPLACE FUNCTION tagging.anomalies(
     tenant text, period interval = '1 day', baseline interval = '7 days', until timestamptz = NULL,
@@ -75,4 +75,4 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION tagging.anomalies IS
-    'For curate or inspect: the tags that people applied far more than usual in a period, or a few actors often.';
+    'The tags that people added far more often than usual in a period, or that a few actors added often.';

@@ -18,10 +18,10 @@ CREATE OR REPLACE FUNCTION tagging.confirm_suggestions(tenant text, item text, t
 RETURNS TABLE (tag_id bigint, tag text, name text, outcome text)
 AS 'MODULE_PATHNAME', 'tagging_confirm_suggestions' LANGUAGE c ROWS 3;
 COMMENT ON FUNCTION tagging.confirm_suggestions IS
-    'Applies, in a person''s name, those of these tags that a model has suggested for the item or put on it.';
+    'Confirms, as a person''s own, the given tags that a model has suggested for the item or added to it.';
 
 CREATE OR REPLACE FUNCTION tagging.reject_suggestions(tenant text, item text, tags text[], actor text = NULL)
 RETURNS TABLE (tag_id bigint, tag text, name text, outcome text)
 AS 'MODULE_PATHNAME', 'tagging_reject_suggestions' LANGUAGE c ROWS 3;
 COMMENT ON FUNCTION tagging.reject_suggestions IS
-    'Rejects those of these tags that are suggested for the item, so that no model suggests them again.';
+    'Rejects the given suggestions for an item, so that no model makes them again.';

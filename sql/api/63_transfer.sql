@@ -21,4 +21,5 @@ BEGIN
     RETURN NEXT;
 END
 $$;
-COMMENT ON FUNCTION tagging.export_tenant IS 'All that one tenant has but its events, as pages for import_tenant.';
+COMMENT ON FUNCTION tagging.export_tenant IS
+    'A tenant''s data and settings, without its events, as pages for import_tenant.';

@@ -9,7 +9,8 @@ COMMENT ON FUNCTION tagging.track IS
 
 CREATE OR REPLACE FUNCTION tagging.untrack(relation regclass, delete_items boolean = false) RETURNS boolean
 AS 'MODULE_PATHNAME', 'tagging_untrack' LANGUAGE c;
-COMMENT ON FUNCTION tagging.untrack IS 'Stops following a table. Returns whether it was tracked.';
+COMMENT ON FUNCTION tagging.untrack IS
+    'Stops following a table, and keeps its items unless delete_items is true. Returns whether it was tracked.';
 
 CREATE OR REPLACE FUNCTION tagging_internal.tracked_table_rows()
 RETURNS TABLE (
@@ -24,7 +25,8 @@ SELECT relation, tenant COLLATE "C", item_type COLLATE "C", key_column::name, te
        scope_column::name, restricted_column::name, created_column::name, field_columns::name[], replica,
        bypass_row_security, fields
 FROM tagging_internal.tracked_table_rows();
-COMMENT ON VIEW tagging.tracked_tables IS 'The tracked tables that the caller owns or may inspect, with their mappings.';
+COMMENT ON VIEW tagging.tracked_tables IS
+    'The tracked tables that the caller owns or may inspect, with their mappings.';
 
 CREATE OR REPLACE FUNCTION tagging_internal.tracked_columns() RETURNS trigger
 AS 'MODULE_PATHNAME', 'tagging_tracked_columns' LANGUAGE c;

@@ -35,7 +35,7 @@ COMMENT ON VIEW tagging.tenants IS 'Every tenant that has been written to.';
 
 CREATE OR REPLACE VIEW tagging.tags AS
 SELECT * FROM tagging_internal.tag_rows;
-COMMENT ON VIEW tagging.tags IS 'Every tag, used or not, with the number of items that carry it in any scope.';
+COMMENT ON VIEW tagging.tags IS 'Every tag, used or not, with the number of items that have it, in any scope.';
 
 CREATE OR REPLACE VIEW tagging.synonyms WITH (security_barrier) AS
 SELECT tenant COLLATE "C", synonym, tag COLLATE "C", name, pinned

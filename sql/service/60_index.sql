@@ -1,4 +1,4 @@
 CREATE OR REPLACE FUNCTION tagging.verify(for_tenant text = NULL) RETURNS TABLE (tenant text, problem text)
 AS 'MODULE_PATHNAME', 'tagging_verify' LANGUAGE c STABLE;
 COMMENT ON FUNCTION tagging.verify IS
-    'Checks the posting index against the taggings, of one tenant or all. No rows means no problems.';
+    'Compares the search index and tracked tables with the items, of one tenant or all. No rows means no problems.';

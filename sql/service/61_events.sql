@@ -7,7 +7,8 @@ COMMENT ON FUNCTION tagging.read_events IS
 
 CREATE OR REPLACE FUNCTION tagging.latest_seq() RETURNS bigint
 AS 'MODULE_PATHNAME', 'tagging_latest_seq' LANGUAGE c;
-COMMENT ON FUNCTION tagging.latest_seq IS 'The seq after which to read only what commits from now on.';
+COMMENT ON FUNCTION tagging.latest_seq IS
+    'The latest event''s seq. Reading after it gives only the events that commit from now on.';
 
 CREATE OR REPLACE FUNCTION tagging.ack_events(consumer text, seq bigint) RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_ack_events' LANGUAGE c;
