@@ -13,12 +13,13 @@ struct Reader : TenantTables {
         : TenantTables{store, cache.tenant.id},
           tenant(cache.tenant),
           index(store, cache),
-          vocabulary(index) {}
+          vocabulary(index),
+          implied(index, cache, vocabulary) {}
 
     const Tenant& tenant;
     IndexReader index;
     Vocabulary vocabulary;
-    ImplicationReader implied{index, vocabulary};
+    ImplicationReader implied;
 };
 
 // Runs `read` under the store's present snapshot, unless the tenant is missing. It must not write. A writer

@@ -96,21 +96,32 @@ void DecodedLists::apply(std::string_view block) {
 }
 
 void DecodedLists::shrink_to(size_t max_bytes) {
+    // Byte for byte, these take about so many times as long to work out as a list, and so age more slowly.
+    constexpr uint64_t kCostOfFamilies = 32;
+    constexpr uint64_t kCostOfImpliedCounts = 128;
     const auto for_each_map = [&](auto visit) {
-        std::apply([&](auto&... maps) { (visit(maps), ...); },
-                   std::tie(lists, usages, forward, columns, scope_sets, tag_unions, implied.families,
-                            implied.counts));
+        std::apply([&](auto&... maps) { (visit(maps, 1), ...); },
+                   std::tie(lists, usages, forward, columns, scope_sets, tag_unions));
+        visit(implied.families, kCostOfFamilies);
+        visit(implied.counts, kCostOfImpliedCounts);
     };
+    const uint64_t now = next_use_time();
     std::vector<Use> uses;
-    for_each_map([&](const auto& map) { map.list_uses(uses); });
+    for_each_map([&](const auto& map, uint64_t cost) {
+        const size_t first = uses.size();
+        map.list_uses(uses);
+        for (Use& use : std::span(uses).subspan(first)) {
+            use.time = now - (now - use.time) / cost;
+        }
+    });
     std::ranges::sort(uses, {}, &Use::time);
-    uint64_t until = 0;
+    uint64_t age = now;
     size_t left = bytes();
     for (auto use = uses.begin(); use != uses.end() && left > max_bytes; ++use) {
         left -= use->bytes;
-        until = use->time;
+        age = now - use->time;
     }
-    for_each_map([&](auto& map) { map.erase_used_until(until); });
+    for_each_map([&](auto& map, uint64_t cost) { map.erase_used_until(now - std::min(now, age * cost)); });
     if (bytes() > max_bytes) {
         implied = {};
     }

@@ -23,6 +23,7 @@ struct Usage {
 struct ScopeSet {
     std::vector<std::string> scopes;  // sorted; may be just kEveryScope
     ItemList items = {};
+    size_t blocks_tested = 0;  // for lack of `items`
     std::optional<Usage> usage = {};
 
     [[nodiscard]] bool is_everything() const { return scopes.size() == 1 && scopes[0] == kEveryScope; }
@@ -30,14 +31,6 @@ struct ScopeSet {
         return std::ranges::binary_search(scopes, scope);
     }
     [[nodiscard]] size_t bytes() const;
-};
-
-// The items that carry any of many tags, as a wide prefix or list asks for them page after page.
-struct TagUnion {
-    std::vector<TagId> tags;  // sorted
-    ItemList items;
-
-    [[nodiscard]] size_t bytes() const { return tags.capacity() * sizeof(TagId) + items.bytes(); }
 };
 
 struct DecodedLists {
@@ -56,7 +49,7 @@ struct DecodedLists {
     // Applies a log entry to those that it changes.
     void apply(std::string_view block);
 
-    // Drops what has gone unused longest.
+    // Drops what has gone unused longest, allowing for what it took to work out.
     void shrink_to(size_t max_bytes);
 
     [[nodiscard]] size_t bytes() const {

@@ -8,19 +8,15 @@
 #include "core/base/lru_map.h"
 #include "core/index/ancestor_table.h"
 #include "core/index/block.h"
-#include "core/index/item_list.h"
+#include "storage/cache/tag_union.h"
 
 namespace tagging {
 
-// The tags through which an item has an implied root.
-struct Family {
-    std::vector<TagId> tags;       // its members and those of its visible descendants, sorted
-    std::vector<TagId> concealed;  // its other descendants
-    ItemList items = {};           // that carry any of `tags`
+// The tags through which an item has an implied root: its members, and those of its visible descendants.
+struct Family : TagUnion {
+    std::vector<TagId> concealed = {};  // its other descendants
 
-    [[nodiscard]] size_t bytes() const {
-        return (tags.capacity() + concealed.capacity()) * sizeof(TagId) + items.bytes();
-    }
+    [[nodiscard]] size_t bytes() const { return TagUnion::bytes() + concealed.capacity() * sizeof(TagId); }
 };
 
 // For each ancestor, how many unrestricted items in some scopes have it only by implication.

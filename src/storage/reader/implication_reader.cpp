@@ -22,35 +22,11 @@ void keep_flipped(std::vector<Value>& values) {
 
 }  // namespace
 
-// Its tags' lists are read only for a chunk that the cache lacks.
-class ImplicationReader::FamilyItems final : public ItemSource {
-  public:
-    FamilyItems(ImplicationReader& reader, LruMap<Family>::Slot& slot) : reader_(reader), slot_(slot) {}
-
-    ChunkView view(ChunkIndex chunk) override {
-        if (const std::optional<ChunkView> cached = slot_.value.items.view(chunk)) {
-            return *cached;
-        }
-        if (!parts_) {
-            parts_ = reader_.index_.union_of_lists(ListKind::Tag, slot_.value.tags);
-        }
-        const ChunkView united = *parts_ ? (*parts_)->view(chunk) : ChunkView{};
-        reader_.cache_.families.change(slot_, [&](Family& family) { family.items.set_chunk(chunk, united); });
-        return *slot_.value.items.view(chunk);
-    }
-
-  private:
-    ImplicationReader& reader_;
-    LruMap<Family>::Slot& slot_;
-    std::optional<ItemSet> parts_;
-};
-
-ImplicationReader::ImplicationReader(IndexReader& index, Vocabulary& vocabulary)
+ImplicationReader::ImplicationReader(IndexReader& index, TenantCache& cache, Vocabulary& vocabulary)
     : ImplicationGraph(vocabulary),
       index_(index),
-      cache_(index.cache_.decoded.implied),
-      any_(((index.cache_.state.kinds | index.cache_.recent.kinds()) & bit_for(ListKind::Implication)) != 0) {
-}
+      cache_(cache.decoded.implied),
+      any_(((cache.state.kinds | cache.recent.kinds()) & bit_for(ListKind::Implication)) != 0) {}
 
 // Most tags that are hidden or shown again imply nothing.
 Implied& ImplicationReader::checked_cache() {
@@ -66,7 +42,7 @@ const Implied::Page& ImplicationReader::page_of(TagId tag, Link link) {
     const auto number = static_cast<size_t>(implication_list_of(tag, link));
     if (number >= cache_.pages.size() || !cache_.pages[number]) {
         auto page = std::make_unique<Implied::Page>();
-        page->links = index_.lists_.entries(list_key(ListKind::Implication, static_cast<int32_t>(number)));
+        page->links = index_.implications_in(static_cast<int32_t>(number));
         page->links.shrink_to_fit();
         for (const Entry entry : page->links) {
             page->has_any.set(static_cast<size_t>(entry.major) % kTagsPerImplicationList);
@@ -110,7 +86,7 @@ LruMap<Family>::Slot& ImplicationReader::family_slot(TagId root) {
         return *slot;
     }
     const Merges& merges = vocabulary_.merges();
-    Family family{merges.members_of(root), {}};
+    Family family{{merges.members_of(root)}};
     for (const TagId descendant : descendants(root)) {
         if (index_.is_visible(descendant)) {
             std::ranges::copy(merges.members_of(descendant), std::back_inserter(family.tags));
@@ -124,7 +100,7 @@ LruMap<Family>::Slot& ImplicationReader::family_slot(TagId root) {
 
 ItemSet ImplicationReader::items_of_family(TagId root) {
     catch_up();
-    return std::make_shared<FamilyItems>(*this, family_slot(root));
+    return index_.items_with_any(family_slot(root));
 }
 
 std::vector<TagId> ImplicationReader::tags_leading_to(TagId root) {
@@ -174,15 +150,11 @@ void ImplicationReader::apply(ItemNumber item, ItemFlips& flips) {
     if (touched.empty() && !has_moved) {
         return;
     }
-    std::vector<TagId> now;
-    for (const Entry entry : index_.lists_.tags_on(item)) {
-        now.push_back(static_cast<TagId>(entry.minor));
-    }
+    const std::vector<TagId> now = index_.tags_on(item);
     for (const TagId root : touched) {
         cache_.families.change_if_present(key_of_family(root), [&](Family& family) {
             const std::optional<ChunkView> view = family.items.view(chunk_of(item));
-            const auto is_in_family = [&](TagId tag) { return std::ranges::binary_search(family.tags, tag); };
-            if (view && view->contains(item) != std::ranges::any_of(now, is_in_family)) {
+            if (view && view->contains(item) != family.has_any_of(now)) {
                 family.items.flip(item);
             }
         });

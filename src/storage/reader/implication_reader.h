@@ -9,7 +9,7 @@ namespace tagging {
 
 class ImplicationReader final : public ImplicationGraph {
   public:
-    ImplicationReader(IndexReader& index, Vocabulary& vocabulary);
+    ImplicationReader(IndexReader& index, TenantCache& cache, Vocabulary& vocabulary);
 
     // False if the tenant has none. Only then are the other methods free.
     [[nodiscard]] bool any() const { return any_; }
@@ -37,7 +37,6 @@ class ImplicationReader final : public ImplicationGraph {
 
   private:
     friend class ImpliedUsage;
-    class FamilyItems;
 
     Implied& cached() { return is_checked_ ? cache_ : checked_cache(); }
     Implied& checked_cache();

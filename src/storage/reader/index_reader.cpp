@@ -31,17 +31,23 @@ class IndexReader::CachedUnion final : public ItemSource {
     using Values = LruMap<Value>;
 
     CachedUnion(IndexReader& index, Values& map, typename Values::Slot& slot, size_t parts)
-        : index_(index), map_(map), slot_(slot), blocks_left_(parts) {}
+        : index_(index), map_(map), slot_(slot), part_count_(parts) {}
 
-    [[nodiscard]] bool is_better_tested() const override { return !slot_.value.items.has_any_at_hand(); }
+    [[nodiscard]] bool is_better_tested() const override {
+        return may_test() && !slot_.value.items.has_any_at_hand();
+    }
 
-    // It looks at items' own scopes or tags, until that has taken as many blocks as the parts would.
+    [[nodiscard]] double most_items() const override {
+        return slot_.value.items.most_items(chunk_of(index_.highest_item()));
+    }
+
     bool contains(ItemNumber item) override {
         constexpr int kItemsPerBlock = 128;
-        if (blocks_left_ == 0 || slot_.value.items.view(chunk_of(item))) {
+        if (!may_test() || slot_.value.items.view(chunk_of(item))) {
             return ItemSource::contains(item);
         }
-        blocks_left_ -= std::exchange(last_tested_, item) / kItemsPerBlock != item / kItemsPerBlock ? 1 : 0;
+        const int block = item / kItemsPerBlock;
+        slot_.value.blocks_tested += std::exchange(last_block_, block) != block ? 1 : 0;
         return index_.is_in_union(item, slot_.value);
     }
 
@@ -54,16 +60,22 @@ class IndexReader::CachedUnion final : public ItemSource {
         }
         const ChunkView united = *parts_ ? (*parts_)->view(chunk) : ChunkView{};
         map_.change(slot_, [&](Value& value) { value.items.set_chunk(chunk, united); });
+        slot_.value.blocks_tested = 0;
         return *slot_.value.items.view(chunk);
     }
 
   private:
+    // Reads look at items' own scopes or tags, until that has taken as many blocks as the parts would.
+    [[nodiscard]] bool may_test() const {
+        return !parts_ && part_count_ >= kFewestInCachedUnion && slot_.value.blocks_tested < part_count_;
+    }
+
     IndexReader& index_;
     Values& map_;
     typename Values::Slot& slot_;
     std::optional<ItemSet> parts_;
-    size_t blocks_left_;
-    ItemNumber last_tested_ = 0;
+    size_t part_count_;
+    int last_block_ = -1;
 };
 
 ItemSummary IndexReader::item(ItemNumber number) {
@@ -76,8 +88,15 @@ bool IndexReader::is_in_union(ItemNumber item, const ScopeSet& set) {
 }
 
 bool IndexReader::is_in_union(ItemNumber item, const TagUnion& set) {
-    return std::ranges::any_of(
-        lists_.tags_on(item), [&](Entry entry) { return std::ranges::binary_search(set.tags, entry.minor); });
+    return set.has_any_of(tags_on(item));
+}
+
+std::vector<TagId> IndexReader::tags_on(ItemNumber item) {
+    const std::vector<Entry> entries = lists_.tags_on(item);
+    std::vector<TagId> tags(entries.size());
+    std::ranges::transform(entries, tags.begin(),
+                           [](Entry entry) { return static_cast<TagId>(entry.minor); });
+    return tags;
 }
 
 ItemSet IndexReader::union_of_lists(const ScopeSet& set) {
@@ -93,7 +112,7 @@ ItemSet IndexReader::items_with_any(std::span<const TagId> tags) {
     if (tags.size() < kFewestInCachedUnion) {
         return union_of_lists(ListKind::Tag, tags);
     }
-    TagUnion united{{tags.begin(), tags.end()}, {}};
+    TagUnion united{{tags.begin(), tags.end()}};
     sort_unique(united.tags);
     const std::string key(reinterpret_cast<const char*>(united.tags.data()),
                           united.tags.size() * sizeof(TagId));
@@ -104,6 +123,11 @@ ItemSet IndexReader::items_with_any(std::span<const TagId> tags) {
     }
     return std::make_shared<CachedUnion<TagUnion>>(
         *this, unions, slot != nullptr ? *slot : unions.put(key, std::move(united)), tags.size());
+}
+
+ItemSet IndexReader::items_with_any(LruMap<Family>::Slot& family) {
+    return std::make_shared<CachedUnion<Family>>(*this, cache_.decoded.implied.families, family,
+                                                 family.value.tags.size());
 }
 
 ItemSet IndexReader::items_with_suggested_or_rejected(std::span<const TagId> tags) {

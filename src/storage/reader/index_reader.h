@@ -31,6 +31,7 @@ class IndexReader final : public VocabularySource {
 
     [[nodiscard]] ItemNumber highest_item() const { return cache_.highest_item; }
     ItemSummary item(ItemNumber number);
+    std::vector<TagId> tags_on(ItemNumber item);  // sorted
     FieldReader& fields() { return fields_; }
 
     ItemSet all_items() { return lists_.items(list_key(ListKind::All)); }
@@ -38,6 +39,7 @@ class IndexReader final : public VocabularySource {
     ItemSet items_in_scope(std::string_view scope) { return lists_.items(list_key(ListKind::Scope, scope)); }
     ItemSet items_with(TagId tag) { return lists_.items(list_key(ListKind::Tag, tag)); }
     ItemSet items_with_any(std::span<const TagId> tags);
+    ItemSet items_with_any(LruMap<Family>::Slot& family);
     ItemSet untagged_items() { return lists_.items(list_key(ListKind::Untagged)); }
     ItemSet items_with_suggestions() { return lists_.items(list_key(ListKind::Suggested)); }
     ItemSet items_with_suggested_or_rejected(std::span<const TagId> tags);
@@ -81,6 +83,10 @@ class IndexReader final : public VocabularySource {
     std::vector<TagId> all_listed_tags() { return tags_in(ListKind::Listed); }
     std::vector<TagId> concealed_tags() { return tags_in(ListKind::Concealed); }
 
+    std::vector<Entry> implications_in(int32_t list) {
+        return lists_.entries(list_key(ListKind::Implication, list));
+    }
+
     CompletionReader completions() { return CompletionReader(lists_); }
 
     TagHead tag(TagId id) override;
@@ -115,8 +121,6 @@ class IndexReader final : public VocabularySource {
     std::vector<ItemNumber> numbers_in(const ItemSet& set) const;
 
   private:
-    friend class ImplicationReader;
-
     template <typename Value>
     class CachedUnion;
 
