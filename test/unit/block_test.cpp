@@ -136,6 +136,33 @@ TEST(TextFragment, GivesEachTextThroughItsChanges) {
     }
 }
 
+TEST(BlockWriter, KeepsPairsWhateverTheirStepsAreMultiplesOf) {
+    std::mt19937_64 random(4);
+    const std::string list = list_key(ListKind::FieldOrder, 1);
+    for (int round = 0; round < 300; ++round) {
+        const auto values_like = [&random] {
+            return [&random, start = random(), unit = (random() % 1000) << random() % 64] {
+                return static_cast<int64_t>(start + random() % 500 * unit);
+            };
+        };
+        const auto major = values_like();
+        const auto minor = values_like();
+        std::vector<Entry> entries(1 + random() % 600);
+        std::ranges::generate(entries, [&] { return Entry{major(), minor()}; });
+        settle(Shape::Pairs, entries);
+        BlockWriter writer;
+        writer.add(list, entries);
+        std::vector<Entry> read_back;
+        for (const Block& block : writer.finish()) {
+            FragmentReader fragments(block.bytes);
+            for (Fragment fragment; fragments.next(fragment);) {
+                decode(fragment, read_back);
+            }
+        }
+        ASSERT_EQ(read_back, entries);
+    }
+}
+
 TEST(BlockWriter, SplitsNoText) {
     const std::string list = list_key(ListKind::ItemRecord, 0);
     std::vector<Entry> words;

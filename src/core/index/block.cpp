@@ -1,6 +1,7 @@
 #include "core/index/block.h"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 
 #include "core/index/forward_fragment.h"
@@ -111,25 +112,65 @@ void decode_numbers(ByteReader& reader, std::vector<Element>& out) {
     }
 }
 
+// What the steps from one entry to the next are multiples of. Times in whole seconds take half the room so.
+struct Units {
+    uint64_t major = 1;
+    uint64_t minor = 1;
+};
+
+uint64_t major_step(Entry from, Entry to) {
+    return static_cast<uint64_t>(wrapping_subtract(to.major, from.major));
+}
+
+Units units_of(std::span<const Entry> entries) {
+    const auto unit_of = [entries](auto step_between) {
+        uint64_t unit = 0;
+        for (size_t i = 1; i < entries.size() && unit != 1; ++i) {
+            const uint64_t step = step_between(entries[i - 1], entries[i]);
+            unit = unit != 0 && step % unit == 0 ? unit : std::gcd(unit, step);
+        }
+        return unit != 0 && unit < kSignBit ? unit : 1;
+    };
+    return {unit_of(major_step), unit_of([](Entry from, Entry to) {
+                const auto step = static_cast<uint64_t>(wrapping_subtract(to.minor, from.minor));
+                return std::min(step, 0 - step);
+            })};
+}
+
+// After the first entry come the units, if there are more entries, and then their steps. A count is whole.
 size_t encode_pairs(Shape shape, std::span<const Entry> entries, size_t room, ByteWriter& out) {
+    constexpr size_t kFewestEntryBytes = 2;
     put_signed(out, entries.front().major);
     put_signed(out, entries.front().minor);
-    size_t done = 1;
-    for (; done < entries.size() && out.size() < room; ++done) {
-        const Entry& previous = entries[done - 1];
-        put_varint(out, wrapping_subtract(entries[done].major, previous.major));
-        put_signed(out, wrapping_subtract(entries[done].minor, shape == Shape::Pairs ? previous.minor : 0));
+    if (entries.size() == 1 || out.size() >= room) {
+        return 1;
     }
+    entries = entries.first(std::min(entries.size(), room / kFewestEntryBytes + 1));
+    const Units units = shape == Shape::Pairs ? units_of(entries) : Units{};
+    if (shape == Shape::Pairs) {
+        put_varint(out, units.major);
+        put_varint(out, units.minor);
+    }
+    size_t done = 1;
+    do {
+        const Entry& previous = entries[done - 1];
+        put_varint(out, major_step(previous, entries[done]) / units.major);
+        put_signed(out, wrapping_subtract(entries[done].minor, shape == Shape::Pairs ? previous.minor : 0) /
+                            static_cast<int64_t>(units.minor));
+    } while (++done < entries.size() && out.size() < room);
     return done;
 }
 
 void decode_pairs(Shape shape, ByteReader& reader, std::vector<Entry>& entries) {
     Entry entry{reader.signed_varint(), reader.signed_varint()};
     entries.push_back(entry);
+    const Units units =
+        shape == Shape::Pairs && !reader.done() ? Units{reader.varint(), reader.varint()} : Units{};
     while (!reader.done()) {
         const Entry previous = entry;
-        entry.major = wrapping_add(previous.major, static_cast<int64_t>(reader.varint()));
-        entry.minor = wrapping_add(shape == Shape::Pairs ? previous.minor : 0, reader.signed_varint());
+        entry.major = wrapping_add(previous.major, static_cast<int64_t>(reader.varint() * units.major));
+        entry.minor = wrapping_add(shape == Shape::Pairs ? previous.minor : 0,
+                                   static_cast<int64_t>(reader.signed_varint() * units.minor));
         reader.require(shape == Shape::Pairs ? previous < entry : previous.major < entry.major);
         entries.push_back(entry);
     }
@@ -145,7 +186,8 @@ size_t encode(Shape shape, std::span<const Entry> entries, size_t room, std::str
     }
     constexpr size_t kMaxEntryBytes = 2 * kMaxVarintBytes;
     size_t count = 0;
-    append_at_most(out, std::min(room + kMaxEntryBytes, entries.size() * kMaxEntryBytes),
+    // The units take no more than an entry.
+    append_at_most(out, std::min(room + kMaxEntryBytes, entries.size() * kMaxEntryBytes) + kMaxEntryBytes,
                    [&](ByteWriter& into) {
                        count = shape == Shape::Numbers ? encode_numbers(entries, room, into)
                                                        : encode_pairs(shape, entries, room, into);

@@ -32,6 +32,24 @@ void take_text(std::span<const Entry>& entries, std::string& out) {
     drop_final_nuls(out, start);
 }
 
+// Of some texts, how many bytes they all start with, and how many they take if that start is stored once.
+class SharedStart {
+  public:
+    void add(std::string_view text, std::string_view first) {
+        size_ = std::ranges::mismatch(text.substr(0, size_), first).in2 - first.begin();
+        whole_bytes_ += text.size();
+        ++texts_;
+    }
+
+    [[nodiscard]] size_t size() const { return size_; }
+    [[nodiscard]] size_t stored_bytes() const { return whole_bytes_ - size_ * (texts_ - 1) + texts_; }
+
+  private:
+    size_t size_ = SIZE_MAX;
+    size_t whole_bytes_ = 0;
+    size_t texts_ = 0;
+};
+
 }  // namespace
 
 TextFragment::TextFragment(std::string_view encoded) {
@@ -42,7 +60,8 @@ TextFragment::TextFragment(std::string_view encoded) {
     reader.require(first < kMaxNumber && count > 0 && count <= kMaxNumber - first);
     first_ = static_cast<int32_t>(first);
     count_ = static_cast<int32_t>(count);
-    start_ = reader.text();
+    start_of_heads_ = reader.text();
+    start_of_tails_ = reader.text();
     tails_ = reader.text();
     texts_ = reader.rest();
     ByteReader tails(tails_, fail_on_corrupt_index);
@@ -60,8 +79,8 @@ size_t TextFragment::encode(std::span<const Entry> entries, size_t room, std::st
     std::vector<Text> texts;
     std::string heads;
     std::vector<std::string> tails;
-    size_t shared = SIZE_MAX;
-    size_t other_bytes = 0;
+    SharedStart of_heads;
+    SharedStart of_tails;
     std::span<const Entry> rest = entries;
     do {
         const int64_t number = number_of(rest.front());
@@ -74,20 +93,22 @@ size_t TextFragment::encode(std::span<const Entry> entries, size_t room, std::st
             std::ranges::find_if(tails, [&](const std::string& one) { return same_text(one, tail); });
         texts.push_back({number, start, head.size(), static_cast<size_t>(known - tails.begin())});
         if (known == tails.end()) {
-            other_bytes += tails.emplace_back(tail).size() + 1;
+            tails.emplace_back(tail);
+            of_tails.add(tail, tails.front());
         }
-        shared = std::ranges::mismatch(head.substr(0, shared), heads).in2 - heads.begin();
+        of_heads.add(head, heads);
         heads.resize(start + head.size());
-        other_bytes += 2;
-    } while (!rest.empty() && other_bytes + heads.size() - shared * (texts.size() - 1) < room &&
+    } while (!rest.empty() && of_heads.stored_bytes() + of_tails.stored_bytes() + texts.size() < room &&
              number_of(rest.front()) - texts.back().number <= kMaxNumbersWithoutText);
 
     put_varint(out, texts.front().number);
     put_varint(out, texts.back().number - texts.front().number + 1);
+    const size_t shared = of_heads.size();
     put_text(out, std::string_view(heads).substr(0, shared));
+    put_text(out, std::string_view(tails.front()).substr(0, of_tails.size()));
     std::string all_tails;
-    for (const std::string& tail : tails) {
-        put_text(all_tails, tail);
+    for (const std::string_view tail : tails) {
+        put_text(all_tails, tail.substr(of_tails.size()));
     }
     put_text(out, all_tails);
     int64_t next = texts.front().number;
@@ -111,12 +132,12 @@ bool TextFragment::read_next(ByteReader& reader, std::string_view& rest_of_head,
     return size != 0;
 }
 
-std::string_view TextFragment::tail_at(uint64_t index) const {
+void TextFragment::append(std::string_view rest_of_head, uint64_t tail, std::string& text) const {
     ByteReader reader(tails_, fail_on_corrupt_index);
-    for (; index > 0; --index) {
+    for (; tail > 0; --tail) {
         reader.text();
     }
-    return reader.text();
+    text.append(start_of_heads_).append(rest_of_head).append(start_of_tails_).append(reader.text());
 }
 
 void TextFragment::decode(std::vector<Entry>& entries) const {
@@ -127,7 +148,8 @@ void TextFragment::decode(std::vector<Entry>& entries) const {
     uint64_t tail = 0;
     for (int32_t number = first_; covers(number); ++number) {
         if (read_next(reader, rest_of_head, tail)) {
-            text.assign(start_).append(rest_of_head).append(tail_at(tail));
+            text.clear();
+            append(rest_of_head, tail, text);
             reader.require(text.size() <= kMaxTextBytes);
             for_each_entry(number, text, [&](Entry entry) { entries.push_back(entry); });
         }
@@ -146,7 +168,7 @@ void TextFragment::decode(std::vector<Entry>& entries) const {
         return;
     }
     const size_t old_size = text.size();
-    text.append(start_).append(rest_of_head).append(tail_at(tail));
+    append(rest_of_head, tail, text);
     if (old_size > 0) {
         std::string other = text.substr(old_size);
         text.resize(old_size);

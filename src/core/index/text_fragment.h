@@ -1,8 +1,8 @@
 // The texts of some consecutive numbers, such as the keys of items, which are read without decoding the rest.
 //
-// A text is a head, up to its first NUL, and a tail. Heads share a start, and tails mostly repeat. So the
-// bytes are: the first number and how many there are; the shared start; the distinct tails; and for each
-// number, the rest of its head and which tail it has. A text cannot end in a NUL.
+// A text is a head, up to its first NUL, and a tail. Heads share a start, and tails do so too and mostly
+// repeat. So the bytes are: the first number and how many there are; the two shared starts; the rest of each
+// distinct tail; and for each number, the rest of its head and which tail it has. A text cannot end in a NUL.
 #pragma once
 
 #include <span>
@@ -50,12 +50,13 @@ class TextFragment {
 
     // Returns false for a number that has no text.
     bool read_next(ByteReader& reader, std::string_view& rest_of_head, uint64_t& tail) const;
-    [[nodiscard]] std::string_view tail_at(uint64_t index) const;
+    void append(std::string_view rest_of_head, uint64_t tail, std::string& text) const;
 
     int32_t first_ = 0;
     int32_t count_ = 0;
     bool has_one_tail_ = false;
-    std::string_view start_;
+    std::string_view start_of_heads_;
+    std::string_view start_of_tails_;
     std::string_view tails_;
     std::string_view texts_;
 };
