@@ -4,6 +4,7 @@ import os
 import random
 from datetime import datetime, timedelta, timezone
 
+import psycopg
 import pytest
 from psycopg.types.json import Jsonb
 
@@ -95,6 +96,46 @@ def test_list_pages_agree_with_plain_sql(database, db, count, requests):
     for edits, backdates in (0, False), (150, False), (min(count, 1100), False), (40, True), (100, True):
         edit(db, chance, items, edits, backdates)
         totals |= {pages.check("t", readers) for _ in range(requests * int(os.environ.get("TAGGING_ROUNDS", 1)))}
+    assert len(totals) > 20
+    assert db.call("verify") == []
+
+
+KEYS = [*TYPES, "created_at", "item_type", "$and", "$or", "$not", "<", "<=", ">", ">=", "@@"]
+SCALARS = [None, True, 0, -1, 0.5, 2 ** 63 - 1, -2 ** 63, 2 ** 63, 1e308, 5e-324, "", " ", "open", "é" * 700, "17", "NaN",
+           "-infinity", "2020-01-02", "2020-01-02T03:04:05.678+14:00", "294277-01-01", "!a", "a:*B <2> !(b | c)", "'", "$or"]
+
+
+def any_json(chance, depth):
+    shape = chance.random() * depth
+    if shape < 0.6:
+        return chance.choice(SCALARS)
+    if shape < 0.9:
+        return [any_json(chance, depth - 1) for _ in range(chance.randrange(3))]
+    return any_object(chance, depth - 1)
+
+
+def any_object(chance, depth):
+    return {chance.choice(KEYS): any_json(chance, depth) for _ in range(chance.choice([0, 1, 1, 1, 2]))}
+
+
+def test_any_json_is_refused_or_is_a_filter_with_a_complement(db):
+    def unless_refused(function, *arguments, **named):
+        try:
+            return db.call(function, "t", *arguments, **named)
+        except psycopg.Error as error:
+            assert error.sqlstate[:2] in ("22", "54"), (arguments, named)
+
+    chance = random.Random(SEED)
+    load(db, 100)
+    items, totals = db.column("SELECT item FROM rows"), set()
+    for _ in range(1500 * int(os.environ.get("TAGGING_ROUNDS", 1))):
+        unless_refused("set_fields", chance.choice(items), Jsonb(any_object(chance, 1)))
+        given = any_object(chance, chance.randrange(4))
+        if page := unless_refused("browse", "*", filter=Jsonb(given), facet_by=[chance.choice(["status", "due", "size:"])],
+                                  sort=f"{chance.choice(list(VALUES))} desc"):
+            [(others,)] = db.call("count_items", "t", "*", filter=Jsonb({"$not": given}))
+            assert page[0][0]["total"] + others == len(items), given
+            totals.add(others)
     assert len(totals) > 20
     assert db.call("verify") == []
 

@@ -37,6 +37,11 @@ class BlockReader {
     BlockReader(pg::Store& store, TenantId tenant, ListKinds kinds, KeptBlocks& kept)
         : store_(store), tenant_(tenant), kinds_(kinds), kept_(kept) {}
 
+    // False if no block has a list of that kind.
+    [[nodiscard]] bool may_have(std::string_view list) const {
+        return (kinds_ & bit_for(kind_of(list))) != 0;
+    }
+
     // Throws XX001 if the block is missing or damaged.
     using Block = BlockCopy;
     Block block_at(std::string_view position);
@@ -86,9 +91,6 @@ class BlockReader {
     }
 
   private:
-    [[nodiscard]] bool may_have(std::string_view list) const {
-        return (kinds_ & bit_for(kind_of(list))) != 0;
-    }
     static std::string end_of(std::string_view prefix);
 
     pg::Store& store_;

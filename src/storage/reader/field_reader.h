@@ -60,11 +60,9 @@ class FieldReader {
 
     // Visits the items from a place on, until `visit` returns false.
     void walk_numbers(FieldId field, ValueAndItem from, bool backward, auto visit) {
-        const auto visit_entry = [&](Entry entry) { return visit(ValueAndItem{entry.major, entry.minor}); };
         lists_.walk(list_key(ListKind::FieldOrder, field), {from.value, from.item}, backward,
-                    [&](std::span<const Entry> entries) {
-                        return backward ? std::all_of(entries.rbegin(), entries.rend(), visit_entry)
-                                        : std::ranges::all_of(entries, visit_entry);
+                    [&](Entry entry) {
+                        return visit(ValueAndItem{entry.major, entry.minor});
                     });
     }
 

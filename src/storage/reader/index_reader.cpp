@@ -263,16 +263,12 @@ std::vector<TimeAndItem> IndexReader::times_between(TimesOf what, TimeAndItem fr
              ? std::vector{list_key(ListKind::FieldOrder, kCreatedAtField)}
              : std::vector{list_key(ListKind::Activity), list_key(ListKind::DormantActivity)}) {
         const auto earlier = std::ssize(found);
-        const auto take = [&](Entry entry) {
+        lists_.walk(list, {from.time, from.item}, backward, [&](Entry entry) {
             const TimeAndItem next{entry.major, entry.minor};
             if (next != from && precedes(next, end)) {
                 found.push_back(next);
             }
             return precedes(next, end) && found.size() - earlier < count;
-        };
-        lists_.walk(list, {from.time, from.item}, backward, [&](std::span<const Entry> entries) {
-            return backward ? std::all_of(entries.rbegin(), entries.rend(), take)
-                            : std::ranges::all_of(entries, take);
         });
         std::inplace_merge(found.begin(), found.begin() + earlier, found.end(), precedes);
     }

@@ -102,8 +102,15 @@ ItemSet ListReader::long_list(const std::string& list, std::vector<ItemNumber>& 
 }
 
 size_t ListReader::read_usage(const std::string& list, Usage& sum) {
+    constexpr size_t kManyTags = 4096;
     size_t work = 0;
+    bool has_grown = sum.by_tag.size() >= kManyTags;
     const auto add = [&](const Fragment& fragment) {
+        // Growing by steps would cost more than the reading. The extra room is for new tags.
+        if (!has_grown && (has_grown = sum.by_tag.size() >= kManyTags)) {
+            const auto tags = static_cast<size_t>(store_.highest_number<Tag>(cache_.tenant.id));
+            sum.by_tag.resize(std::max(sum.by_tag.size(), tags + tags / 8));
+        }
         work += add_counts(fragment, sum.by_tag) + kWorkPerChange;
     };
     blocks_.for_each_fragment(list, add);
@@ -176,8 +183,8 @@ std::vector<Entry> ListReader::entries(std::string_view list, Entry first, Entry
     return entries;
 }
 
-void ListReader::walk(std::string_view list, Entry from, bool backward,
-                      const std::function<bool(std::span<const Entry>)>& visit) {
+void ListReader::walk_blocks(std::string_view list, Entry from, bool backward,
+                             const std::function<bool(std::span<const Entry>)>& visit) {
     const std::vector<Entry> changes = cache_.recent.changes_to(list);
     const auto first_change_after = [&](std::string_view bound) {
         return std::ranges::partition_point(changes,
@@ -202,11 +209,12 @@ void ListReader::walk(std::string_view list, Entry from, bool backward,
 
 std::vector<Entry> ListReader::entries_before(std::string_view list, Entry end, size_t count) {
     std::vector<Entry> latest_first;
-    walk(list, end, true, [&](std::span<const Entry> entries) {
-        std::remove_copy(entries.rbegin(), entries.rend(), std::back_inserter(latest_first), end);
+    walk(list, end, true, [&](Entry entry) {
+        if (entry != end) {
+            latest_first.push_back(entry);
+        }
         return latest_first.size() < count;
     });
-    latest_first.resize(std::min(latest_first.size(), count));
     return latest_first;
 }
 
@@ -239,7 +247,7 @@ void ListReader::for_each_list(std::string_view prefix,
 void ListReader::scan(std::string_view prefix, const std::function<void(const Fragment&)>& visit,
                       const GoOn& go_on) {
     cache_.recent.for_each_fragment(prefix, visit);
-    if ((cache_.state.kinds & bit_for(kind_of(prefix))) == 0) {
+    if (!blocks_.may_have(prefix)) {
         return;
     }
     for (BlockReader::Block block = blocks_.block_at(prefix);;) {

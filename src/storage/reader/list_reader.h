@@ -15,7 +15,7 @@ namespace tagging {
 class ListReader {
   public:
     ListReader(pg::Store& store, TenantCache& cache)
-        : cache_(cache), blocks_(store, cache.tenant.id, cache.state.kinds, cache.blocks) {}
+        : store_(store), cache_(cache), blocks_(store, cache.tenant.id, cache.state.kinds, cache.blocks) {}
 
     BlockReader& blocks() { return blocks_; }
 
@@ -32,10 +32,13 @@ class ListReader {
 
     std::vector<Entry> entries(std::string_view list, Entry first = kFirstEntry, Entry last = kLastEntry);
 
-    // Visits a list of the shape Pairs from an entry on, the sorted entries of a block at a time, until
-    // `visit` returns false.
-    void walk(std::string_view list, Entry from, bool backward,
-              const std::function<bool(std::span<const Entry>)>& visit);
+    // Visits a list of the shape Pairs from an entry on, until `visit` returns false.
+    void walk(std::string_view list, Entry from, bool backward, auto visit) {
+        walk_blocks(list, from, backward, [&](std::span<const Entry> entries) {
+            return backward ? std::all_of(entries.rbegin(), entries.rend(), visit)
+                            : std::ranges::all_of(entries, visit);
+        });
+    }
 
     // The last `count` entries before `end`, latest first.
     std::vector<Entry> entries_before(std::string_view list, Entry end, size_t count);
@@ -59,6 +62,9 @@ class ListReader {
   private:
     class LongList;
 
+    void walk_blocks(std::string_view list, Entry from, bool backward,
+                     const std::function<bool(std::span<const Entry>)>& visit);
+
     // Returns the work that it took.
     size_t read_usage(const std::string& list, Usage& sum);
 
@@ -70,6 +76,7 @@ class ListReader {
                         std::vector<ItemNumber>& numbers);
     const ForwardChunk* forward_copy(const std::string& list, ChunkIndex chunk, size_t items_wanted);
 
+    pg::Store& store_;
     TenantCache& cache_;
     BlockReader blocks_;
     std::list<Usage> short_usages_;
