@@ -4,6 +4,7 @@
 
 #include <map>
 #include <random>
+#include <set>
 
 #include "core/index/changes.h"
 #include "core/index/recent_changes.h"
@@ -94,6 +95,26 @@ TEST(RecentChanges, AddUpInAnyOrder) {
         }
     }
     EXPECT_THAT(recent.changes_to(list_key(ListKind::Tag, 301)), ElementsAre());
+}
+
+TEST(RecentChanges, AreFoundByPrefixInOrder) {
+    std::mt19937 random(5);
+    RecentChanges recent;
+    Changes changes = changes_into(recent);
+    std::set<std::string> lists;
+    for (int32_t round = 0; round < 200; ++round) {
+        for (size_t more = random() % 3 * (random() % 9); more > 0; --more) {
+            changes.add(*lists.insert(list_key(ListKind::Name, std::to_string(random() % 500))).first,
+                        {round * 100 + static_cast<int32_t>(more)});
+        }
+        changes.flush();
+        const std::string prefix =
+            list_key(ListKind::Name) + std::to_string(random() % 50).substr(0, random() % 3);
+        std::vector<std::string_view> expected;
+        std::ranges::copy_if(lists, std::back_inserter(expected),
+                             [&](const std::string& list) { return list.starts_with(prefix); });
+        ASSERT_EQ(recent.lists_starting(prefix), expected);
+    }
 }
 
 TEST(Changes, ThatUndoEachOtherLeaveNothing) {
@@ -256,11 +277,11 @@ TEST(Block, HasAPinnedFormat) {
     EXPECT_EQ(writer.finish().at(0).bytes,
               "\x02"
               "\x05\x01\0\0\0\x05\x05\x01\0\x03\xa8\x02"
-              "\x01\x1a\x04\x01\x12\x03\x01"
+              "\x01\x1a\x06\x01\x12\x03\x01\x01\x01"
               "\x01\x08\x04\x0a\x04\x01\x01"
               "\x05\x0f\0\0\0\0\x11\x03\x03\x02\0\0\x02\0\x02\0\x03\0\x01\0\x02\x01\x07\0"
               "\x05\x0f\0\0\0\0\x0b\x5a\x01\x04\0\0\x01\0\0\0\x01\0"
-              "\x05\x0e\0\0\0\0\x12\x01\x03\x02p:\x04\x02\0s\0\x02x\0\0\x03yz\x01"s);
+              "\x05\x0e\0\0\0\0\x13\x01\x03\x02p:\0\x04\x02\0s\0\x02x\0\0\x03yz\x01"s);
 }
 
 TEST(Block, RefusesWhatNoWriterMakes) {
@@ -275,9 +296,9 @@ TEST(Block, RefusesWhatNoWriterMakes) {
              "\x02\x01\x03\x00"sv,                                    // a fragment with no entries
              "\x02\x01\x03\x05\xff\xff\xff\xff\x0f"sv,                // an item past the range
              "\x02\x01\x03\x06\x01\x00\xff\xff\xff\x07"sv,            // a run of millions
-             "\x02\x01\x1a\x04\x00\x00\x00\x00"sv,                    // one pair twice
-             "\x02\x01\x0e\x07\x01\x02\0\x01\0\x02x"sv,               // fewer texts than it says
-             "\x02\x01\x0e\x09\x01\x01\0\x02\0\0\x02x\x02"sv,         // a tail that is not there
+             "\x02\x01\x1a\x06\0\0\x01\x01\0\0"sv,                    // one pair twice
+             "\x02\x01\x0e\x08\x01\x02\0\0\x01\0\x02x"sv,             // fewer texts than it says
+             "\x02\x01\x0e\x0a\x01\x01\0\0\x02\0\0\x02x\x02"sv,       // a tail that is not there
          }) {
         EXPECT_THAT(refusal_of([&] {
                         std::vector<Entry> entries;

@@ -8,9 +8,28 @@ uint32_t RecentChanges::hash_of(std::string_view list) {
     return static_cast<uint32_t>(mixed(stable_hash(list), 32));
 }
 
-Fragment RecentChanges::fragment_at(size_t start) const {
-    ByteReader reader(std::string_view(blocks_).substr(start), fail_on_corrupt_index);
-    return {reader.text(), reader.text()};
+std::span<const size_t> RecentChanges::starting_with(std::string_view prefix) const {
+    const auto list_at = [this](size_t start) { return fragment_at(start).list; };
+    if (sorted_ < std::ssize(in_order_)) {
+        const auto precedes = [&](size_t left, size_t right) {
+            return order_of(list_at(left), list_at(right)) < 0;
+        };
+        const auto first_new = in_order_.begin() + std::exchange(sorted_, std::ssize(in_order_));
+        std::stable_sort(first_new, in_order_.end(), precedes);
+        // Mostly a few join many, so each one's place is searched for, from the last back.
+        const std::vector<size_t> added(first_new, in_order_.end());
+        auto old_end = first_new;
+        auto placed = in_order_.end();
+        for (auto next = added.rbegin(); next != added.rend(); ++next) {
+            const auto later = std::upper_bound(in_order_.begin(), old_end, *next, precedes);
+            placed = std::move_backward(later, std::exchange(old_end, later), placed);
+            *--placed = *next;
+        }
+    }
+    const auto first = std::ranges::partition_point(
+        in_order_, [&](size_t start) { return order_of(list_at(start), prefix) < 0; });
+    return {first, std::partition_point(first, in_order_.end(),
+                                        [&](size_t start) { return list_at(start).starts_with(prefix); })};
 }
 
 void RecentChanges::chain(uint32_t link) {
@@ -25,7 +44,7 @@ ItemNumber RecentChanges::add(std::string_view block) {
     FragmentReader fragments(block);
     for (Fragment fragment; fragments.next(fragment);) {
         if (is_found_by_prefix(kind_of(fragment.list))) {
-            in_order_.emplace(fragment.list, start);
+            in_order_.push_back(start);
         } else {
             links_.push_back({start, hash_of(fragment.list), 0});
         }
@@ -69,11 +88,10 @@ std::vector<Entry> RecentChanges::changes_to(std::string_view list) const {
 
 std::vector<std::string_view> RecentChanges::lists_starting(std::string_view prefix) const {
     std::vector<std::string_view> lists;
-    for (auto next = in_order_.lower_bound(prefix);
-         next != in_order_.end() && next->first.starts_with(prefix);
-         next = in_order_.upper_bound(next->first)) {
-        lists.emplace_back(next->first);
+    for (const size_t start : starting_with(prefix)) {
+        lists.push_back(fragment_at(start).list);
     }
+    lists.erase(std::unique(lists.begin(), lists.end()), lists.end());
     return lists;
 }
 

@@ -19,9 +19,8 @@ class RecentChanges {
             return;
         }
         if (is_found_by_prefix(kind_of(list))) {
-            for (auto next = in_order_.lower_bound(list);
-                 next != in_order_.end() && next->first.starts_with(list); ++next) {
-                visit(fragment_at(next->second));
+            for (const size_t start : starting_with(list)) {
+                visit(fragment_at(start));
             }
             return;
         }
@@ -37,8 +36,7 @@ class RecentChanges {
     [[nodiscard]] std::vector<std::string_view> lists_starting(std::string_view prefix) const;
 
     [[nodiscard]] size_t bytes() const {
-        constexpr size_t kUsualNodeBytes = 112;
-        return blocks_.capacity() + in_order_.size() * kUsualNodeBytes + links_.capacity() * sizeof(Link) +
+        return blocks_.capacity() + in_order_.capacity() * sizeof(size_t) + links_.capacity() * sizeof(Link) +
                heads_.capacity() * sizeof(uint32_t) + settled_bytes_;
     }
 
@@ -69,14 +67,20 @@ class RecentChanges {
     }
 
     static uint32_t hash_of(std::string_view list);
-    [[nodiscard]] Fragment fragment_at(size_t start) const;
+    [[nodiscard]] Fragment fragment_at(size_t start) const {
+        ByteReader reader(std::string_view(blocks_).substr(start), fail_on_corrupt_index);
+        return {reader.text(), reader.text()};
+    }
+    [[nodiscard]] std::span<const size_t> starting_with(std::string_view prefix) const;
     void chain(uint32_t link);
 
     ListKinds kinds_ = 0;
     std::string blocks_;
     std::vector<Link> links_;
     std::vector<uint32_t> heads_;
-    std::multimap<std::string, size_t, std::less<>> in_order_;  // for the kinds that are found by prefix
+    // Where the fragments are of the kinds that are found by prefix. A look-up first sorts in the new ones.
+    mutable std::vector<size_t> in_order_;
+    mutable ptrdiff_t sorted_ = 0;
     mutable std::map<std::string, Settled, std::less<>> settled_;
     mutable size_t settled_bytes_ = 0;
 };

@@ -42,20 +42,22 @@ std::vector<KeptBlocks::Kept>::const_iterator KeptBlocks::first_reaching(std::st
     const uint64_t start = sortable_start_of(position);
     return std::ranges::partition_point(by_bound_, [&](const Kept& kept) {
         return kept.start_of_bound != start ? kept.start_of_bound < start
-                                            : order_of(kept.block->bound, position) < 0;
+                                            : order_of(blocks_[kept.block]->bound, position) < 0;
     });
 }
 
 BlockCopy KeptBlocks::find(std::string_view position) const {
     const auto found = first_reaching(position);
-    return found != by_bound_.end() && found->block->holds(position) ? found->block : nullptr;
+    return found != by_bound_.end() && blocks_[found->block]->holds(position) ? blocks_[found->block]
+                                                                              : nullptr;
 }
 
 void KeptBlocks::add(BlockCopy block) {
     constexpr size_t kOverheadBytes = 256;
     bytes_ += kOverheadBytes + block->bound.size() + block->after.size() + block->bytes.size();
     const auto place = first_reaching(block->bound);
-    by_bound_.insert(place, {sortable_start_of(block->bound), std::move(block)});
+    by_bound_.insert(place, {sortable_start_of(block->bound), blocks_.size()});
+    blocks_.push_back(std::move(block));
 }
 
 BlockReader::Block BlockReader::block_at(std::string_view position) {

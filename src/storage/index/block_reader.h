@@ -20,13 +20,15 @@ class KeptBlocks {
     [[nodiscard]] size_t bytes() const { return bytes_; }
 
   private:
+    // Plain, so that an insert moves the later ones at once.
     struct Kept {
         uint64_t start_of_bound;  // spares most comparisons a look at the block
-        BlockCopy block;
+        size_t block;
     };
 
     [[nodiscard]] std::vector<Kept>::const_iterator first_reaching(std::string_view position) const;
 
+    std::vector<BlockCopy> blocks_;
     std::vector<Kept> by_bound_;
     size_t room_;
     size_t bytes_ = 0;
