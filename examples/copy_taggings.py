@@ -43,7 +43,7 @@ CREATE VIEW IF NOT EXISTS taggings AS
 WITH ranked AS (
     SELECT a.*, tag, name, coalesce(standing, state) AS state,
            row_number() OVER (PARTITION BY a.tenant, item, r.tag_id, source, added_by
-                              ORDER BY standing DESC NULLS FIRST, confidence DESC, a.rowid) AS rank
+                              ORDER BY standing DESC NULLS FIRST, confidence DESC, added_at) AS rank
     FROM applications a JOIN roots r ON r.tenant = a.tenant AND r.member = a.tag_id)
 SELECT i.tenant, i.item, tag, name, scope, restricted, source, confidence, state, added_by, added_at
 FROM items i LEFT JOIN ranked r ON r.tenant = i.tenant AND r.item = i.item AND rank = 1;

@@ -75,6 +75,15 @@ def test_two_tags_of_one_call_that_are_merged_for_good(db, tmp_path):
     assert_copy_catches_up(db, tmp_path / "copy")
 
 
+def test_of_two_merged_tags_the_earlier_stays_whatever_their_order(db, tmp_path):
+    db.call("add_tags", "acme", "post:1", ["old"])
+    earlier = db.column("SELECT added_at FROM tagging.taggings")
+    db.call("set_tags", "acme", "post:1", ["new", "old"])
+    db.call("merge_tags", "acme", "old", "new")
+    assert_copy_catches_up(db, tmp_path / "copy")
+    assert db.column("SELECT added_at FROM tagging.taggings") == earlier
+
+
 def test_a_final_merge_keeps_what_a_split_needs(db, tmp_path):
     db.call("add_tags", "acme", "post:1", ["old", "r-df"])
     db.call("add_tags", "acme", "post:2", ["rdf", "old"])

@@ -48,9 +48,10 @@ CONDITIONS = [
 
 
 def test_a_filter_changes_no_row(varied):
-    varied.execute("""CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
-                      CREATE TABLE plain AS TABLE tagging.taggings""")
-    for condition in CONDITIONS:
+    varied.execute("CREATE TABLE plain AS TABLE tagging.taggings")
+    if has_icu := varied.value("SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i' AND collname ~ '^en')"):
+        varied.execute("CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
+    for condition in (one for one in CONDITIONS if has_icu or "caseless" not in one):
         assert varied.rows(f"SELECT * FROM tagging.taggings WHERE {condition}") == varied.rows(
             f"SELECT * FROM plain WHERE {condition}"), condition
 

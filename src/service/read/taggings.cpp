@@ -34,8 +34,9 @@ std::vector<Tagging> taggings_by_root(Vocabulary& vocabulary, std::vector<Taggin
         chosen.push_back(&tagging);
     }
     // A merge that has become final leaves repeats too.
-    std::ranges::sort(chosen, {},
-                      [](Tagging* one) { return std::tuple(one->key(), one->precedence(), one); });
+    std::ranges::sort(chosen, {}, [](Tagging* one) {
+        return std::tuple(one->key(), one->precedence(), one->added_at, one);
+    });
     const auto same_key = [](Tagging* left, Tagging* right) { return left->key() == right->key(); };
     chosen.erase(std::unique(chosen.begin(), chosen.end(), same_key), chosen.end());
     if (chosen.size() == taggings.size()) {

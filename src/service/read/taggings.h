@@ -14,7 +14,7 @@ ItemSet items_with_taggings_of(Reader& reader, std::span<const TagId> tags);
 
 // Taggings of one item, as they will be once their tags' merges are final. Of those with the same tag, source
 // and actor it keeps an active one before a suggested or rejected one, then the most confident, then the
-// first.
+// earliest.
 std::vector<Tagging> taggings_by_root(Vocabulary& vocabulary, std::vector<Tagging> taggings);
 
 // The `state` that users see, of a tag and of a tagging.
