@@ -1,7 +1,8 @@
 CREATE OR REPLACE FUNCTION tagging.track(
     relation regclass, tenant text = NULL, item_type text = NULL, key_column name = NULL, tenant_column name = NULL,
     tags_column name = NULL, scope_column name = NULL, restricted_column name = NULL, created_column name = NULL,
-    field_columns name[] = NULL, replica boolean = false, bypass_row_security boolean = false)
+    field_columns name[] = NULL, replica boolean = false, bypass_row_security boolean = false,
+    unscoped boolean = false)
 RETURNS void
 AS 'MODULE_PATHNAME', 'tagging_track' LANGUAGE c;
 COMMENT ON FUNCTION tagging.track IS
@@ -16,14 +17,14 @@ CREATE OR REPLACE FUNCTION tagging_internal.tracked_table_rows()
 RETURNS TABLE (
     relation regclass, tenant text, item_type text, key_column text, tenant_column text, tags_column text,
     scope_column text, restricted_column text, created_column text, field_columns text[], replica boolean,
-    bypass_row_security boolean, fields text[])
+    bypass_row_security boolean, unscoped boolean, fields text[])
 AS 'MODULE_PATHNAME', 'tagging_tracked_table_rows' LANGUAGE c STABLE ROWS 10;
 COMMENT ON FUNCTION tagging_internal.tracked_table_rows IS 'The tracked tables that the caller owns or may inspect.';
 
 CREATE OR REPLACE VIEW tagging.tracked_tables WITH (security_barrier) AS
 SELECT relation, tenant COLLATE "C", item_type COLLATE "C", key_column::name, tenant_column::name, tags_column::name,
        scope_column::name, restricted_column::name, created_column::name, field_columns::name[], replica,
-       bypass_row_security, fields
+       bypass_row_security, unscoped, fields
 FROM tagging_internal.tracked_table_rows();
 COMMENT ON VIEW tagging.tracked_tables IS
     'The tracked tables that the caller owns or may inspect, with their mappings.';

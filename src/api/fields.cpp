@@ -36,11 +36,12 @@ TAGGING_FUNCTION(list_fields) {
     const auto name = ServiceArguments(fcinfo).optional_tenant();
     name ? require_right(Right::Read, *name) : require_right_on_some_tenant(Right::Read);
     pg::Store store(pg::Access::Read);
-    const Tenant tenant = (name ? find_tenant(store, *name) : std::nullopt).value_or(Tenant());
+    const Tenant tenant =
+        (name ? find_tenant(store, *name) : std::nullopt).value_or(missing_tenant(name.value_or("")));
     if (tenant.presence == Presence::Away) {
         fail_on_absence(tenant);
     }
-    std::vector<Field> fields = fields_of(store, tenant);
+    std::vector<Field> fields = usable_fields_of(store, tenant);
     store.close();
     std::ranges::sort(fields, {}, &Field::name);
     pg::Rows rows(fcinfo);

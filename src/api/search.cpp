@@ -28,7 +28,7 @@ void read_selection(std::string_view tenant, const Viewpoint& viewpoint, const S
                  [&](Visibility& visibility) { read(&visibility, field_finder(visibility.reader())); })) {
         pg::Store store(pg::Access::Read);
         const FindField find_field = [&](std::string_view name) {
-            return field_named(store, Tenant(), name);
+            return field_named(store, missing_tenant(tenant), name);
         };
         std::ignore = selection.checked_filters(find_field);
         read(nullptr, find_field);

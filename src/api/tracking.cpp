@@ -36,6 +36,7 @@ TAGGING_FUNCTION(track) {
     }
     request.replica = arguments.flag();
     request.bypass_row_security = arguments.flag();
+    request.unscoped = arguments.flag();
     track(request);
     PG_RETURN_VOID();
 }
@@ -61,7 +62,7 @@ TAGGING_FUNCTION(tracked_table_rows) {
         }
         rows.add(table->table, table->tenant, table->item_type, column(kKeyColumn), column(kTenantColumn),
                  column(kTagsColumn), column(kScopeColumn), column(kRestrictedColumn), column(kCreatedColumn),
-                 columns, table->replica, table->bypass_row_security, fields);
+                 columns, table->replica, table->bypass_row_security, table->unscoped, fields);
     }
     return rows.finish();
 }

@@ -187,6 +187,25 @@ SELECT gives($$SELECT fields FROM items WHERE item = 'shifts:1'$$, '{"ends": "12
 SELECT refuses('ALTER TABLE shifts ALTER id SET EXPRESSION AS (number + 1)', '2BP01', 'column "id"');
 \endif
 
+-- Wider columns
+CREATE TABLE pages (slug varchar(3) PRIMARY KEY, labels varchar(3)[], status varchar(3), score integer)
+PARTITION BY HASH (slug);
+CREATE TABLE all_pages PARTITION OF pages FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+INSERT INTO pages VALUES ('a', '{x}', 'new');
+CALL run($$SELECT track('pages', 'wiki', tags_column => 'labels', field_columns => '{status,score}')$$);
+ALTER TABLE pages ALTER status TYPE varchar(9), ALTER labels TYPE varchar(9)[] USING labels::varchar(9)[];
+SELECT refuses('ALTER TABLE pages ' || change, '0A000', 'is tracked') FROM unnest(ARRAY[
+    'ALTER status TYPE varchar(8)', 'ALTER status TYPE text USING upper(status)', 'ALTER status TYPE text USING slug',
+    'ALTER status TYPE text USING status::varchar(1)', 'ALTER status TYPE char(20)',
+    'ALTER status TYPE text, ALTER score TYPE bigint']) AS change;
+ALTER TABLE pages ALTER status TYPE text USING status;
+INSERT INTO pages VALUES ('b', '{longer}', 'much longer');
+SELECT gives($$SELECT item, tags_on(tenant, item), fields FROM items WHERE tenant = 'wiki' ORDER BY 1$$,
+             'pages:a x {"status": "new"}, pages:b longer {"status": "much longer"}', 'a varchar can be widened');
+SELECT gives($$SELECT refobjsubid FROM pg_depend JOIN pg_trigger t ON t.oid = objid
+               WHERE refobjid = 'pages'::regclass AND tgname = 'tagging_mapping' AND deptype = 'n' ORDER BY 1$$,
+             '1, 2, 3, 4', 'and the mapping still depends on every column');
+
 -- Bad mappings
 CREATE TABLE odd (id integer PRIMARY KEY, day date UNIQUE, code text UNIQUE, plain text, numbers integer[],
                   amount numeric, item_type text, set tagset);

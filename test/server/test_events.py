@@ -29,12 +29,29 @@ def prune(db):
 
 def test_an_event_describes_its_tagging(db):
     write(db, "post:1", tags=['Say "Hi"'], scope="red", actor="ann", source="ml_model", confidences=[0.95])
-    added_at = db.value("SELECT to_json(added_at) FROM tagging.taggings")
+    [(added_at, created_at)] = db.rows("SELECT to_json(added_at), to_json(item_created_at) FROM tagging.taggings")
     db.execute("SET TimeZone = 'Asia/Tokyo'")
     assert db.call("read_events", columns="tenant, kind, item, tag, actor, detail") == [(
         "acme", "tag_added", "post:1", "say-hi", "ann",
         {"tag_id": 1, "name": 'Say "Hi"', "scope": "red", "restricted": False, "source": "ml_model", "state": "active",
-         "added_by": "ann", "added_at": added_at, "confidence": 0.95})]
+         "added_by": "ann", "added_at": added_at, "confidence": 0.95, "item_created_at": created_at})]
+
+
+def test_events_give_the_time_of_every_item(db):
+    db.execute("""
+        SELECT tagging.add_tags('t', 'a', '{x,y}', actor => 'ann'), tagging.add_tags('t', 'a', '{z}'),
+               tagging.set_fields('t', 'b', '{}'), tagging.set_fields('t', 'c', '{"created_at": "2001-01-01"}'),
+               tagging.set_fields('t', 'b', '{"created_at": "2002-01-01"}');
+        CREATE TABLE incoming AS SELECT 't' AS tenant, 'd' AS item, 'x' AS tag, date '2003-01-01' AS item_created_at;
+        SELECT tagging.import('incoming');
+        CREATE TABLE posts (id integer PRIMARY KEY, made date, labels text[]);
+        INSERT INTO posts SELECT n, date '2004-01-01' + n, '{x}' FROM generate_series(1, 20) n;
+        SELECT tagging.track('posts', 't', created_column => 'made', tags_column => 'labels');
+        INSERT INTO posts VALUES (30, '3000-01-01', '{x}'), (31, '1900-01-01', NULL);
+        SELECT tagging.forget_actor('t', 'ann')""")
+    times = db.rows("""SELECT item, coalesce(detail ->> 'item_created_at', detail #>> '{fields,created_at}')::timestamptz
+                       FROM tagging.read_events() ORDER BY seq""")
+    assert {item: time for item, time in times if time} == dict(db.rows("SELECT item, created_at FROM tagging.items"))
 
 
 @pytest.mark.parametrize("for_tenant", [None, "b"])

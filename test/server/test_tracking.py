@@ -85,6 +85,14 @@ def test_the_schema_alone_carries_the_mapping(database, db, make_database, make_
     connection = copy.connect(user=owner)
     copy.run("psql", "-X", "-v", "ON_ERROR_STOP=1", "--username", owner,
              stdin=database.run("pg_dump", "--schema-only", "--no-owner", "--no-privileges", "--table=posts"))
+    for _ in "before the tenant exists", "after":
+        assert connection.call("list_fields", "t", columns="field") == [("score",)]
+        assert connection.call("search", "t", "*", "score desc", filter='{"score": 5}') == []
+        assert connection.value("SELECT tagging.browse('t', '*', facet_by => '{score}')")["groups"] == {"score": []}
+        assert connection.call("retag", "t", "*", ["b"], filter='{"score": 5}') == [(0,)]
+        connection.call("upsert_tag", "t", "a")
+    with pytest.raises(errors.InvalidParameterValue):
+        connection.call("count_items", "u", "*", filter='{"score": 5}')
     connection.execute("INSERT INTO posts VALUES (1, '{a}', 5)")
     assert connection.call("count_items", "t", "a", filter='{"score": 5}') == [(1,)]
 
@@ -177,6 +185,59 @@ def test_statements_create_their_tags_in_one_order(database, db):
             wait_until(lambda: waits(db, connection))
         first.execute("ROLLBACK; BEGIN")
         assert [write.result().rowcount for write in writes] == [3, 2]
+
+
+@pytest.mark.parametrize("change, tag", [("remove_synonym('t', 'b')", "b"), ("add_synonym('t', 'x-y', 'a')", "a")])
+def test_a_change_of_names_reaches_an_open_write(database, db, change, tag):
+    db.execute(POSTS + "; INSERT INTO posts VALUES (1, '{a,xy}'); SELECT tagging.add_synonym('t', 'b', 'a')")
+    writer, curator = database.connect(), database.connect()
+    with ThreadPoolExecutor() as pool:
+        with writer.transaction():
+            writer.execute("INSERT INTO posts VALUES (2, %s)", [["b" if tag == "b" else "x-y"]])
+            changed = pool.submit(curator.execute, f"SELECT tagging.{change}")
+            wait_until(lambda: waits(db, curator))
+        changed.result()
+    assert (db.call("tags_of", "t", ["posts:2"], columns="tag"), db.call("verify")) == ([(tag,)], [])
+
+
+def test_random_curation(db):
+    """A row has the tags that add_tags gives a new item for the same names."""
+    chance = random.Random(SEED)
+    names = ["ab", "a-b", "a b", "A.B", "a_b", "cd", "c-d", "c/d", "e", "f"]
+    db.execute(POSTS)
+    merges, done = [0], 0
+    for step in range(250 * ROUNDS):
+        db.execute("INSERT INTO posts VALUES (%s, %s) ON CONFLICT (id) DO UPDATE SET labels = excluded.labels",
+                   [chance.randrange(12), chance.sample(names, chance.randint(1, 3))])
+        one, other = chance.sample(names, 2)
+        function, *arguments = chance.choice([
+            ("add_synonym", one, other), ("remove_synonym", one), ("remove_synonym", one), ("merge_tags", one, other),
+            ("undo_merge", merges[-1]), ("split_tag", one), ("rename_tag", one, other),
+            ("rename_tag", one, other, f"slug{step}")])
+        try:
+            [(result, *_)] = db.call(function, "t", *arguments)
+        except (errors.DuplicateObject, errors.UndefinedObject, errors.InvalidParameterValue):
+            continue
+        done += 1
+        merges += [result] * (function == "merge_tags")
+        assert db.call("verify") == [], (function, arguments)
+        with db.transaction(force_rollback=True):
+            db.execute("SELECT tagging.add_tags('t', 'copy:' || id, labels) FROM posts")
+            tags = "SELECT split_part(item, ':', 2), tag FROM tagging.item_tags WHERE item ^@ %s ORDER BY 1, 2"
+            assert db.rows(tags, ["posts:"]) == db.rows(tags, ["copy:"])
+    assert done > 50
+
+
+@pytest.mark.parametrize("ending", ["COMMIT", "ROLLBACK"])
+def test_an_age_is_compared_with_open_writes(database, db, ending):
+    db.execute("""CREATE TABLE posts (id integer PRIMARY KEY, made date); INSERT INTO posts VALUES (1, '2020-01-01');
+                  SELECT tagging.track('posts', 't', created_column => 'made')""")
+    other = database.connect()
+    other.execute("BEGIN; INSERT INTO posts VALUES (2, '2022-01-01')")
+    db.execute("INSERT INTO posts VALUES (3, '2021-01-01'); INSERT INTO posts VALUES (4, '2023-01-01')")
+    other.execute(ending)
+    assert db.column("SELECT key FROM tagging_internal.items WHERE backdated") == ["posts:3"]
+    assert db.call("search", "t", "*", columns="item_id::integer") == db.rows("SELECT id FROM posts ORDER BY made DESC")
 
 
 def test_a_key_is_unique_across_partitions_that_come_and_go(db):

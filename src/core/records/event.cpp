@@ -6,7 +6,8 @@ namespace {
 constexpr char kEventsFormat = 1;
 
 // An event starts with a varint that has a bit for each part that differs from the event before. Those parts
-// follow, and for a tagging its tag and confidence. The parts that change most have the low bits.
+// follow, and for a tagging its tag, its confidence and a new item's time. The parts that change most have
+// the low bits.
 enum EventPart : size_t {
     kItem,
     kTag,
@@ -32,6 +33,7 @@ constexpr uint8_t kSourceBits = 3;
 constexpr uint8_t kHasTagging = 1 << 2;
 constexpr uint8_t kRestricted = 1 << 3;
 constexpr uint8_t kWithConfidence = 1 << 4;
+constexpr uint8_t kOfNewItem = 1 << 5;
 
 [[noreturn]] void fail_on_corrupt_event() {
     throw Error(sqlstate::kCorrupt, "a stored event is corrupt");
@@ -43,7 +45,7 @@ constexpr uint64_t bit_for(EventPart part) {
 
 uint8_t flags_of(const TaggingDetail& detail) {
     return static_cast<int>(detail.source) | kHasTagging | (detail.restricted ? kRestricted : 0) |
-           (detail.confidence ? kWithConfidence : 0);
+           (detail.confidence ? kWithConfidence : 0) | (detail.item_created_at ? kOfNewItem : 0);
 }
 
 // Calls `visit` with each text part that the event has, in the order stored.
@@ -76,7 +78,7 @@ void visit_texts(const Event& event, auto visit) {
     const Microseconds time = detail != nullptr ? detail->added_at : previous_time_;
     uint64_t changed =
         (flags != previous_flags_ ? bit_for(kFlags) : 0) | (time != previous_time_ ? bit_for(kTime) : 0);
-    size_t most = 5 * kMaxVarintBytes;
+    size_t most = 6 * kMaxVarintBytes;
     visit_texts(event, [&](EventPart part, const std::optional<std::string_view>& text) {
         const std::optional<Place>& before = previous_texts_[part];
         if (text && before ? !same_text(*text, {&packed_[before->offset], before->size}) : text || before) {
@@ -111,6 +113,9 @@ void visit_texts(const Event& event, auto visit) {
             put_varint(out, static_cast<uint32_t>(detail->tag_id));
             if (detail->confidence) {
                 put_double(out, *detail->confidence);
+            }
+            if (detail->item_created_at) {
+                put_signed(out, wrapping_subtract(*detail->item_created_at, time));
             }
         }
     });
@@ -156,6 +161,9 @@ void unpack_events(std::string_view packed, const std::function<void(const Event
             detail.added_at = time;
             if ((flags & kWithConfidence) != 0) {
                 detail.confidence = reader.float64();
+            }
+            if ((flags & kOfNewItem) != 0) {
+                detail.item_created_at = wrapping_add(time, reader.signed_varint());
             }
         }
         visit(event);

@@ -22,6 +22,7 @@ struct TaggingDetail {
     std::optional<std::string_view> added_by;
     Microseconds added_at = 0;
     std::optional<double> confidence;
+    std::optional<Microseconds> item_created_at = {};  // if this write has created the item
 };
 
 struct Event {

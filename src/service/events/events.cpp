@@ -109,8 +109,8 @@ std::string detail_of(const Event& event) {
         return std::string(event.detail.value_or("{}"));
     }
     const TaggingDetail& detail = *event.tagging;
-    return JsonObject()
-        .add("tag_id", detail.tag_id)
+    JsonObject json;
+    json.add("tag_id", detail.tag_id)
         .add("name", detail.name)
         .add("scope", detail.scope.empty() ? std::nullopt : std::optional(detail.scope))
         .add("restricted", detail.restricted)
@@ -118,8 +118,11 @@ std::string detail_of(const Event& event) {
         .add("state", detail.state)
         .add("added_by", detail.added_by)
         .add("added_at", time_in_json(detail.added_at))
-        .add("confidence", detail.confidence)
-        .text();
+        .add("confidence", detail.confidence);
+    if (detail.item_created_at) {
+        json.add("item_created_at", time_in_json(*detail.item_created_at));
+    }
+    return json.text();
 }
 
 Seq latest_seq() {

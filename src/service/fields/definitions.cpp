@@ -1,5 +1,8 @@
 #include "service/fields/definitions.h"
 
+#include "pg/select.h"
+#include "service/fields/values.h"
+
 namespace tagging {
 
 std::vector<Field> fields_of(pg::Store& store, const Tenant& tenant) {
@@ -7,6 +10,37 @@ std::vector<Field> fields_of(pg::Store& store, const Tenant& tenant) {
     for (Field& field : default_fields(store)) {
         if (std::ranges::find(fields, field.name, &Field::name) == fields.end()) {
             fields.push_back(std::move(field));
+        }
+    }
+    return fields;
+}
+
+FieldType field_type_of(const Mapping& mapping, size_t column) {
+    const MappedColumn& mapped = mapping.columns[column];
+    // The text of a time of day sorts as the time does.
+    const std::optional<FieldType> type =
+        mapped.type == TIMEOID ? FieldType::Text : field_type_for(mapped.type, mapped.typmod);
+    if (!type) {
+        throw Error(
+            sqlstate::kWrongType, concat(mapping.describe(column), " cannot be a field"),
+            concat("It has type ", pg::name_of_type(mapped.type),
+                   ", and must be a number, a boolean, a date, a time, text, an enum, uuid or tsvector."),
+            "A stored generated column can convert it.");
+    }
+    return *type;
+}
+
+std::vector<Field> usable_fields_of(pg::Store& store, const Tenant& tenant) {
+    std::vector<Field> fields = fields_of(store, tenant);
+    const auto tables = tracked_tables();
+    for (const SharedMapping& table : *tables) {
+        for (size_t column = kFirstFieldColumn; table->reaches(tenant.name) && column < table->columns.size();
+             ++column) {
+            // A column has no name if its table has just been dropped.
+            if (const std::string& name = table->columns[column].field;
+                table->has(column) && std::ranges::count(fields, name, &Field::name) == 0) {
+                fields.push_back({kIdOfUnusedField, field_type_of(*table, column), name});
+            }
         }
     }
     return fields;
@@ -22,7 +56,7 @@ Field field_named(pg::Store& store, const Tenant& tenant, std::string_view name)
         }
     }
     std::string known = "created_at, item_type";
-    for (Field& field : fields_of(store, tenant)) {
+    for (Field& field : usable_fields_of(store, tenant)) {
         if (field.name == name) {
             return std::move(field);
         }

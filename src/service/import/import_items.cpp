@@ -1,6 +1,7 @@
 #include "service/import/import_items.h"
 
 #include "service/import/import_tags.h"
+#include "service/tracking/name_changes.h"
 #include "storage/tables/item_loader.h"
 
 namespace tagging {
@@ -120,6 +121,7 @@ void write_plan(ImportPlan& plan, ImportOptions options, ImportReport& report) {
             note_use_of_scopes(writer.store(), writer.tenant());
         }
         ItemImporter(writer, plan, options, report).run();
+        follow_name_changes(writer);
     });
 }
 

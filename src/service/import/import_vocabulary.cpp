@@ -6,6 +6,7 @@
 #include "pg/select.h"
 #include "service/import/import_columns.h"
 #include "service/import/vocabulary_plan.h"
+#include "service/tracking/name_changes.h"
 #include "service/vocabulary/names.h"
 
 namespace tagging {
@@ -230,8 +231,10 @@ ImportResult import_vocabulary(Oid relation) {
     // Writers wait, since a tag that one created meanwhile would take an identity from the plan.
     for (auto& of_tenant : read_vocabulary(relation, report)) {
         scratch.run([&] {
-            write_tenant(of_tenant.first, Right::Curate, Hold::Sweep, IfMissing::Create,
-                         [&](Writer& writer) { VocabularyImporter(writer, of_tenant.second, report).run(); });
+            write_tenant(of_tenant.first, Right::Curate, Hold::Sweep, IfMissing::Create, [&](Writer& writer) {
+                VocabularyImporter(writer, of_tenant.second, report).run();
+                follow_name_changes(writer);
+            });
         });
     }
     scratch.close();

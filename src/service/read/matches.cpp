@@ -209,11 +209,12 @@ ItemSet narrowed(ItemSet set, Conjunction conjunction) {
                   std::move(conjunction.tests));
 }
 
-void check_for_missing_tenant(const Selection& selection, const Viewpoint& viewpoint) {
+void check_for_missing_tenant(std::string_view tenant, const Selection& selection,
+                              const Viewpoint& viewpoint) {
     viewpoint.scopes.check();
     pg::Store store(pg::Access::Read);
-    std::ignore =
-        selection.checked_filters([&](std::string_view name) { return field_named(store, Tenant(), name); });
+    std::ignore = selection.checked_filters(
+        [&](std::string_view name) { return field_named(store, missing_tenant(tenant), name); });
     store.close();
 }
 

@@ -70,6 +70,7 @@ ItemSet narrowed(ItemSet set, Conjunction conjunction);
 FindField field_finder(Reader& reader);
 
 // Throws what is wrong with a call even though its tenant does not exist.
-void check_for_missing_tenant(const Selection& selection, const Viewpoint& viewpoint);
+void check_for_missing_tenant(std::string_view tenant, const Selection& selection,
+                              const Viewpoint& viewpoint);
 
 }  // namespace tagging

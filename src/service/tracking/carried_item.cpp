@@ -26,6 +26,7 @@ std::string CarriedItem::pack(Writer& writer, const ItemEdit& edit, const Mappin
     std::string packed;
     put_signed(packed, edit.item().created_at);
     put_text(packed, edit.item().scope);
+    put_varint(packed, !leaves_tenant || !edit.item().scope.empty() ? 1 : 0);
     put_varint(packed, edit.item().restricted ? 1 : 0);
     put_text(packed, pack_taggings(taggings));
     put_text(packed, writer.tenant().packed_fields);
@@ -38,6 +39,7 @@ CarriedItem CarriedItem::unpack(std::string_view packed) {
     CarriedItem item;
     item.created_at = reader.signed_varint();
     item.scope = reader.text();
+    item.has_scope = reader.varint() != 0;
     item.restricted = reader.varint() != 0;
     item.taggings = unpack_taggings(reader.text());
     item.fields = unpack_fields(reader.text());

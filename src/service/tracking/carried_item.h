@@ -8,6 +8,7 @@ namespace tagging {
 struct CarriedItem {
     Microseconds created_at = 0;
     std::string scope;
+    bool has_scope = false;  // true also for none, within the tenant that gave it none
     bool restricted = false;
     std::vector<Tagging> taggings;
     std::vector<std::string> names;  // of the taggings' tags, if it goes to another tenant

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/fields/definitions.h"
 #include "service/tracking/pairing.h"
 
 namespace tagging {

@@ -94,19 +94,14 @@ std::vector<std::string_view> tag_names_in(const Mapping& mapping, const TableRo
     return names;
 }
 
-FieldType field_type_of(const Mapping& mapping, size_t column) {
-    const MappedColumn& mapped = mapping.columns[column];
-    // The text of a time of day sorts as the time does.
-    const std::optional<FieldType> type =
-        mapped.type == TIMEOID ? FieldType::Text : field_type_for(mapped.type, mapped.typmod);
-    if (!type) {
-        throw Error(
-            sqlstate::kWrongType, concat(mapping.describe(column), " cannot be a field"),
-            concat("It has type ", pg::name_of_type(mapped.type),
-                   ", and must be a number, a boolean, a date, a time, text, an enum, uuid or tsvector."),
-            "A stored generated column can convert it.");
+void require_stated_scope(const Mapping& mapping, const Tenant& tenant) {
+    if (tenant.uses_scopes && !mapping.has(kScopeColumn) && !mapping.unscoped) {
+        throw refusal_by("scope_required", {},
+                         concat("rows of ", mapping.describe(), " must state their scope"),
+                         concat("Tenant ", in_quotes(tenant.name),
+                                " uses scopes, and an item with none is seen by everyone."),
+                         "Call tagging.track with a scope_column, or with unscoped => true for none.");
     }
-    return *type;
 }
 
 void put_in_order_of(std::span<const ColumnTag> tags, ItemEdit& edit) {
@@ -118,7 +113,7 @@ void put_in_order_of(std::span<const ColumnTag> tags, ItemEdit& edit) {
     });
 }
 
-bool RowEditor::place(const TableRow& row, ColumnSet columns, ItemEdit& edit) const {
+bool RowEditor::place(const TableRow& row, ColumnSet columns, ItemEdit& edit, bool has_scope) const {
     const auto is_given = [&](ColumnRole role) { return includes(columns, role) && mapping_.has(role); };
     const std::string_view item = edit.item().key;
     if (is_given(kScopeColumn)) {
@@ -128,8 +123,12 @@ bool RowEditor::place(const TableRow& row, ColumnSet columns, ItemEdit& edit) co
             edit.erase();
             return false;
         }
-    } else if (edit.is_new()) {
-        edit.move_to(std::string(edit.item().scope));
+    } else if (edit.is_new() && !has_scope) {
+        if (!refusals_.attempt(item, [&] { require_stated_scope(mapping_, writer_.tenant()); })) {
+            edit.erase();
+            return false;
+        }
+        edit.move_to("");
     }
     if (is_given(kRestrictedColumn)) {
         edit.set_restricted(
@@ -166,7 +165,8 @@ void RowEditor::set_values(const TableRow& row, ColumnSet columns, ItemEdit& edi
     }
 }
 
-void RowEditor::set_tags(std::span<const ColumnTag> tags, ItemEdit& edit) const {
+void RowEditor::set_tags(std::span<const ColumnTag> tags, ItemEdit& edit,
+                         std::optional<Microseconds> added_at) const {
     if (!edit.taggings().empty()) {
         edit.revise([&](const Tagging& tagging, const TagHead& root) {
             return tagging.source != Source::User ||
@@ -174,7 +174,8 @@ void RowEditor::set_tags(std::span<const ColumnTag> tags, ItemEdit& edit) const 
         });
     }
     // Dating an old row's tags today would make them all trend.
-    const Microseconds time = std::min(current_time(), edit.is_new() ? edit.item().created_at : INT64_MAX);
+    const Microseconds time =
+        added_at.value_or(std::min(current_time(), edit.is_new() ? edit.item().created_at : INT64_MAX));
     for (const ColumnTag& tag : tags) {
         refusals_.attempt(edit.item().key, [&] {
             edit.add(*tag.root, tagging_of(writer_, Source::User, {}, {}, time), Repeat::AnyActor,

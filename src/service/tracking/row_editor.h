@@ -37,8 +37,8 @@ struct ColumnTag {
     std::string_view spelling;
 };
 
-// Throws 42804 for a column that no field can hold.
-FieldType field_type_of(const Mapping& mapping, size_t column);
+// Throws 23514 if the tenant uses scopes, and the mapping does not say which a new item has.
+void require_stated_scope(const Mapping& mapping, const Tenant& tenant);
 
 // As set_tags does. A merge can leave an item in another order, so verify does not compare this.
 void put_in_order_of(std::span<const ColumnTag> tags, ItemEdit& edit);
@@ -50,10 +50,12 @@ class RowEditor {
         : mapping_(mapping), refusals_(refusals), writer_(writer), fields_(std::move(fields)) {}
 
     // Creates the item if it is new. Returns false if the row's scope was refused, and it can have no item.
-    bool place(const TableRow& row, ColumnSet columns, ItemEdit& edit) const;
+    // `has_scope` tells that a new item has brought its scope along from another key.
+    bool place(const TableRow& row, ColumnSet columns, ItemEdit& edit, bool has_scope = false) const;
 
     void set_values(const TableRow& row, ColumnSet columns, ItemEdit& edit) const;
-    void set_tags(std::span<const ColumnTag> tags, ItemEdit& edit) const;
+    void set_tags(std::span<const ColumnTag> tags, ItemEdit& edit,
+                  std::optional<Microseconds> added_at = {}) const;
 
   private:
     const Mapping& mapping_;

@@ -17,6 +17,7 @@ extern "C" {
 #include <catalog/pg_class.h>
 #include <catalog/pg_trigger_d.h>
 #include <commands/event_trigger.h>
+#include <commands/tablecmds.h>
 #include <nodes/makefuncs.h>
 #include <parser/parse_type.h>
 #include <storage/lmgr.h>
@@ -71,18 +72,76 @@ void for_each_alteration(Node* command,
                 "In one transaction, call tagging.untrack, make the change, and call tagging.track again.");
 }
 
-void before_command(Node* command, const Mappings& tables) {
-    for_each_alteration(command, [](const SharedMapping& mapping, const AlterTableCmd& alteration) {
-        const bool drops = alteration.subtype == AT_DropColumn;
-        if (drops || alteration.subtype == AT_AlterColumnType) {
-            const auto column = std::ranges::find(mapping->columns, alteration.name, &MappedColumn::name);
-            if (column != mapping->columns.end()) {
-                fail_on_tracked_column(drops ? sqlstate::kHasDependents : sqlstate::kNotSupported,
-                                       drops ? "drop" : "alter the type of",
-                                       mapping->describe(column - mapping->columns.begin()));
-            }
+struct ColumnType {
+    Oid type = InvalidOid;
+    int32_t typmod = -1;
+
+    bool operator==(const ColumnType&) const = default;
+};
+
+ColumnType type_named(const TypeName* name) {
+    ColumnType named;
+    pg::call([&] { typenameTypeIdAndMod(nullptr, name, &named.type, &named.typmod); });
+    return named;
+}
+
+bool is_wider_text(ColumnType from, ColumnType into) {
+    const auto widens = [&](Oid varchar, Oid text) {
+        const bool is_longer = into.typmod < 0 || (from.typmod >= 0 && into.typmod >= from.typmod);
+        return from.type == varchar && (into.type == text || (into.type == varchar && is_longer));
+    };
+    return widens(VARCHAROID, TEXTOID) || widens(VARCHARARRAYOID, TEXTARRAYOID);
+}
+
+// Such a change keeps every value. Frameworks often add `USING name::type`, which does too.
+bool only_widens(const MappedColumn& column, const AlterTableCmd& alteration) {
+    const auto* definition = castNode(ColumnDef, alteration.def);
+    const ColumnType wanted = type_named(definition->typeName);
+    Node* value = definition->raw_default;
+    if (value != nullptr && IsA(value, TypeCast) &&
+        type_named(castNode(TypeCast, value)->typeName) == wanted) {
+        value = castNode(TypeCast, value)->arg;
+    }
+    const List* path = value != nullptr && IsA(value, ColumnRef) ? castNode(ColumnRef, value)->fields : NIL;
+    const bool keeps_values =
+        value == nullptr || (path != NIL && IsA(llast(path), String) && column.name == strVal(llast(path)) &&
+                             list_length(path) == 1);
+    return keeps_values && is_wider_text({column.type, column.typmod}, wanted);
+}
+
+void check_column_changes(Node* command) {
+    // The command would check the owner and take this lock itself. Taken now, it keeps the mapping as it is.
+    for_each_alteration(command, [&](const SharedMapping& /*unused*/, const AlterTableCmd& alteration) {
+        if (alteration.subtype == AT_AlterColumnType) {
+            pg::call(
+                [&] { AlterTableLookupRelation(castNode(AlterTableStmt, command), AccessExclusiveLock); });
         }
     });
+    std::vector<std::string> widened;
+    for_each_alteration(command, [&](const SharedMapping& mapping, const AlterTableCmd& alteration) {
+        const bool drops = alteration.subtype == AT_DropColumn;
+        if (!drops && alteration.subtype != AT_AlterColumnType) {
+            return;
+        }
+        const auto column = std::ranges::find(mapping->columns, alteration.name, &MappedColumn::name);
+        if (column == mapping->columns.end()) {
+            return;
+        }
+        if (drops || !only_widens(*column, alteration)) {
+            fail_on_tracked_column(drops ? sqlstate::kHasDependents : sqlstate::kNotSupported,
+                                   drops ? "drop" : "alter the type of",
+                                   mapping->describe(column - mapping->columns.begin()));
+        }
+        // On a partition, the server refuses it.
+        if (relation_named(castNode(AlterTableStmt, command)->relation) == mapping->table) {
+            widened.push_back(column->name);
+            protect_columns(*mapping, widened);
+        }
+    });
+}
+
+void before_command(Node* command, const Mappings& tables) {
+    check_column_changes(command);
     std::vector<TableBefore> before;
     for (const SharedMapping& mapping : tables) {
         before.push_back({mapping, table_and_partitions(mapping->table, NoLock)});
@@ -128,6 +187,13 @@ void follow_expression(const SharedMapping& mapping, const AlterTableCmd& altera
     }
 }
 
+void follow_new_type(const SharedMapping& mapping, const AlterTableCmd& alteration) {
+    if (alteration.subtype == AT_AlterColumnType &&
+        std::ranges::count(mapping->columns, alteration.name, &MappedColumn::name) > 0) {
+        protect_columns(*mapping);
+    }
+}
+
 void follow_partition(const SharedMapping& mapping, const AlterTableCmd& alteration) {
     const AlterTableType kind = alteration.subtype;
     if (kind != AT_AttachPartition && kind != AT_DetachPartition && kind != AT_DetachPartitionFinalize) {
@@ -161,6 +227,7 @@ void after_table_command(Node* command, const Mappings& tables) {
             }
         }
     }
+    for_each_alteration(command, follow_new_type);
     for_each_alteration(command, follow_partition);
     for_each_alteration(command, follow_expression);
 }

@@ -16,7 +16,15 @@ void put_in_order(std::string& key, int64_t number) {
 ItemName checked_name_of(const Mapping& mapping, const TableRow& row) {
     std::optional<ItemName> name = row.name();
     if (!name) {
-        const ColumnRole role = row.value(kKeyColumn).isnull ? kKeyColumn : kTenantColumn;
+        const std::optional<std::string> key = row.text(kKeyColumn);
+        if (key && key->find(':') != std::string::npos) {
+            throw Error(
+                sqlstate::kBadArgument, concat(mapping.describe(kKeyColumn), " must not contain a colon"),
+                concat("It is the key_column, and the item_id of ", in_quotes(*key),
+                       " would be only what follows the last colon."),
+                "Give another key_column, such as a stored generated column that replaces the colons.");
+        }
+        const ColumnRole role = key ? kTenantColumn : kKeyColumn;
         throw Error(sqlstate::kMissingValue, concat(mapping.describe(role), " must not be null"),
                     concat("It is the ", kRoleNames[role], " of a tracked table."));
     }

@@ -141,13 +141,15 @@ void TenantBatch::find_or_create_tags(Writer& writer) {
 void TenantBatch::apply(const RowChange& change, const TableRow& row, const RowEditor& editor,
                         ItemEdit& edit) {
     ByteReader numbers(change.names, fail_on_damaged_change);
+    bool has_scope = false;
     if (!change.carried.empty()) {
         const CarriedItem carried = CarriedItem::unpack(change.carried);
         std::vector<const TagHead*> roots(carried.names.size());
         std::ranges::generate(roots, [&] { return roots_[numbers.varint()]; });
         carried.restore(roots, own_fields_, refusals_, edit);
+        has_scope = carried.has_scope;
     }
-    if (!editor.place(row, change.columns, edit)) {
+    if (!editor.place(row, change.columns, edit, has_scope)) {
         return;
     }
     editor.set_values(row, change.columns, edit);

@@ -133,15 +133,28 @@ std::string item_type_for(const TrackRequest& request, const Mapping* previous) 
     return std::string(*request.item_type);
 }
 
+// Now, rather than when the first row is inserted.
+void check_scopes_of_tenant(const Mapping& mapping) {
+    pg::Store store(pg::Access::Read);
+    if (const auto tenant = mapping.tenant ? find_tenant(store, *mapping.tenant) : std::nullopt) {
+        require_stated_scope(mapping, *tenant);
+    }
+    store.close();
+}
+
 Mapping mapping_for(const TrackRequest& request, const Mapping* previous) {
     const auto is_given = [](const auto& column) { return column.has_value(); };
     if (previous != nullptr && !request.tenant && !request.item_type && request.field_columns.empty() &&
-        std::ranges::none_of(request.columns, is_given) && !request.replica && !request.bypass_row_security) {
+        std::ranges::none_of(request.columns, is_given) && !request.replica && !request.bypass_row_security &&
+        !request.unscoped) {
         check_trackable(*previous);
         return *previous;
     }
     if (request.tenant.has_value() == request.columns[kTenantColumn].has_value()) {
         throw Error(sqlstate::kBadArgument, "exactly one of tenant and tenant_column must be given");
+    }
+    if (request.unscoped && request.columns[kScopeColumn]) {
+        throw Error(sqlstate::kBadArgument, "scope_column and unscoped cannot both be given");
     }
     Mapping mapping;
     mapping.table = request.table;
@@ -149,6 +162,7 @@ Mapping mapping_for(const TrackRequest& request, const Mapping* previous) {
     mapping.item_type = item_type_for(request, previous);
     mapping.replica = request.replica;
     mapping.bypass_row_security = request.bypass_row_security;
+    mapping.unscoped = request.unscoped;
     require_right_on_tenants_of(mapping);
     check_trackable(mapping);
     for (size_t role = 0; role < kFirstFieldColumn; ++role) {
@@ -165,6 +179,7 @@ Mapping mapping_for(const TrackRequest& request, const Mapping* previous) {
                         "Only a stored column can be tracked.");
         }
     }
+    check_scopes_of_tenant(mapping);
     return mapping;
 }
 
@@ -175,8 +190,7 @@ void require_own_items(const Mapping& mapping) {
     const auto tables = tracked_tables();
     for (const SharedMapping& other : *tables) {
         const bool share_items =
-            (!mapping.tenant || other->reaches(*mapping.tenant)) &&
-            (other->key_in(concat(mapping.item_type, ":")) || mapping.key_in(concat(other->item_type, ":")));
+            (!mapping.tenant || other->reaches(*mapping.tenant)) && other->item_type == mapping.item_type;
         if (other->table != mapping.table && share_items) {
             throw Error(
                 sqlstate::kTaken,

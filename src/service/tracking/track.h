@@ -13,6 +13,7 @@ struct TrackRequest {
     std::vector<std::string_view> field_columns;
     bool replica = false;
     bool bypass_row_security = false;
+    bool unscoped = false;
 };
 
 // A request that names only a tracked table keeps its mapping.

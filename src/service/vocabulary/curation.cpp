@@ -4,6 +4,7 @@
 #include "core/names/characters.h"
 #include "service/read/seen_names.h"
 #include "service/read/taggings.h"
+#include "service/tracking/name_changes.h"
 #include "service/vocabulary/groups.h"
 #include "service/vocabulary/implications.h"
 #include "service/vocabulary/names.h"
@@ -131,6 +132,7 @@ void curate_tag(std::string_view tenant, std::string_view name, Hold hold,
     const bool found = write_tenant(tenant, right, hold, IfMissing::Skip, [&](Writer& writer) {
         Tag tag = existing_tag(writer, name);
         change(writer, tag);
+        follow_name_changes(writer);
     });
     if (!found) {
         fail_on_missing_tag(name);
@@ -221,6 +223,7 @@ Upserted upsert_tag(std::string_view tenant, std::string_view name, const TagFie
         } else {
             describe_tag(writer, upserted.tag, fields, actor);
         }
+        follow_name_changes(writer);
     });
     return upserted;
 }

@@ -205,9 +205,7 @@ void check_groups_of(Writer& writer, TagId tag) {
         return;
     }
     // This waits only if another curator got in between hold_to_change and the hold.
-    const HeldTenant held =
-        hold_tenant(writer.store(), writer.tenant().name, Hold::Sweep, IfMissing::Skip).value();
-    static_cast<Tenant&>(writer.tenant()) = static_cast<const Tenant&>(held);
+    writer.hold_alone();
     for (const Group& group : writer.policy().groups().all) {
         if (group.contains(root)) {
             if (is_implied(writer.tables(), writer.vocabulary(), root.id)) {

@@ -1,6 +1,7 @@
 #include "service/vocabulary/merges.h"
 
 #include "service/read/taggings.h"
+#include "service/tracking/name_changes.h"
 #include "service/vocabulary/curation.h"
 #include "service/vocabulary/groups.h"
 #include "service/vocabulary/implications.h"
@@ -36,6 +37,8 @@ void undo(Writer& writer, Merge& merge, Actor actor) {
     writer.save_tag(tag);
     writer.tables().merges.set_state(merge, MergeState::Undone);
     emit_about_merge(writer, "merge_undone", merge, actor);
+    writer.redirections().note_parted(merge.from, merge.into);
+    follow_name_changes(writer);
     check_groups_of(writer, tag.id);
 }
 
@@ -81,7 +84,7 @@ void undo_merge(std::string_view tenant, int64_t id, Actor actor) {
         const std::optional<Merge> found = tables.merges.find(id);
         return found ? std::optional(vocabulary.tag(found->from)) : std::nullopt;
     });
-    write_tenant(tenant, Right::Curate, hold, IfMissing::Skip, [&](Writer& writer) {
+    write_tenant(tenant, Right::Curate, hold_to_redirect(tenant, hold), IfMissing::Skip, [&](Writer& writer) {
         merge = writer.tables().merges.find(id);
         if (merge && merge->state != MergeState::Undone) {
             undo(writer, *merge, actor);

@@ -1,6 +1,7 @@
 #include "service/vocabulary/names.h"
 
 #include "core/names/name.h"
+#include "service/tracking/name_changes.h"
 #include "service/vocabulary/curation.h"
 #include "service/vocabulary/groups.h"
 #include "service/vocabulary/merges.h"
@@ -140,7 +141,7 @@ void add_synonym(std::string_view tenant, std::string_view synonym, std::string_
 
 void remove_synonym(std::string_view tenant, std::string_view synonym, Actor actor) {
     const TypedName name(synonym);
-    curate_tag(tenant, synonym, Hold::Curate, [&](Writer& writer, const Tag& root) {
+    curate_tag(tenant, synonym, hold_to_redirect(tenant, Hold::Curate), [&](Writer& writer, const Tag& root) {
         const Name row = name_serving(writer, name).value();
         if (names_a_root(writer, row)) {
             throw Error(sqlstate::kMissing, concat("synonym ", in_quotes(name.spelling), " does not exist"),

@@ -75,6 +75,9 @@ class Split {
                 }
             });
         });
+        if (moved > 0) {
+            writer_.redirections().note_parted(source_.id, target.id);
+        }
         check_groups_of(writer_, target.id);
         return moved;
     }

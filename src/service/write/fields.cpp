@@ -159,7 +159,7 @@ Field writable_field(Writer& writer, std::string_view name) {
     if (field.id != kIdOfUnusedField) {
         return field;
     }
-    add_to_tenant(writer, name, field.type);
+    define_field(writer, name, field.type);
     return own_field(writer.tenant(), name).value();
 }
 

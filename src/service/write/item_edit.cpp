@@ -382,6 +382,9 @@ void ItemEdit::emit_about(const TagHead& root, const Tagging* before, const Tagg
     detail.added_by = tagging.actor;
     detail.added_at = tagging.added_at;
     detail.confidence = tagging.confidence;
+    if (is_new()) {
+        detail.item_created_at = item_.created_at;
+    }
     writer_.emit(event);
 }
 
@@ -526,9 +529,11 @@ std::optional<Item> ItemEdit::take_new_row(ItemNumber number) {
     item_.number = number;
     item_.packed_taggings = pack_in_order();
     index_item(writer_.changes(), item_, taggings_, Sign::Add);
-    // An event about a tagging has the item's scope, so it also announces the item.
-    if (taggings_.empty()) {
-        emit_about_item("item_created");
+    // An event about a tagging has the item's scope and time, so it also announces the item.
+    if (taggings_.empty() && writer_.emits_events()) {
+        emit_about_item(
+            "item_created",
+            JsonObject().add("item_created_at", json_scalar_of(FieldType::Timestamptz, {item_.created_at})));
     }
     emit_differences({});
     if (!field_changes_.empty()) {
@@ -560,8 +565,13 @@ void edit_item(Writer& writer, std::string_view key, Actor actor, IfMissing if_m
     ItemTable& items = writer.tables().items;
     const auto create = [&](ItemNumber number) {
         ItemEdit editing(writer, blank_item(writer.tenant().id, key), actor);
-        editing.set_created_at(current_time(), true);
+        const Microseconds now = current_time();
+        editing.set_created_at(now, true);
         edit(editing);
+        if (const Microseconds time = editing.item().created_at; editing.item().backdated && time <= now) {
+            editing.set_created_at(time,
+                                   time >= earliest_in_sequence(writer.store(), writer.tenant().id, number));
+        }
         return editing.take_new_row(number);
     };
     while (!edit_locked_item(writer, items.lock(key), actor, edit) && if_missing == IfMissing::Create &&

@@ -415,7 +415,7 @@ int64_t retag(std::string_view tenant, const Selection& selection, const Viewpoi
     };
     if (!write_tenant(tenant, Right::Write, may_match ? Hold::Sweep : Hold::Write, IfMissing::Skip,
                       change_matches)) {
-        check_for_missing_tenant(selection, viewpoint);
+        check_for_missing_tenant(tenant, selection, viewpoint);
     }
     return changed;
 }

@@ -4,6 +4,7 @@
 #include "storage/index/compaction.h"
 #include "storage/index/entries.h"
 #include "storage/outbox/outbox.h"
+#include "storage/tracked/mapping.h"
 
 extern "C" {
 #include <tcop/utility.h>
@@ -65,6 +66,7 @@ bool Writer::add_name(Name name) {
     if (!name.is_synonym) {
         policy_.check_not_blocked(name.identity, name.spelling);
     }
+    note_name(name);
     while (!tables_.tags.find_name(name.identity, name.pin)) {
         if (tables_.tags.insert_if_absent(name)) {
             index_name(changes(), name, Sign::Add);
@@ -76,9 +78,21 @@ bool Writer::add_name(Name name) {
 }
 
 void Writer::drop_name(const Name& name) {
+    note_name(name);
     tables_.tags.erase(name);
     index_name(changes(), name, Sign::Remove);
     forget_vocabulary();
+}
+
+void Writer::note_name(const Name& name) {
+    if (!tenant_.is_new && !tables_with_tags_of(tenant_.name).empty()) {
+        redirections_.note_name(vocabulary_, name);
+    }
+}
+
+void Writer::hold_alone() {
+    const HeldTenant held = hold_tenant(store_, tenant_.name, Hold::Sweep, IfMissing::Skip).value();
+    static_cast<Tenant&>(tenant_) = static_cast<const Tenant&>(held);
 }
 
 void Writer::forget_vocabulary() {

@@ -9,6 +9,7 @@
 #include "core/records/event.h"
 #include "service/access/keys.h"
 #include "service/policy/policy.h"
+#include "service/write/redirections.h"
 #include "storage/index/change_sorter.h"
 
 namespace tagging {
@@ -45,6 +46,12 @@ class Writer {
     bool add_name(Name name);
     void drop_name(const Name& name);
 
+    // It is told of those names, if a tracked column holds the tenant's tags.
+    Redirections& redirections() { return redirections_; }
+
+    // Waits for the tenant's other writers, and keeps them out from now on.
+    void hold_alone();
+
     Changes& changes() { return changes_.changes(); }
 
     void emit(const Event& event);
@@ -59,6 +66,7 @@ class Writer {
     void flush();
 
   private:
+    void note_name(const Name& name);
     void forget_vocabulary();
     void flush_events();
 
@@ -68,6 +76,7 @@ class Writer {
     VocabularyTables vocabulary_source_{store_, tenant_.id};
     Vocabulary vocabulary_{vocabulary_source_};
     Policy policy_{tables_, tenant_, vocabulary_};
+    Redirections redirections_;
     ChangeSorter changes_;
     EventPacker events_;
     bool silent_ = false;

@@ -40,8 +40,7 @@ void ItemLoader::insert_batch(const std::function<void()>& fill) {
         first_in_batch_ = keys_come_last_ ? inserted_ + 1 : next_item_number(store_, tenant_);
         now_ = GetCurrentTimestamp();
         if (first_in_batch_ != last_in_batch_ + 1) {
-            const auto before = store_.find<ItemHead>(pg::Where().is(tenant_, first_in_batch_ - 1));
-            latest_ = before && !before->backdated ? before->created_at : INT64_MAX;
+            latest_ = earliest_in_sequence(store_, tenant_, first_in_batch_);
         }
         fill();
         last_in_batch_ = next_number() - 1;

@@ -3,7 +3,26 @@
 #include <algorithm>
 #include <numeric>
 
+extern "C" {
+#include <utils/snapmgr.h>
+}
+
 namespace tagging {
+namespace {
+
+// It has no column that could be stored out of line, and so is safe to read from any version of a row.
+struct ItemAge : pg::Stored {
+    static constexpr const pg::TableName& kTable = ItemHead::kTable;
+
+    TenantId tenant = 0;
+    ItemNumber number = 0;
+    Microseconds created_at = 0;
+    bool backdated = false;
+
+    auto fields() { return std::tie(tenant, number, created_at, backdated); }
+};
+
+}  // namespace
 
 Item ItemTable::item(ItemNumber number) {
     std::optional<Item> item = store_.find<Item>(pg::Where().is(tenant_, number));
@@ -112,6 +131,31 @@ void ItemTable::erase(const ItemHead& item) {
 ItemNumber next_item_number(pg::Store& store, TenantId tenant) {
     const ItemNumber after_items = next_number<ItemHead>(store, tenant);
     return std::max(after_items, next_number<DeletedNumber>(store, tenant));
+}
+
+// That is the time of the last item that is not backdated. Every version counts that anyone sees or may yet
+// see.
+Microseconds earliest_in_sequence(pg::Store& store, TenantId tenant, ItemNumber next) {
+    // The server tests every entry of an index page up to a scan's end, so the first scan is short.
+    constexpr ItemNumber kNearby = 4;
+    constexpr int kMostPassed = 32;
+    SnapshotData not_dead{};
+    InitNonVacuumableSnapshot(not_dead, pg::call([] { return GlobalVisTestFor(nullptr); }));
+    std::optional<Microseconds> earliest;
+    int passed = 0;
+    const auto look_in = [&](pg::Where range) {
+        store.scan<ItemAge>(range.backward().under(&not_dead), [&](const ItemAge& item) {
+            if (!item.backdated || ++passed == kMostPassed) {
+                earliest = item.backdated ? INT64_MAX : item.created_at;
+            }
+            return !earliest;
+        });
+    };
+    look_in(pg::Where().is(tenant).from(next - kNearby));
+    if (!earliest) {
+        look_in(pg::Where().is(tenant).before(next - kNearby));
+    }
+    return earliest.value_or(INT64_MIN);
 }
 
 }  // namespace tagging

@@ -46,4 +46,7 @@ class ItemTable : TenantTable {
 // Only for use within Store::in_turn. No number is used twice, since a cursor may name a deleted item.
 ItemNumber next_item_number(pg::Store& store, TenantId tenant);
 
+// Likewise. The earliest time that the item of that number can have without being backdated.
+Microseconds earliest_in_sequence(pg::Store& store, TenantId tenant, ItemNumber next);
+
 }  // namespace tagging

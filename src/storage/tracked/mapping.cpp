@@ -16,6 +16,7 @@ extern "C" {
 #include <catalog/pg_proc_d.h>
 #include <catalog/pg_trigger.h>
 #include <utils/fmgroids.h>
+#include <utils/inval.h>
 #include <utils/lsyscache.h>
 #include <utils/rel.h>
 #include <utils/syscache.h>
@@ -72,6 +73,7 @@ void read_argument(Mapping& mapping, std::string_view argument, std::span<const 
     }
     mapping.replica |= name == "replica";
     mapping.bypass_row_security |= name == "bypass_row_security";
+    mapping.unscoped |= name == "unscoped";
 }
 
 // Visits the rows of a catalog whose first columns in an index have these values.
@@ -157,8 +159,7 @@ std::optional<std::string_view> Mapping::key_in(std::string_view item) const {
         return std::nullopt;
     }
     const std::string_view key = item.substr(item_type.size() + 1);
-    const bool fits = key.find(':') == std::string_view::npos || columns[kKeyColumn].is_text;
-    return fits ? std::optional(key) : std::nullopt;
+    return key.find(':') == std::string_view::npos ? std::optional(key) : std::nullopt;
 }
 
 std::string Mapping::describe() const {
@@ -206,6 +207,15 @@ std::shared_ptr<const Mappings> tracked_tables() {
     return known_mappings().all;
 }
 
+// A caller may have waited for a call of track, on a lock that does not bring the catalog up to date.
+Mappings tables_with_tags_of(std::string_view tenant) {
+    pg::call(AcceptInvalidationMessages);
+    Mappings tables = *tracked_tables();
+    std::erase_if(tables,
+                  [&](const SharedMapping& one) { return !one->has(kTagsColumn) || !one->reaches(tenant); });
+    return tables;
+}
+
 SharedMapping mapping_of(Oid relation) {
     KnownMappings& known = known_mappings();
     if (const auto found = known.by_relation.find(relation); found != known.by_relation.end()) {
@@ -251,6 +261,9 @@ MappingDefinition definition_of(const Mapping& mapping) {
     }
     if (mapping.bypass_row_security) {
         arguments.emplace_back("bypass_row_security");
+    }
+    if (mapping.unscoped) {
+        arguments.emplace_back("unscoped");
     }
     return definition;
 }

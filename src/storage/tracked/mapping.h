@@ -51,6 +51,7 @@ struct Mapping {
     std::vector<MappedColumn> columns = std::vector<MappedColumn>(kFirstFieldColumn);
     bool replica = false;
     bool bypass_row_security = false;
+    bool unscoped = false;  // new items are meant to have no scope
 
     [[nodiscard]] bool has(size_t column) const { return !columns[column].name.empty(); }
     [[nodiscard]] bool reaches(std::string_view name) const { return !tenant || *tenant == name; }
@@ -60,8 +61,8 @@ struct Mapping {
 
     [[nodiscard]] std::optional<size_t> column_of_field(std::string_view field) const;
 
-    // The key in an item's name, if a row could have it. No number has a colon, so `posts:7:comment:1` is not
-    // an item of a table `posts` with such a key.
+    // The key in an item's name, if a row could have it. No key has a colon, so `posts:7:comment:1` is not an
+    // item of a table `posts`.
     [[nodiscard]] std::optional<std::string_view> key_in(std::string_view item) const;
 
     // Such as `table "posts"`, and `column "labels" of table "posts"`.
@@ -82,6 +83,9 @@ using Mappings = std::vector<SharedMapping>;
 
 // As the catalog has them now.
 std::shared_ptr<const Mappings> tracked_tables();
+
+// Those that have a tags column, and can have rows of a tenant.
+Mappings tables_with_tags_of(std::string_view tenant);
 
 // That of a tracked table, or of the one that a partition belongs to; or null.
 SharedMapping mapping_of(Oid relation);

@@ -92,7 +92,7 @@ std::optional<std::string> TableRow::text(ColumnRole role) const {
 std::optional<ItemName> TableRow::name() const {
     const std::optional<std::string> key = text(kKeyColumn);
     std::optional<std::string> tenant = mapping_.tenant ? mapping_.tenant : text(kTenantColumn);
-    if (!key || !tenant) {
+    if (!key || !tenant || key->find(':') != std::string::npos) {
         return std::nullopt;
     }
     return ItemName{std::move(*tenant), concat(mapping_.item_type, ":", *key)};

@@ -39,7 +39,7 @@ class TableRow {
     // Of the key, the tenant or the scope.
     [[nodiscard]] std::optional<std::string> text(ColumnRole role) const;
 
-    // None if the key or the tenant is NULL.
+    // None if the key or the tenant is NULL, or the key has a colon.
     [[nodiscard]] std::optional<ItemName> name() const;
 
     // A time with no zone is taken as UTC, so that no setting changes it.

@@ -1,5 +1,7 @@
 #include "storage/tracked/triggers.h"
 
+#include <algorithm>
+
 #include "storage/tracked/table_rows.h"
 
 extern "C" {
@@ -84,6 +86,24 @@ void create_statement_triggers(const Mapping& mapping, Oid relation) {
             create_trigger(mapping, member, kTruncateTrigger);
         }
     }
+}
+
+void protect_columns(const Mapping& mapping, std::span<const std::string> except) {
+    pg::call([&] {
+        deleteDependencyRecordsForSpecific(TriggerRelationId, mapping.trigger, DEPENDENCY_NORMAL,
+                                           RelationRelationId, mapping.table);
+    });
+    for (const std::string& name : definition_of(mapping).columns) {
+        if (std::ranges::count(except, name) == 0) {
+            pg::call([&] {
+                const ObjectAddress trigger{TriggerRelationId, mapping.trigger, 0};
+                const ObjectAddress column{RelationRelationId, mapping.table,
+                                           get_attnum(mapping.table, name.c_str())};
+                recordDependencyOn(&trigger, &column, DEPENDENCY_NORMAL);
+            });
+        }
+    }
+    pg::call(CommandCounterIncrement);
 }
 
 // Parents come first, and take the copies of their row triggers with them.
