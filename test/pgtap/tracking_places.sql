@@ -51,8 +51,12 @@ DELETE FROM docs WHERE url <> 'a';
 CALL run($$SELECT track('docs', 'web')$$);
 SELECT refuses(statement, '22023', 'colon')
 FROM unnest(ARRAY[$$INSERT INTO docs VALUES ('a:b')$$, $$UPDATE docs SET url = ':'$$]) AS statement;
-CALL run($$SELECT track('docs', 'web', replica => true)$$);
+SET LOCAL session_replication_role = replica;
 INSERT INTO docs VALUES ('a:comment:1');
+RESET session_replication_role;
+SELECT gives($$SELECT problem FROM verify('web')$$, 'table "docs" has 1 row with a key that no item can have',
+             'verify reports one that the triggers missed');
+CALL run($$SELECT track('docs', 'web', replica => true)$$);
 DELETE FROM docs;
 SELECT is(tags_on('web', 'docs:a:comment:1'), 'own', 'an item of a longer type is never taken for a row');
 

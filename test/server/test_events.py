@@ -49,8 +49,9 @@ def test_events_give_the_time_of_every_item(db):
         SELECT tagging.track('posts', 't', created_column => 'made', tags_column => 'labels');
         INSERT INTO posts VALUES (30, '3000-01-01', '{x}'), (31, '1900-01-01', NULL);
         SELECT tagging.forget_actor('t', 'ann')""")
-    times = db.rows("""SELECT item, coalesce(detail ->> 'item_created_at', detail #>> '{fields,created_at}')::timestamptz
-                       FROM tagging.read_events() ORDER BY seq""")
+    times = db.rows("""
+        SELECT item, coalesce(detail ->> 'item_created_at', detail #>> '{fields,created_at}')::timestamptz
+        FROM tagging.read_events() ORDER BY seq""")
     assert {item: time for item, time in times if time} == dict(db.rows("SELECT item, created_at FROM tagging.items"))
 
 

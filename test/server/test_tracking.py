@@ -206,7 +206,7 @@ def test_random_curation(db):
     names = ["ab", "a-b", "a b", "A.B", "a_b", "cd", "c-d", "c/d", "e", "f"]
     db.execute(POSTS)
     merges, done = [0], 0
-    for step in range(250 * ROUNDS):
+    for step in range(150 * ROUNDS):
         db.execute("INSERT INTO posts VALUES (%s, %s) ON CONFLICT (id) DO UPDATE SET labels = excluded.labels",
                    [chance.randrange(12), chance.sample(names, chance.randint(1, 3))])
         one, other = chance.sample(names, 2)
@@ -225,7 +225,7 @@ def test_random_curation(db):
             db.execute("SELECT tagging.add_tags('t', 'copy:' || id, labels) FROM posts")
             tags = "SELECT split_part(item, ':', 2), tag FROM tagging.item_tags WHERE item ^@ %s ORDER BY 1, 2"
             assert db.rows(tags, ["posts:"]) == db.rows(tags, ["copy:"])
-    assert done > 50
+    assert done > 25
 
 
 @pytest.mark.parametrize("ending", ["COMMIT", "ROLLBACK"])

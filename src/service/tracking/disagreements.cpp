@@ -1,6 +1,7 @@
 #include "service/tracking/disagreements.h"
 
 #include <algorithm>
+#include <map>
 
 #include "service/fields/definitions.h"
 #include "service/tracking/pairing.h"
@@ -122,13 +123,24 @@ void compare_table(const Mapping& mapping, std::optional<std::string_view> only,
     constexpr int64_t kMaxListed = 10;
     TableRows rows(mapping, TableRows::Sight::ActiveSnapshot);
     Pairing pairing;
+    std::map<std::string, int64_t> nameless_by_tenant;
     rows.scan(mapping.table, [&](const TableRow& row) {
-        const std::optional<ItemName> name = row.name();
-        if (name && only.value_or(name->tenant) == name->tenant && name->tenant.size() <= kMaxKeyBytes &&
-            name->item.size() <= kMaxItemKeyBytes) {
+        const std::optional<std::string> tenant = mapping.tenant ? mapping.tenant : row.text(kTenantColumn);
+        if (!tenant || only.value_or(*tenant) != *tenant || tenant->size() > kMaxKeyBytes) {
+            return;
+        }
+        if (const std::optional<ItemName> name = row.name(); name && name->item.size() <= kMaxItemKeyBytes) {
             pairing.add_row(*name, row.place());
+        } else if (!mapping.replica) {
+            ++nameless_by_tenant[*tenant];
         }
     });
+    for (const auto& [tenant, count] : nameless_by_tenant) {
+        if (has_right(Right::Inspect, tenant)) {
+            report(tenant, concat(mapping.describe(), " has ", count, count > 1 ? " rows" : " row",
+                                  " with a key that no item can have"));
+        }
+    }
     pg::Store items(pg::Access::Read);
     pairing.add_items(items, mapping, only);
     items.close();
