@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -197,4 +198,7 @@ class Cluster:
 
     def remove(self) -> None:
         self.stop(signal.SIGQUIT)
+        # A file system that discards freed blocks waits for the disk at each of the thousands of files.
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(os.unlink, self.data.glob("base/[0-9]*/*")))
         shutil.rmtree(self.directory)

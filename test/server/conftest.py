@@ -38,7 +38,7 @@ def running(installation, settings=None, standby_of=None):
 def cluster(installation):
     """The cluster that tests share. A test that stops or kills a server makes its own."""
     with running(installation) as cluster:
-        yield cluster
+        yield Database.copy_templates_on(cluster)
 
 
 @pytest.fixture

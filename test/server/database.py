@@ -30,17 +30,35 @@ class Database:
     """A new database. Given ICU, its default collation is not byte order, so that relying on that shows."""
 
     _numbers = itertools.count(1)
+    _templates = {}  # by cluster, then by extension
 
-    def __init__(self, cluster, extension=True, options=None):
+    def __init__(self, cluster, extension="tagging", options=None):
         self.cluster = cluster
-        if options is None:
-            options = "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'" if self._server_has_icu() else ""
+        if options is None and extension and cluster in self._templates:
+            options, extension = f"TEMPLATE {self._template_with(extension)} STRATEGY FILE_COPY", False
+        elif options is None:
+            options = self._default_options()
         self.name = f"test_{next(self._numbers)}"
         self._connections = []
         self._administer(f"CREATE DATABASE {self.name} {options}")
         if extension:
             with self.connect() as connection:
-                connection.execute("CREATE EXTENSION tagging")
+                connection.execute(f"CREATE EXTENSION {extension} CASCADE")
+
+    @classmethod
+    def copy_templates_on(cls, cluster):
+        """For a cluster that gets many databases, and keeps its installation. A copy takes a quarter of the time."""
+        cls._templates[cluster] = {}
+        return cluster
+
+    def _template_with(self, extension):
+        templates = self._templates[self.cluster]
+        if extension not in templates:
+            templates[extension] = Database(self.cluster, extension, self._default_options()).name
+        return templates[extension]
+
+    def _default_options(self):
+        return "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'" if self._server_has_icu() else ""
 
     def _server_has_icu(self):
         with Connection.connect(self.cluster.dsn()) as connection:

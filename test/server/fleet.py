@@ -13,9 +13,8 @@ class Fleet:
     _role_numbers = itertools.count(1)
 
     def __init__(self, router_cluster, shard_clusters):
-        self.router = Database(router_cluster, extension=False)
+        self.router = Database(router_cluster, "tagging_proxy")
         self.db = self.router.connect()
-        self.db.execute("CREATE EXTENSION tagging_proxy CASCADE")
         self.shards = {name: Database(cluster) for name, cluster in shard_clusters.items()}
 
     def connection_to(self, name):
@@ -47,6 +46,11 @@ class Fleet:
     def move(self, tenant, shard):
         self.db.execute("CALL tagging_proxy.move_tenant(%s, %s)", [tenant, shard])
 
+    def begin_move(self, tenant, shard, steps=3):
+        """After three steps the copy is indexed, and after four only the hand-over is left."""
+        for _ in range(steps):
+            self.db.execute("SELECT tagging_proxy.advance_move(%s, %s)", [tenant, shard])
+
     def drop(self):
         for database in self.databases():
             database.drop()
@@ -61,7 +65,7 @@ def plproxy(installation):
 @pytest.fixture(scope="session")
 def shard_clusters(installation, plproxy):
     with ExitStack() as cleanup:
-        yield {name: cleanup.enter_context(running(installation)) for name in "ab"}
+        yield {name: Database.copy_templates_on(cleanup.enter_context(running(installation))) for name in "ab"}
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ PAGES = {str(page.relative_to(ROOT)): page.read_text(encoding="utf-8")
 @pytest.mark.parametrize("page", [page for page, text in PAGES.items() if blocks_of(text)])
 def test_the_examples_give_their_results(make_database, page):
     creates_extension = any("CREATE EXTENSION tagging;" in block for block in blocks_of(PAGES[page]))
-    assert_examples_hold(make_database(extension=not creates_extension), PAGES[page])
+    assert_examples_hold(make_database(extension=False if creates_extension else "tagging"), PAGES[page])
 
 
 def test_a_wrong_or_unreadable_result_fails(make_database):
