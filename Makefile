@@ -63,7 +63,7 @@ ROUTING = api/ proxy/[1-8] privileges/1 proxy/9 privileges/9
 tagging_proxy--$(EXTVERSION).sql: PARTS = $(call parts,setup/ schemas/ types/ proxy/0 $(ROUTING))
 
 tagging_proxy--0.1.0--$(EXTVERSION).sql: PARTS = $(call parts,setup/ update/0.1.0/types/ types/*.new \
-    update/0.1.0/api/ update/0.1.0/proxy/ proxy/*.new $(ROUTING))
+    update/0.1.0/api/ update/0.1.0/proxy/ proxy/*.new $(ROUTING) update/0.1.0/routes/)
 
 # A folder's time changes when it gains or loses a file.
 .PRECIOUS: $(UNITS)

@@ -30,6 +30,7 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
     ('pg_database_owner', '{EXECUTE}', 'function', '{
         tagging_internal.drop_old_tallies,
         tagging_internal.fold_log,
+        tagging_internal.may_prune_events,
         tagging_internal.number_events,
         tagging_internal.prune_events,
         tagging_internal.repoint_batch,
@@ -42,6 +43,8 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
     ('pg_database_owner', '{EXECUTE}', 'function', '{
         tagging_internal.announce_import,
         tagging_internal.append_events,
+        tagging_internal.begin_step,
+        tagging_internal.check_copy,
         tagging_internal.check_route,
         tagging_internal.clear_tenant,
         tagging_internal.commit_durably,
@@ -55,13 +58,14 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
         tagging_internal.import_page,
         tagging_internal.import_rows,
         tagging_internal.index_copy,
-        tagging_internal.is_indexed_copy,
         tagging_internal.packed_events,
         tagging_internal.presence_of,
         tagging_internal.presences,
+        tagging_internal.server_stamp,
         tagging_internal.set_presence,
         tagging_internal.set_routes,
         tagging_internal.source_tables,
+        tagging_internal.stamps_of_copy,
         tagging_internal.take_changes,
         tagging_internal.tenant_parts,
         tagging_internal.try_to_freeze}');

@@ -34,7 +34,7 @@ LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
 $$;
 COMMENT ON FUNCTION tagging_proxy.all_shards IS 'The names of the shards, oldest first.';
 
--- PL/Proxy drops an error's constraint name, and puts words before its detail.
+-- PL/Proxy drops an error's constraint name, and puts words before its detail. A shard sends a cancel as 57000.
 CREATE OR REPLACE FUNCTION tagging_proxy.raise_if_refusal(state text, message text, detail text, hint text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -43,7 +43,9 @@ BEGIN
     IF refusal IS NOT NULL THEN
         RAISE EXCEPTION USING ERRCODE = state, MESSAGE = message, DETAIL = refusal, HINT = hint,
                               CONSTRAINT = refusal::json ->> 'rule';
+    ELSIF state = '57000' THEN
+        RAISE EXCEPTION USING ERRCODE = 'query_canceled', MESSAGE = message, HINT = hint;
     END IF;
 END
 $$;
-COMMENT ON FUNCTION tagging_proxy.raise_if_refusal IS 'Raises a shard''s refusal by policy as the shard did.';
+COMMENT ON FUNCTION tagging_proxy.raise_if_refusal IS 'Raises a shard''s refusal or cancel as the shard did.';

@@ -46,6 +46,13 @@ END
 $$;
 COMMENT ON FUNCTION tagging_proxy.connection_to IS 'The connection string with which the caller reaches a shard.';
 
+CREATE OR REPLACE FUNCTION tagging_proxy.time_limits() RETURNS jsonb STABLE
+RETURN jsonb_strip_nulls(jsonb_build_object(
+    'lock_timeout', nullif(current_setting('lock_timeout'), '0'),
+    'statement_timeout', nullif(current_setting('statement_timeout'), '0'),
+    'tagging.max_pause', nullif(nullif(current_setting('tagging.max_pause', true), ''), '1s')));
+COMMENT ON FUNCTION tagging_proxy.time_limits IS 'The caller''s limits on time, where they differ from the defaults.';
+
 CREATE OR REPLACE FUNCTION tagging_proxy.wait_for_move(since timestamptz) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN

@@ -1,8 +1,11 @@
 -- delete_tenant, for a tenant that the directory names, and that may so have left its name on other shards.
 
-CREATE OR REPLACE FUNCTION tagging_proxy.erase_moved_tenant_on(text, text) RETURNS boolean LANGUAGE plproxy AS $$
+CREATE OR REPLACE FUNCTION tagging_proxy.erase_moved_tenant_on(text, text, jsonb) RETURNS boolean
+LANGUAGE plproxy AS $$
     CONNECT tagging_proxy.connection_to($1);
-    SELECT tagging.erase_moved_tenant($2::text);
+    SELECT tagging.erase_moved_tenant($2::text)
+    WHERE (SELECT pg_catalog.count(pg_catalog.set_config(key, value, true))
+           FROM pg_catalog.jsonb_each_text($3::jsonb)) IS NOT NULL;
 $$;
 COMMENT ON FUNCTION tagging_proxy.erase_moved_tenant_on IS 'Erases what moves of a tenant have left on a shard.';
 
@@ -33,7 +36,9 @@ CREATE OR REPLACE FUNCTION tagging_proxy.erase_from_shards() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     NEW.existed := tagging_proxy.route_delete_tenant(NEW.tenant);
-    PERFORM tagging_proxy.erase_moved_tenant_on(shard, NEW.tenant) FROM tagging_proxy.all_shards() shard;
+    PERFORM tagging_proxy.erase_moved_tenant_on(shard, NEW.tenant,
+                                                tagging_proxy.time_limits() || '{"tagging_proxy.routed": "on"}')
+    FROM tagging_proxy.all_shards() shard;
     RETURN NEW;
 END
 $$;
@@ -54,7 +59,7 @@ DECLARE
 BEGIN
     IF NOT tagging_proxy.is_in_directory(tenant) THEN
         RETURN tagging_proxy.call_delete_tenant(home, 'UTC', tagging_proxy.is_read_only(),
-                                                current_setting('lock_timeout'), tenant);
+                                                tagging_proxy.time_limits(), tenant);
     ELSIF current_setting('session_replication_role') = 'replica' THEN
         RAISE EXCEPTION 'cannot delete tenant "%" while session_replication_role is "replica"', tenant
             USING ERRCODE = 'object_not_in_prerequisite_state';

@@ -4,7 +4,7 @@
 --   tagging_proxy.route_f finds the shard, waits out the end of a move, and collects the rows. PL/Proxy
 --                         keeps one result a shard, which a second call within a query would overwrite.
 --   tagging_proxy.call_f  runs it as the calling role. Its first arguments are the shard, the caller's time zone,
---                         whether the call is read-only, and the caller's lock_timeout.
+--                         whether the call is read-only, and the caller's time limits.
 --
 -- Values travel as text, so each side fixes the settings that shape it. A shard reads its parameters before that,
 -- which suits all but arrays: those are sent as varchar, which keeps overloads apart, and cast afterwards.
@@ -18,10 +18,13 @@ DECLARE
         pg_catalog.set_config('DateStyle', 'ISO', true), pg_catalog.set_config('IntervalStyle', 'iso_8601', true),
         pg_catalog.set_config('extra_float_digits', '3', true), pg_catalog.set_config('array_nulls', 'on', true),
         pg_catalog.set_config('TimeZone', $2, true), pg_catalog.set_config('tagging_proxy.routed', 'on', true),
-        CASE WHEN $4 OPERATOR(pg_catalog.<>) '0' THEN pg_catalog.set_config('lock_timeout', $4, true) END,
+        CASE WHEN $4::jsonb OPERATOR(pg_catalog.<>) '{}' THEN
+            (SELECT pg_catalog.max(pg_catalog.set_config(key, value, true))
+             FROM pg_catalog.jsonb_each_text($4::jsonb)) END,
         CASE WHEN $3 THEN pg_catalog.set_config('transaction_read_only', 'on', true) END]) IS NOT NULL$$;
     on_refusal CONSTANT text := $$
         WHEN check_violation OR string_data_right_truncation OR program_limit_exceeded OR configuration_limit_exceeded
+            OR operator_intervention
         THEN
             GET STACKED DIAGNOSTICS "Detail" = PG_EXCEPTION_DETAIL, "Hint" = PG_EXCEPTION_HINT;
             PERFORM tagging_proxy.raise_if_refusal(SQLSTATE, SQLERRM, "Detail", "Hint");
@@ -42,7 +45,8 @@ BEGIN
         JOIN pg_extension e ON e.oid = refobjid AND extname = 'tagging_proxy',
         LATERAL (SELECT string_agg(type, ', ' ORDER BY n) AS types,
                         string_agg('$' || n, ', ' ORDER BY n) AS passed,
-                        concat('text, text, boolean, text', string_agg(', ' || sent_type, '' ORDER BY n)) AS call_types,
+                        concat('text, text, boolean, jsonb', string_agg(', ' || sent_type, '' ORDER BY n))
+                            AS call_types,
                         string_agg(format(', $%s::%s', n, sent_type), '' ORDER BY n) AS sent,
                         string_agg(format('$%s::%s::%s', n + 4, sent_type, type), ', ' ORDER BY n) AS received
                  FROM unnest(proargtypes) WITH ORDINALITY u (type_id, n), format_type(type_id, NULL) type,
@@ -62,7 +66,7 @@ BEGIN
                               real.name, real.received, shard_settings));
 
         call := format($$tagging_proxy.%I("Shard", current_setting('TimeZone'), tagging_proxy.is_read_only(),
-                                          current_setting('lock_timeout')%s)$$, 'call_' || real.name, real.sent);
+                                          tagging_proxy.time_limits()%s)$$, 'call_' || real.name, real.sent);
         route := format($body$
             DECLARE
                 "Home" text;

@@ -35,9 +35,9 @@ CREATE OR REPLACE FUNCTION tagging_proxy.spread_import(
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET extra_float_digits = 3 AS $$
 DECLARE
     rows_in_page CONSTANT integer := 10000;
-    settings CONSTANT json := json_strip_nulls(json_build_object(
+    settings CONSTANT json := (tagging_proxy.time_limits() || jsonb_build_object(
         'TimeZone', current_setting('TimeZone'), 'DateStyle', current_setting('DateStyle'),
-        'lock_timeout', nullif(current_setting('lock_timeout'), '0'), 'tagging_proxy.routed', 'on'));
+        'tagging_proxy.routed', 'on'))::json;
     layout record;
     home text;
     row_count bigint;
@@ -45,6 +45,7 @@ DECLARE
     one record;
     sent jsonb := jsonb_build_object();
     reports jsonb[];
+    committed text;
     detail text;
     hint text;
 BEGIN
@@ -60,7 +61,7 @@ BEGIN
     SELECT coalesce(array_agg(attname ORDER BY attnum), '{}')::varchar AS headings,
            coalesce(array_agg(type ORDER BY attnum), '{}')::varchar AS types,
            string_agg(format(', r.%I::%s', attname, type), '' ORDER BY attnum) AS columns,
-           coalesce(min('r.' || quote_ident(attname)) FILTER (WHERE lower(btrim(attname)) = 'tenant'), 'NULL') AS tenant
+           min('r.' || quote_ident(attname)) FILTER (WHERE attname ~* E'^\\s*tenant\\s*$') AS tenant
     INTO layout
     FROM pg_attribute JOIN pg_type t ON t.oid = atttypid,
     LATERAL (SELECT CASE WHEN typcategory = 'A' THEN 'text[]'
@@ -70,6 +71,12 @@ BEGIN
                              'tagging.tagset')
                          THEN t.oid::regtype::text ELSE 'text' END) sent_as (type)
     WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped;
+    -- A shard accepts more spellings, and would keep the rows of every tenant.
+    IF layout.tenant IS NULL THEN
+        RAISE EXCEPTION 'relation % has no column "tenant"', relation
+            USING ERRCODE = 'invalid_parameter_value', DETAIL = format('Its columns are %s.', layout.headings),
+                  HINT = 'A view can rename columns, or supply a constant tenant.';
+    END IF;
 
     FOR home, row_count, page IN EXECUTE format($query$
         WITH given AS MATERIALIZED (
@@ -100,17 +107,26 @@ BEGIN
         imported := imported + one.imported;
         skipped := skipped + one.skipped;
         reports := reports || one.report;
+        committed := concat_ws(', ', committed, format('"%s" (%s rows)', home, one.imported));
         RAISE NOTICE 'import: shard "%" has committed its % rows', home, row_count;
     END LOOP;
     report := tagging_proxy.join_reports(reports, CASE WHEN vocabulary THEN 100000 ELSE 100 END);
     IF report -> 'ignored_columns' <> '[]' THEN
         RAISE NOTICE 'import: ignored the columns %', report -> 'ignored_columns';
     END IF;
-EXCEPTION WHEN check_violation OR string_data_right_truncation OR program_limit_exceeded OR configuration_limit_exceeded
-THEN
+EXCEPTION WHEN OTHERS OR query_canceled THEN
     GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
+    IF committed IS NOT NULL THEN
+        hint := concat_ws(' ', format('These shards have committed their part: %s.', committed),
+                          'It is safe to run the whole import again.', nullif(hint, ''));
+    END IF;
     PERFORM tagging_proxy.raise_if_refusal(SQLSTATE, SQLERRM, detail, hint);
-    RAISE;
+    IF committed IS NULL THEN
+        RAISE;
+    ELSIF detail = '' THEN
+        RAISE EXCEPTION USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM, HINT = hint;
+    END IF;
+    RAISE EXCEPTION USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM, DETAIL = detail, HINT = hint;
 END
 $$;
 COMMENT ON FUNCTION tagging_proxy.spread_import IS 'Sends each shard its rows of a relation, and has it import them.';

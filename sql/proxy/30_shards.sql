@@ -1,6 +1,7 @@
 CREATE OR REPLACE FUNCTION tagging_proxy.tenants_on(text) RETURNS SETOF text LANGUAGE plproxy AS $$
     CONNECT tagging_proxy.connection_to($1);
-    SELECT tenant FROM tagging.tenants;
+    SELECT tenant FROM tagging.tenants
+    WHERE (SELECT pg_catalog.set_config('tagging_proxy.routed', 'on', true)) IS NOT NULL;
 $$;
 COMMENT ON FUNCTION tagging_proxy.tenants_on IS 'The tenants that a shard holds.';
 
@@ -23,8 +24,14 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     own text;
 BEGIN
-    FOR own IN SELECT s FROM tagging_proxy.all_shards() s WHERE '0.1.0' NOT IN (SELECT tagging_proxy.version_on(s))
-    LOOP
+    -- Keeps add_shard and remove_shard from sending newer routes meanwhile.
+    LOCK TABLE tagging_proxy.slots IN ACCESS SHARE MODE;
+    FOR own IN SELECT tagging_proxy.all_shards() LOOP
+        IF '0.1.0' IN (SELECT tagging_proxy.version_on(own)) THEN
+            RAISE WARNING 'shard "%" has tagging 0.1.0, so it accepts tenants that belong on other shards', own
+                USING HINT = 'Update it, and then run SELECT tagging_proxy.send_routes().';
+            CONTINUE;
+        END IF;
         PERFORM tagging_proxy.set_routes_on(own, json_object_agg(encode(hash, 'hex'), shard = own), true)
         FROM (SELECT set_byte('0', 0, slot), shard FROM tagging_proxy.slots
               UNION ALL
@@ -41,14 +48,47 @@ END
 $$;
 COMMENT ON FUNCTION tagging_proxy.send_routes IS 'Tells each shard which tenants it may create without the router.';
 
--- Every call reads this table, so none is making a tenant while the caller lists them.
+CREATE OR REPLACE FUNCTION tagging_proxy.readers_of_slots() RETURNS text[]
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT coalesce(array_agg(virtualtransaction), '{}') FROM pg_locks
+    WHERE relation = 'tagging_proxy.slots'::regclass AND granted AND pid IS DISTINCT FROM pg_backend_pid()
+      AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+$$;
+COMMENT ON FUNCTION tagging_proxy.readers_of_slots IS 'The other open transactions that have routed a call.';
+
+-- Every call reads this table, so none is making a tenant while the caller lists them. As a sweep does, this waits for
+-- open transactions outside the lock's queue, where an idle one would stall every tenant.
 CREATE OR REPLACE FUNCTION tagging_proxy.lock_slots() RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '5s' AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    patience CONSTANT text := current_setting('lock_timeout');
+    deadline timestamptz;
+    readers text[];
 BEGIN
-    LOCK TABLE tagging_proxy.slots IN ACCESS EXCLUSIVE MODE;
     IF current_setting('transaction_isolation') <> 'read committed' THEN
         RAISE EXCEPTION 'a change of shards needs READ COMMITTED' USING ERRCODE = 'invalid_transaction_state';
     END IF;
+    -- No call should wait for a shard that does not answer.
+    PERFORM tagging_proxy.version_on(shard) FROM tagging_proxy.all_shards() shard;
+    deadline := clock_timestamp() + coalesce(nullif(patience, '0'), '5s')::interval;
+    PERFORM set_config('lock_timeout', coalesce(tagging_proxy.time_limits() ->> 'tagging.max_pause', '1s'), true);
+    LOOP
+        readers := tagging_proxy.readers_of_slots();
+        WHILE readers && tagging_proxy.readers_of_slots() LOOP
+            IF clock_timestamp() > deadline THEN
+                RAISE EXCEPTION 'could not change the shards, since a transaction on the router stays open'
+                    USING ERRCODE = 'lock_not_available', HINT = 'End it, or set a longer lock_timeout.';
+            END IF;
+            PERFORM pg_sleep(0.01);
+        END LOOP;
+        BEGIN
+            LOCK TABLE tagging_proxy.slots IN ACCESS EXCLUSIVE MODE;
+            EXIT;
+        EXCEPTION WHEN lock_not_available THEN
+            NULL;
+        END;
+    END LOOP;
+    PERFORM set_config('lock_timeout', patience, true);
 END
 $$;
 COMMENT ON FUNCTION tagging_proxy.lock_slots IS 'Makes every call wait until commit.';
@@ -75,16 +115,16 @@ COMMENT ON FUNCTION tagging_proxy.replace_slots IS 'Changes the slots, and leave
 CREATE OR REPLACE FUNCTION tagging_proxy.copy_defaults(from_shard text, to_shard text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET extra_float_digits = 3 AS $$
 BEGIN
-    EXECUTE format($query$SELECT FROM tagging_proxy.call_configure($1, 'UTC', false, '0', NULL%s) s,
-                                      tagging_proxy.call_configure($2, 'UTC', false, '0', NULL%s) t$query$,
+    EXECUTE format($query$SELECT FROM tagging_proxy.call_configure($1, 'UTC', false, '{}', NULL%s) s,
+                                      tagging_proxy.call_configure($2, 'UTC', false, '{}', NULL%s) t$query$,
                    (SELECT repeat(', NULL', pronargs - 1) FROM pg_proc WHERE oid = 'tagging.configure'::regproc),
                    (SELECT string_agg(format(', s.%I', name), '') FROM pg_proc, unnest(proargnames[2:pronargs]) name
                     WHERE oid = 'tagging.configure'::regproc))
     USING from_shard, to_shard;
-    PERFORM FROM tagging_proxy.call_list_fields(from_shard, 'UTC', false, '0', NULL) f,
-                 tagging_proxy.call_define_field(to_shard, 'UTC', false, '0', NULL, f.field, f.type);
-    PERFORM FROM tagging_proxy.call_list_access(from_shard, 'UTC', false, '0') g,
-                 tagging_proxy.call_grant_access(to_shard, 'UTC', false, '0', g.role, g.level, g.tenants::varchar);
+    PERFORM FROM tagging_proxy.call_list_fields(from_shard, 'UTC', false, '{}', NULL) f,
+                 tagging_proxy.call_define_field(to_shard, 'UTC', false, '{}', NULL, f.field, f.type);
+    PERFORM FROM tagging_proxy.call_list_access(from_shard, 'UTC', false, '{}') g,
+                 tagging_proxy.call_grant_access(to_shard, 'UTC', false, '{}', g.role, g.level, g.tenants::varchar);
     PERFORM tagging_proxy.configure_events_on(to_shard, tagging_proxy.configure_events_on(from_shard, NULL));
 END
 $$;
@@ -92,7 +132,7 @@ COMMENT ON FUNCTION tagging_proxy.copy_defaults IS 'Copies what holds for all te
 
 CREATE OR REPLACE FUNCTION tagging_proxy.add_shard(
     name text, connection text, by_hash boolean = true, password text = NULL)
-RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '5s' AS $$
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     server CONSTANT text := tagging_proxy.server_of(name);
     oldest text;
@@ -112,7 +152,7 @@ BEGIN
                                 'CREATE USER MAPPING FOR that role SERVER %I.', server);
     END IF;
 
-    PERFORM tagging_proxy.lock_slots();
+    LOCK TABLE tagging_proxy.shards IN SHARE ROW EXCLUSIVE MODE;
     IF name IN (SELECT tagging_proxy.all_shards()) THEN
         RAISE EXCEPTION 'shard "%" already exists', name USING ERRCODE = 'duplicate_object';
     END IF;
@@ -128,6 +168,7 @@ BEGIN
     END IF;
     INSERT INTO tagging_proxy.shards VALUES (name, clock_timestamp());
 
+    PERFORM tagging_proxy.lock_slots();
     SELECT min(tenant) INTO clash
     FROM (SELECT tagging_proxy.tenants_on(name)
           INTERSECT (SELECT tagging_proxy.tenants_on(s) FROM tagging_proxy.all_shards() s WHERE s <> name

@@ -30,6 +30,11 @@ END
 $$;
 COMMENT ON FUNCTION tagging_proxy.report_move IS 'Gives a notice if one is due, and returns when the next is.';
 
+-- After a failover, either shard may lack rows that have no notes any more, so only a new copy is sure to be whole.
+CREATE OR REPLACE FUNCTION tagging_proxy.server_stamps(source text, target text) RETURNS text
+RETURN tagging_proxy.server_stamp_on(source) || ' ' || tagging_proxy.server_stamp_on(target);
+COMMENT ON FUNCTION tagging_proxy.server_stamps IS 'A text that changes when either shard restarts or fails over.';
+
 CREATE OR REPLACE FUNCTION tagging_proxy.send_changes(
     tenant text, source text, target text, OUT count integer, OUT is_last boolean)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -49,6 +54,7 @@ COMMENT ON FUNCTION tagging_proxy.send_changes IS 'Sends a copy one batch of the
 CREATE OR REPLACE FUNCTION tagging_proxy.copy_tenant(tenant text, source text, target text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    stamps CONSTANT text := tagging_proxy.server_stamps(source, target);
     part text;
     last_row json;
     rows json;
@@ -76,7 +82,7 @@ BEGIN
         due := tagging_proxy.report_move(tenant, 'catching up', due);
     END LOOP;
     PERFORM tagging_proxy.report_move(tenant, 'checking and indexing the copy');
-    PERFORM tagging_proxy.index_copy_on(target, tenant);
+    PERFORM tagging_proxy.index_copy_on(target, tenant, stamps);
 END
 $$;
 COMMENT ON FUNCTION tagging_proxy.copy_tenant IS 'Gives another shard an indexed copy of a tenant, while writes go on.';
@@ -90,7 +96,9 @@ DECLARE
     last_seq bigint := 0;
     batches bigint := 0;
     changed_rows bigint := 0;
-    is_frozen boolean := false;
+    outcome text;
+    tried_at timestamptz;
+    patience interval := nullif(current_setting('lock_timeout'), '0')::interval;
     due timestamptz := tagging_proxy.report_move(tenant, 'copying the events, and catching up');
 BEGIN
     PERFORM tagging_proxy.hold_copy_on(target, tenant, 'away');
@@ -104,9 +112,16 @@ BEGIN
         batches := batches + page.count;
         changed_rows := changed_rows + changes.count;
         IF changes.is_last AND page.count < rows_in_full_page THEN
-            EXIT WHEN is_frozen;
-            is_frozen := tagging_proxy.try_to_freeze_on(source, tenant);
-            IF NOT is_frozen THEN
+            EXIT WHEN outcome = 'frozen';
+            PERFORM tagging_proxy.check_copy_on(target, tenant);
+            tried_at := clock_timestamp();
+            outcome := tagging_proxy.try_to_freeze_on(source, tenant);
+            IF outcome = 'busy' THEN
+                patience := patience - (clock_timestamp() - tried_at);
+                IF patience <= '0' THEN
+                    RAISE EXCEPTION 'canceling statement due to lock timeout' USING ERRCODE = 'lock_not_available',
+                        DETAIL = format('Tenant "%s" has a write that stays open.', tenant);
+                END IF;
                 due := tagging_proxy.report_move(tenant, 'waiting for open writes to end', due);
             END IF;
         ELSE
@@ -114,6 +129,10 @@ BEGIN
                 tenant, format('copied %s batches of events and %s changed rows', batches, changed_rows), due);
         END IF;
     END LOOP;
+    IF tagging_proxy.stamps_of_copy_on(target, tenant) IS DISTINCT FROM tagging_proxy.server_stamps(source, target) THEN
+        RAISE EXCEPTION 'a shard was restarted or replaced during the move of tenant "%"', tenant
+            USING ERRCODE = 'object_not_in_prerequisite_state', HINT = 'Call move_tenant again.';
+    END IF;
     PERFORM tagging_proxy.hold_copy_on(target, tenant, 'arriving');
 EXCEPTION WHEN OTHERS OR query_canceled THEN
     BEGIN
@@ -137,18 +156,45 @@ END
 $$;
 COMMENT ON FUNCTION tagging_proxy.resume_writes IS 'Ends the pause of a failed move. True if changes are being noted.';
 
-CREATE OR REPLACE FUNCTION tagging_proxy.hand_over_tenant(tenant text, source text, target text) RETURNS void
+CREATE OR REPLACE FUNCTION tagging_proxy.send_route(tenant text, source text, target text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     hash CONSTANT text := encode(tagging_proxy.hash_of(tenant), 'hex');
 BEGIN
+    PERFORM tagging_proxy.set_routes_on(source, json_build_object(hash, false), false);
+    PERFORM tagging_proxy.set_routes_on(target, json_build_object(hash, true), false);
+END
+$$;
+COMMENT ON FUNCTION tagging_proxy.send_route IS 'Tells two shards that a tenant has gone from one to the other.';
+
+CREATE OR REPLACE FUNCTION tagging_proxy.take_back_if_lost(tenant text, source text, target text) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    on_target CONSTANT text := tagging_proxy.presence_on(target, tenant);
+BEGIN
+    IF on_target = 'here'
+       OR on_target = 'arriving' AND coalesce(tagging_proxy.presence_on(source, tenant), 'away') IN ('leaving', 'away')
+    THEN
+        RETURN false;
+    END IF;
+    RAISE WARNING 'a shard has lost the last steps of the move of tenant "%", which goes back to "%"', tenant, source;
+    PERFORM tagging_proxy.set_presence_on(source, tenant, '{missing,here,copying,leaving,away}', 'here');
+    PERFORM tagging_proxy.send_route(tenant, target, source);
+    RETURN true;
+END
+$$;
+COMMENT ON FUNCTION tagging_proxy.take_back_if_lost IS
+    'Opens the old copy again, if a failover has undone what the hand-over relies on.';
+
+CREATE OR REPLACE FUNCTION tagging_proxy.hand_over_tenant(tenant text, source text, target text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
     IF tagging_proxy.presence_on(target, tenant) = 'arriving' THEN
-        PERFORM tagging_proxy.set_presence_on(source, tenant, '{leaving,away}', 'away');
+        PERFORM tagging_proxy.set_presence_on(source, tenant, '{missing,leaving,away}', 'away');
         PERFORM tagging_proxy.set_presence_on(target, tenant, '{arriving}', 'here');
     END IF;
     PERFORM tagging_proxy.report_move(tenant, format('shard "%s" takes the writes; deleting the old copy', target));
-    PERFORM tagging_proxy.set_routes_on(source, json_build_object(hash, false), false);
-    PERFORM tagging_proxy.set_routes_on(target, json_build_object(hash, true), false);
+    PERFORM tagging_proxy.send_route(tenant, source, target);
     PERFORM tagging_proxy.clear_on(source, tenant);
     PERFORM tagging_proxy.drop_events_on(source, tenant);
 END
@@ -161,10 +207,13 @@ CREATE OR REPLACE FUNCTION tagging_proxy.advance_move(moved text, target text) R
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     entry tagging_proxy.directory;
-    is_copied boolean := false;
+    stamps text;  -- of an indexed copy
 BEGIN
     IF moved IS NULL OR target IS NULL THEN
         RAISE EXCEPTION 'the arguments of move_tenant must not be null' USING ERRCODE = 'null_value_not_allowed';
+    ELSIF octet_length(moved) > 255 THEN
+        RAISE EXCEPTION 'tenant "%" is too long', moved
+            USING ERRCODE = 'string_data_right_truncation', DETAIL = 'The limit is 255 bytes.';
     ELSIF target NOT IN (SELECT shard FROM tagging_proxy.shards) THEN
         RAISE EXCEPTION 'shard "%" does not exist', target USING ERRCODE = 'undefined_object';
     END IF;
@@ -176,20 +225,25 @@ BEGIN
 
     -- Writes come back first, in case the other shard is down.
     IF entry.moving_to IS NOT NULL AND tagging_proxy.resume_writes(moved, entry.shard) THEN
-        is_copied := tagging_proxy.is_indexed_copy_on(entry.moving_to, moved);
+        stamps := tagging_proxy.stamps_of_copy_on(entry.moving_to, moved);
     END IF;
 
     IF entry.moved_from IS NOT NULL THEN
-        PERFORM tagging_proxy.hand_over_tenant(moved, entry.moved_from, entry.shard);
-        entry.moved_from := NULL;
-    ELSIF is_copied THEN
-        -- Whatever the target: consumers may have read the first events there, and must get the rest.
+        IF tagging_proxy.take_back_if_lost(moved, entry.moved_from, entry.shard) THEN
+            entry := ROW(moved, entry.moved_from, entry.shard, NULL);
+        ELSE
+            PERFORM tagging_proxy.hand_over_tenant(moved, entry.moved_from, entry.shard);
+            entry.moved_from := NULL;
+        END IF;
+    -- An indexed copy is finished whatever the target: consumers may have read the first events there.
+    ELSIF stamps IS NOT NULL OR entry.moving_to = target THEN
         PERFORM tagging_proxy.require_same_version(entry.shard, entry.moving_to);
-        PERFORM tagging_proxy.catch_up(moved, entry.shard, entry.moving_to);
-        entry := ROW(moved, entry.moving_to, NULL, entry.shard);
-    ELSIF entry.moving_to = target THEN
-        PERFORM tagging_proxy.require_same_version(entry.shard, target);
-        PERFORM tagging_proxy.copy_tenant(moved, entry.shard, target);
+        IF stamps = tagging_proxy.server_stamps(entry.shard, entry.moving_to) THEN
+            PERFORM tagging_proxy.catch_up(moved, entry.shard, entry.moving_to);
+            entry := ROW(moved, entry.moving_to, NULL, entry.shard);
+        ELSE
+            PERFORM tagging_proxy.copy_tenant(moved, entry.shard, entry.moving_to);
+        END IF;
     ELSIF entry.moving_to IS NOT NULL THEN
         -- The move is called off.
         PERFORM tagging_proxy.set_presence_on(entry.shard, moved, '{missing,here,copying}', 'here');
@@ -216,13 +270,29 @@ END
 $$;
 COMMENT ON FUNCTION tagging_proxy.advance_move IS 'Takes the next step of a move. False if the tenant is there.';
 
+-- delete_tenant removes the row. Another step would bring the name back.
+CREATE OR REPLACE PROCEDURE tagging_proxy.finish_move(moved text, target text) LANGUAGE plpgsql AS $$
+BEGIN
+    LOOP
+        COMMIT;
+        PERFORM FROM tagging_proxy.directory WHERE tenant OPERATOR(pg_catalog.=) moved FOR UPDATE;
+        IF NOT FOUND THEN
+            PERFORM tagging_proxy.report_move(moved, 'called off, since the tenant was deleted');
+            RETURN;
+        END IF;
+        EXIT WHEN NOT tagging_proxy.advance_move(moved, target);
+    END LOOP;
+END
+$$;
+COMMENT ON PROCEDURE tagging_proxy.finish_move IS 'Takes the remaining steps of a move, and commits each.';
+
 CREATE OR REPLACE PROCEDURE tagging_proxy.move_tenant(tenant text, shard text) LANGUAGE plpgsql AS $$
 BEGIN
     -- Fails in a transaction block, before any shard has been touched.
     COMMIT;
-    WHILE tagging_proxy.advance_move(tenant, shard) LOOP
-        COMMIT;
-    END LOOP;
+    IF tagging_proxy.advance_move(tenant, shard) THEN
+        CALL tagging_proxy.finish_move(tenant, shard);
+    END IF;
 END
 $$;
 COMMENT ON PROCEDURE tagging_proxy.move_tenant IS

@@ -13,7 +13,7 @@ DECLARE
     new_slots tagging_proxy.slots[];
     stray text;
 BEGIN
-    PERFORM tagging_proxy.lock_slots();
+    LOCK TABLE tagging_proxy.shards IN SHARE ROW EXCLUSIVE MODE;
     heirs := ARRAY(SELECT shard FROM tagging_proxy.slots WHERE shard <> name GROUP BY shard ORDER BY count(*), shard);
     IF name IS NULL THEN
         RAISE EXCEPTION 'argument "name" must not be null' USING ERRCODE = 'null_value_not_allowed';
@@ -23,6 +23,7 @@ BEGIN
         RAISE EXCEPTION 'shard "%" is the only one that takes tenants by hash', name
             USING ERRCODE = 'object_not_in_prerequisite_state', HINT = 'Add another first.';
     END IF;
+    PERFORM tagging_proxy.lock_slots();
     new_slots := ARRAY(
         SELECT ROW(slot, CASE shard WHEN name THEN heirs[1 + turn % cardinality(heirs)] ELSE shard END)
         FROM (SELECT *, row_number() OVER (PARTITION BY shard ORDER BY slot) - 1 AS turn FROM tagging_proxy.slots) s);
@@ -53,8 +54,9 @@ BEGIN
     WHILE NOT tagging_proxy.try_to_remove_shard(name) LOOP
         COMMIT;
         FOR move IN SELECT * FROM tagging_proxy.moves_off(name) LOOP
-            CALL tagging_proxy.move_tenant(move.tenant, move.shard);
+            CALL tagging_proxy.finish_move(move.tenant, move.shard);
         END LOOP;
+        COMMIT;
     END LOOP;
 END
 $$;

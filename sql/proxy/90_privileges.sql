@@ -23,6 +23,7 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
         tagging_proxy.shard_of,
         tagging_proxy.slot_of,
         tagging_proxy.spread_import,
+        tagging_proxy.time_limits,
         tagging_proxy.wait_for_move}'),
 
     -- The database's owner runs pg_dump and move_tenant.
@@ -33,10 +34,14 @@ INSERT INTO tagging_internal.wanted_privileges VALUES
         tagging_proxy.advance_move,
         tagging_proxy.catch_up,
         tagging_proxy.copy_tenant,
+        tagging_proxy.finish_move,
         tagging_proxy.hand_over_tenant,
         tagging_proxy.move_tenant,
         tagging_proxy.report_move,
         tagging_proxy.require_same_version,
         tagging_proxy.resume_writes,
         tagging_proxy.send_changes,
-        tagging_proxy.send_routes}');
+        tagging_proxy.send_route,
+        tagging_proxy.send_routes,
+        tagging_proxy.server_stamps,
+        tagging_proxy.take_back_if_lost}');

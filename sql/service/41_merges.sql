@@ -2,7 +2,7 @@ CREATE OR REPLACE FUNCTION tagging_internal.tenants_with_old_merges() RETURNS te
 AS 'MODULE_PATHNAME', 'tagging_tenants_with_old_merges' LANGUAGE c STABLE;
 COMMENT ON FUNCTION tagging_internal.tenants_with_old_merges IS 'The tenants with a merge that is too old to undo.';
 
--- Writers queue behind a sweep that waits, so this one soon gives up.
+-- Other tenants are waiting for their turn, so this soon gives up.
 CREATE OR REPLACE FUNCTION tagging_internal.repoint_batch(tenant text) RETURNS boolean
 AS 'MODULE_PATHNAME', 'tagging_repoint_batch' LANGUAGE c SET lock_timeout = '500ms';
 COMMENT ON FUNCTION tagging_internal.repoint_batch IS

@@ -27,6 +27,21 @@ AS 'MODULE_PATHNAME', 'tagging_prune_events' LANGUAGE c;
 COMMENT ON FUNCTION tagging_internal.prune_events IS
     'Deletes a batch of old events that no consumer needs. True if there may be more.';
 
+-- The new shard's consumers replay a moved tenant's events. If the middle ones went first, they would end up wrong.
+CREATE OR REPLACE FUNCTION tagging_internal.may_prune_events() RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    moved CONSTANT text := (SELECT min(name) FROM tagging_internal.tenants
+                            WHERE (tagging_internal.presences())[presence + 1] IN ('copying', 'leaving'));
+BEGIN
+    IF moved IS NOT NULL THEN
+        RAISE NOTICE 'left the events for the next run, since tenant "%" is being moved', moved;
+    END IF;
+    RETURN moved IS NULL;
+END
+$$;
+COMMENT ON FUNCTION tagging_internal.may_prune_events IS 'False while a tenant is being moved off this shard.';
+
 CREATE OR REPLACE FUNCTION tagging_internal.tenants_with_old_indexes() RETURNS text[]
 AS 'MODULE_PATHNAME', 'tagging_tenants_with_old_indexes' LANGUAGE c STABLE;
 COMMENT ON FUNCTION tagging_internal.tenants_with_old_indexes IS 'The tenants whose index has an earlier format.';
@@ -65,7 +80,8 @@ BEGIN
     END LOOP;
     COMMIT;
 
-    WHILE tagging_internal.prune_events(written_before) LOOP
+    WHILE tagging_internal.may_prune_events() LOOP
+        EXIT WHEN NOT tagging_internal.prune_events(written_before);
         COMMIT;
     END LOOP;
     COMMIT;

@@ -17,6 +17,19 @@ CREATE OR REPLACE FUNCTION tagging_internal.commit_durably() RETURNS text
 RETURN CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END;
 COMMENT ON FUNCTION tagging_internal.commit_durably IS 'Makes this transaction outlast a crash.';
 
+CREATE OR REPLACE FUNCTION tagging_internal.begin_step(limits jsonb) RETURNS boolean
+BEGIN ATOMIC
+    SELECT tagging.version();  -- loads the library, which has settings and reports cancels
+    SELECT set_config(key, value, true) FROM jsonb_each_text(limits || '{"tagging_proxy.routed": "on"}');
+    SELECT true FROM tagging_internal.commit_durably();
+END;
+COMMENT ON FUNCTION tagging_internal.begin_step IS 'Makes a step of a move durable, and sets its caller''s timeouts.';
+
+CREATE OR REPLACE FUNCTION tagging_internal.server_stamp() RETURNS text STABLE
+RETURN extract(epoch FROM pg_postmaster_start_time()) || '/'
+       || (SELECT oid FROM pg_database WHERE datname = current_database());
+COMMENT ON FUNCTION tagging_internal.server_stamp IS 'Differs after a failover or restore, which can lose commits.';
+
 CREATE OR REPLACE FUNCTION tagging_internal.set_routes(routes json, replace_all boolean) RETURNS void
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     DELETE FROM tagging_internal.routes WHERE replace_all;
@@ -24,6 +37,14 @@ LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     ON CONFLICT (hash) DO UPDATE SET is_here = excluded.is_here
 $$;
 COMMENT ON FUNCTION tagging_internal.set_routes IS 'Records which slots and tenants the router sends to this shard.';
+
+CREATE OR REPLACE FUNCTION tagging.forget_routes() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM tagging_internal.set_routes('{}', true);
+END
+$$;
+COMMENT ON FUNCTION tagging.forget_routes IS 'Lets a former shard, or a copy of one, create any tenant again.';
 
 -- In schema tagging, since a router calls it as the curator who deletes the tenant.
 CREATE OR REPLACE FUNCTION tagging.erase_moved_tenant(tenant text) RETURNS boolean

@@ -86,42 +86,67 @@ LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_s
 $$;
 COMMENT ON FUNCTION tagging_internal.drop_notes IS 'Deletes the notes of a batch that the new shard has stored.';
 
-CREATE OR REPLACE FUNCTION tagging_internal.try_to_freeze(tenant text) RETURNS boolean
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '3s' AS $$
+CREATE OR REPLACE FUNCTION tagging_internal.try_to_freeze(tenant text, limits jsonb) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     -- What a fraction of a second can send.
     max_rows CONSTANT integer := 1500;
     max_bytes CONSTANT integer := 2000000;
+    seconds CONSTANT numeric := greatest(1, extract(epoch FROM current_setting('tagging.max_pause')::interval));
     own integer;
 BEGIN
+    PERFORM set_config('lock_timeout',
+                       least(3 * seconds, extract(epoch FROM (limits ->> 'lock_timeout')::interval)) || 's', true);
     own := tagging_internal.set_presence(tenant, '{copying}', 'leaving');
-    IF (SELECT count(*) > max_rows OR sum(bytes) > max_bytes OR bool_or(part = 'forgotten')
-        FROM (SELECT * FROM tagging_internal.move_notes WHERE tenant_id = own LIMIT max_rows + 1) waiting)
+    IF (SELECT count(*) > max_rows * seconds OR sum(bytes) > max_bytes * seconds OR bool_or(part = 'forgotten')
+        FROM (SELECT * FROM tagging_internal.move_notes WHERE tenant_id = own LIMIT max_rows * seconds + 1) waiting)
     THEN
-        RAISE lock_not_available;
+        RAISE program_limit_exceeded;
     END IF;
-    RETURN true;
-EXCEPTION WHEN lock_not_available THEN
-    RETURN false;
+    RETURN 'frozen';
+EXCEPTION
+    WHEN program_limit_exceeded THEN RETURN 'behind';
+    WHEN lock_not_available THEN RETURN 'busy';
 END
 $$;
 COMMENT ON FUNCTION tagging_internal.try_to_freeze IS
-    'Stops a tenant''s writes, if the open ones end soon and little is left to send.';
+    'Stops a tenant''s writes, unless the open ones keep it busy or the copy is too far behind.';
+
+CREATE OR REPLACE FUNCTION tagging_internal.stamps_of_copy(tenant text) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT n.key FROM tagging_internal.tenants t JOIN tagging_internal.move_notes n ON n.tenant_id = t.id
+    WHERE t.name = tenant AND n.id = 0
+$$;
+COMMENT ON FUNCTION tagging_internal.stamps_of_copy IS 'What index_copy was given for a tenant that is not yet here.';
 
 CREATE OR REPLACE FUNCTION tagging_internal.is_indexed_copy(tenant text) RETURNS boolean
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-    SELECT EXISTS (SELECT FROM tagging_internal.tenants t JOIN tagging_internal.move_notes n ON n.tenant_id = t.id
-                   WHERE t.name = tenant AND n.id = 0)
-$$;
+STABLE RETURN tagging_internal.stamps_of_copy(tenant) IS NOT NULL;
 COMMENT ON FUNCTION tagging_internal.is_indexed_copy IS 'Whether index_copy has run on a tenant that is not yet here.';
 
-CREATE OR REPLACE FUNCTION tagging_internal.index_copy(tenant text) RETURNS void
+CREATE OR REPLACE FUNCTION tagging_internal.index_copy(tenant text, stamps text) RETURNS void
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     SELECT tagging_internal.finish_import(tenant, 'away');
     INSERT INTO tagging_internal.move_notes
-    SELECT id, 0, 0, 'indexed', '' FROM tagging_internal.tenants WHERE name = tenant
+    SELECT id, 0, 0, 'indexed', stamps FROM tagging_internal.tenants WHERE name = tenant
 $$;
 COMMENT ON FUNCTION tagging_internal.index_copy IS 'Checks and indexes a copy, whose index then follows its rows.';
+
+CREATE OR REPLACE FUNCTION tagging_internal.check_new_chains(tenant text, tags integer[]) RETURNS void
+AS 'MODULE_PATHNAME', 'tagging_check_new_chains' LANGUAGE c;
+COMMENT ON FUNCTION tagging_internal.check_new_chains IS 'Refuses a cycle of merges or implications through some tags.';
+
+CREATE OR REPLACE FUNCTION tagging_internal.check_copy(tenant text) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    own CONSTANT integer := (SELECT id FROM tagging_internal.tenants WHERE name = tenant);
+    linked integer[];
+BEGIN
+    WITH taken AS (DELETE FROM tagging_internal.move_notes WHERE tenant_id = own AND part = 'linked' RETURNING key)
+    SELECT array_agg(key::integer) INTO linked FROM taken;
+    PERFORM tagging_internal.check_new_chains(tenant, linked) WHERE linked IS NOT NULL;
+END
+$$;
+COMMENT ON FUNCTION tagging_internal.check_copy IS 'Checks the merges and implications that came since it last ran.';
 
 CREATE OR REPLACE FUNCTION tagging_internal.hold_copy(tenant text, new_presence text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -131,6 +156,7 @@ BEGIN
     IF NOT tagging_internal.is_indexed_copy(tenant) OR new_presence NOT IN ('away', 'arriving') THEN
         RAISE EXCEPTION 'tenant "%" is not being moved here', tenant USING ERRCODE = 'object_not_in_prerequisite_state';
     END IF;
+    PERFORM tagging_internal.check_copy(tenant) WHERE new_presence = 'arriving';
     UPDATE tagging_internal.tenants
     SET presence = array_position(tagging_internal.presences(), new_presence) - 1 WHERE id = own;
 END
@@ -171,6 +197,16 @@ BEGIN
     IF rows IS NOT NULL THEN
         places := tagging_internal.load_rows(own, part, rows, true);
         PERFORM tagging_internal.index_new_rows(tenant, part, places) WHERE is_indexed;
+    END IF;
+    IF rows IS NOT NULL AND is_indexed AND part IN ('tags', 'implications') THEN
+        INSERT INTO tagging_internal.move_notes
+        SELECT own, 0, (SELECT max(id) FROM tagging_internal.move_notes WHERE tenant_id = own) + row_number() OVER (),
+               'linked', tag
+        FROM (SELECT id FROM tagging_internal.tags
+              WHERE part = 'tags' AND ctid = ANY (places) AND merged_into IS NOT NULL
+              UNION
+              SELECT tag_id FROM tagging_internal.implications WHERE part = 'implications' AND ctid = ANY (places)
+        ) linked (tag);
     END IF;
 END
 $$;

@@ -2,9 +2,10 @@ CREATE TABLE tagging_internal.move_notes (
     tenant_id integer NOT NULL,
     bytes integer NOT NULL,
     id bigint NOT NULL,
-    -- On the old shard, the table of a row that has changed, or "forgotten" for an actor. On the new shard, "indexed".
+    -- On the old shard, the table of a row that has changed, or "forgotten" for an actor. On the new shard, "indexed",
+    -- or "linked" for a tag whose merge or implications have not been checked yet.
     part text COLLATE "C" NOT NULL,
-    key text NOT NULL,  -- the row's primary key as JSON, or the actor
+    key text NOT NULL,  -- the row's primary key as JSON, the actor, the servers' stamps, or the tag's id
     PRIMARY KEY (tenant_id, id)
 );
 CREATE INDEX move_notes_on_tags ON tagging_internal.move_notes (tenant_id, id) WHERE part = 'tags';

@@ -1,8 +1,14 @@
 #include "api/arguments.h"
 
 #include "core/names/name.h"
+#include "storage/tenants/routes.h"
 
 namespace tagging {
+
+ServiceArguments::ServiceArguments(FunctionCallInfo fcinfo) : Arguments(fcinfo) {
+    pg::require_matching_version();
+    apply_routed_timeout();
+}
 
 std::optional<std::string_view> ServiceArguments::optional_tenant() {
     const auto tenant = optional<std::string_view>();

@@ -10,7 +10,7 @@ namespace tagging {
 
 class ServiceArguments : public pg::Arguments {
   public:
-    explicit ServiceArguments(FunctionCallInfo fcinfo) : Arguments(fcinfo) { pg::require_matching_version(); }
+    explicit ServiceArguments(FunctionCallInfo fcinfo);
 
     std::string_view tenant() { return check_tenant(required<std::string_view>("tenant")); }
     std::string_view item() { return check_item_key(required<std::string_view>("item")); }

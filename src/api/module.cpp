@@ -3,6 +3,8 @@
 #include "service/tracking/schema_changes.h"
 #include "storage/cache/cache.h"
 #include "storage/index/compaction.h"
+#include "storage/tenants/routes.h"
+#include "storage/tenants/sweep_waits.h"
 #include "storage/tenants/tenants.h"
 
 extern "C" {
@@ -70,7 +72,15 @@ void _PG_init() {
                             "Sets the memory in which each connection caches the posting index.", nullptr,
                             &tagging::cache_kilobytes, kDefaultCacheKilobytes, 0, MAX_KILOBYTES, PGC_USERSET,
                             GUC_UNIT_KB, nullptr, nullptr, nullptr);
+    constexpr int kShortestPauseMilliseconds = 10;
+    constexpr int kLongestPauseMilliseconds = 3'600'000;
+    DefineCustomIntVariable(
+        "tagging.max_pause",
+        "Sets how long a call that needs a tenant alone may hold back new writers while it waits.", nullptr,
+        &tagging::max_pause_milliseconds, tagging::max_pause_milliseconds, kShortestPauseMilliseconds,
+        kLongestPauseMilliseconds, PGC_USERSET, GUC_UNIT_MS, nullptr, nullptr, nullptr);
     MarkGUCPrefixReserved("tagging");
+    tagging::recode_cancels_for_routers();
     RegisterXactCallback(tagging::on_transaction_event, nullptr);
     RegisterSubXactCallback(tagging::on_subtransaction_event, nullptr);
 }

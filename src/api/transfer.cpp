@@ -40,6 +40,13 @@ TAGGING_FUNCTION(index_new_rows) {
     PG_RETURN_VOID();
 }
 
+TAGGING_FUNCTION(check_new_chains) {
+    ServiceArguments arguments(fcinfo);
+    const std::string_view tenant = arguments.tenant();
+    check_new_chains(tenant, arguments.required<std::vector<TagId>>("tags"));
+    PG_RETURN_VOID();
+}
+
 TAGGING_FUNCTION(forget_in_copy) {
     ServiceArguments arguments(fcinfo);
     const std::string_view tenant = arguments.tenant();

@@ -45,7 +45,7 @@ ON_A_TENANT = {
     "report": {"recent_taggings": "'t'", "daily_counts": "'t'", "anomalies": "'t'"},
     "inspect": {"verify": "'t'", "read_events": "for_tenant => 't'"},
     "own": {"rebuild": "'t'", "grant_access": "'pg_monitor', 'read'", "revoke_access": "'pg_monitor'",
-            "list_access": "", "configure_events": "'1 day'", "export_tenant": "'t'",
+            "list_access": "", "forget_routes": "", "configure_events": "'1 day'", "export_tenant": "'t'",
             "import_tenant": "'exported', 'copy'"},
 }
 # These need inspect on any tenant.

@@ -1,10 +1,13 @@
 """delete_tenant through a router, of a tenant that has been moved."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from psycopg import errors
 
 from database import Database
 from fleet import Fleet
+from traffic import wait_until
 
 pytest_plugins = ["fleet"]
 
@@ -73,14 +76,12 @@ def test_a_write_that_has_not_seen_the_deletion_is_not_lost(fleet):
 def test_the_copy_of_an_unfinished_move_is_erased_too(fleet, home):
     if home == "b":
         # The new shard has taken over, and the old one still has every row.
-        for _ in range(4):
-            fleet.db.execute("SELECT tagging_proxy.advance_move(%s, 'b')", [TENANT])
+        fleet.begin_move(TENANT, "b", steps=4)
         fleet.db.execute("SELECT tagging_proxy.set_presence_on('a', %(t)s, '{leaving}', 'away'), "
                          "tagging_proxy.set_presence_on('b', %(t)s, '{arriving}', 'here')", {"t": TENANT})
     else:
         # The move was called off, and the new shard still has its copy.
-        for _ in range(2):
-            fleet.db.execute("SELECT tagging_proxy.advance_move(%s, 'b')", [TENANT])
+        fleet.begin_move(TENANT, "b", steps=2)
         for step in "copy_tenant", "catch_up":
             fleet.db.execute(f"SELECT tagging_proxy.{step}(%s, 'a', 'b')", [TENANT])
         with pytest.raises(errors.ObjectInUse):
@@ -89,6 +90,33 @@ def test_the_copy_of_an_unfinished_move_is_erased_too(fleet, home):
     assert fleet.db.call("delete_tenant", TENANT) == [(True,)]
     assert_only_the_event_is_left(fleet, home)
     assert [shard.connect().rows("TABLE tagging_internal.items") for shard in fleet.shards.values()] == [[]] * 3
+
+
+@pytest.mark.parametrize("call", [f"move_tenant('{TENANT}', 'c')", "remove_shard('b')"])
+def test_a_running_move_does_not_bring_the_name_back(fleet, call):
+    fleet.move(TENANT, "b")
+    fleet.move("Earlier", "b")
+    idle, mover = fleet.shards["b"].connect(), fleet.router.connect()
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            if call.startswith("remove"):
+                idle.execute("BEGIN; SELECT tagging.add_tags('Earlier', 'post:1', '{x}')")
+                move = pool.submit(mover.execute, f"CALL tagging_proxy.{call}")
+                wait_until(lambda: idle.value("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+                fleet.db.call("delete_tenant", TENANT)
+            else:
+                # Stands for a deletion that gets in between two steps.
+                fleet.db.execute("""
+                    CREATE FUNCTION erase() RETURNS trigger LANGUAGE plpgsql
+                    AS 'BEGIN PERFORM tagging.delete_tenant(NEW.tenant); RETURN NULL; END';
+                    CREATE TRIGGER erase AFTER UPDATE ON tagging_proxy.directory FOR EACH ROW
+                    WHEN (OLD.shard = 'b' AND NEW.moving_to = 'c') EXECUTE FUNCTION erase()""")
+                move = pool.submit(mover.execute, f"CALL tagging_proxy.{call}")
+        finally:
+            idle.execute("ROLLBACK")
+        move.result()
+    assert holders_of_the_name(fleet) == ["b"]
+    assert idle.call("read_events", for_tenant=TENANT, columns="kind") == [("tenant_deleted",)]
 
 
 def test_a_deletion_that_missed_a_shard_can_be_repeated(fleet):

@@ -41,6 +41,42 @@ def test_a_routed_import_is_the_same_as_on_one_server(fleet, database, db):
                for name in "ab")
 
 
+def test_an_import_that_fails_part_way_says_so_and_can_be_repeated(fleet):
+    first, second = (fleet.tenant_on(name) for name in "ab")
+    fleet.db.execute(f"""CREATE TABLE site AS SELECT tenant, 'post:' || n AS item, 'x' AS tag
+                         FROM unnest(ARRAY['{first}', '{second}']) tenant, generate_series(1, 3) n""")
+    fleet.db.call("block_tags", second, ["x"])
+    with pytest.raises(errors.CheckViolation) as refusal:
+        fleet.db.call("import", "site")
+    assert refusal.value.diag.constraint_name == "blocked"
+    assert 'have committed their part: "a" (3 rows)' in refusal.value.diag.message_hint
+    fleet.db.call("unblock_tags", second, ["x"])
+
+    holder = fleet.shards["b"].connect()
+    holder.execute(f"BEGIN; SELECT tagging.rebuild('{second}')")
+    with pytest.raises(errors.LockNotAvailable, match=r'have committed their part: "a" \(0 rows\)'):
+        fleet.router.connect(settings={"lock_timeout": "100ms"}).call("import", "site")
+    holder.execute("COMMIT")
+
+    assert fleet.db.call("import", "site", columns="imported") == [(3,)]
+    added = "SELECT tenant, item FROM tagging.read_events() WHERE kind = 'tag_added'"
+    assert on_every_shard(fleet, added) == sorted(fleet.db.rows("SELECT tenant, item FROM site"))
+
+
+@pytest.mark.parametrize("heading", ["Tenant\t", "\u00a0tenant", "\ufefftenant"])
+def test_no_heading_sends_a_tenant_to_the_wrong_shard(fleet, heading):
+    tenants = {name: fleet.tenant_on(name) for name in "ab"}
+    fleet.db.execute(f"""CREATE TABLE site AS
+                         SELECT unnest(ARRAY{[*tenants.values()]}) AS "{heading}", 'post:1' AS item, 'x' AS tag""")
+    if heading.isascii():
+        fleet.db.call("import", "site")
+    else:
+        with pytest.raises(errors.InvalidParameterValue, match='no column "tenant"'):
+            fleet.db.call("import", "site")
+    for name, tenant in tenants.items():
+        assert fleet.tenants_on(name) == ({tenant} if heading.isascii() else set())
+
+
 def test_a_routed_import_checks_rights_and_columns(fleet):
     role, tenants = fleet.make_role(), [fleet.tenant_on(name) for name in "ab"]
     fleet.db.execute(f"""CREATE TABLE site AS SELECT unnest(ARRAY{tenants}) AS tenant, 'post:1' AS item, 'x' AS tag;
@@ -80,3 +116,5 @@ def test_no_shard_makes_a_second_copy_of_a_tenant(bare_fleet):
                 with pytest.raises(errors.ObjectNotInPrerequisiteState, match="belongs on another shard"):
                     db.call(*call)
     assert len(fleet.tenants_on("a") ^ fleet.tenants_on("b")) == 17
+    db.call("forget_routes")
+    db.call("add_tags", "tenant 0", "post:2", ["x"])

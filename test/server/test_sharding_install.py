@@ -101,6 +101,25 @@ def test_a_released_router_comes_whole_and_safe(make_released_cluster, cluster, 
             for name in shard.connect().column("SELECT name FROM tagging_internal.tenants")} == {kept}
 
 
+def test_an_update_tells_the_shards_their_tenants(make_released_cluster, shard_clusters):
+    old, new = make_released_cluster(), shard_clusters["a"]
+    fleets = {None: Fleet(old, {"a": new, "b": new}), "has tagging 0.1.0": Fleet(old, {"a": new, "b": old}),
+              "could not tell": Fleet(old, {"a": new, "b": new})}
+    for fleet in fleets.values():
+        for name in fleet.shards:
+            fleet.add_shard(name)
+    fleet.db.execute(f"ALTER SERVER tagging_b OPTIONS (SET p0 '{fleet.connection_to('b')}_missing')")
+    old.installation.install_checkout()
+    for warning, fleet in fleets.items():
+        db, warnings = fleet.router.connect(), []
+        db.add_notice_handler(lambda notice: warnings.append(notice.message_primary))
+        db.execute("ALTER EXTENSION tagging_proxy UPDATE")
+        assert [warning in one for one in warnings] == [True] * bool(warning)
+        with pytest.raises(errors.ObjectNotInPrerequisiteState, match="belongs on another shard"):
+            fleet.shards["a"].connect().call("add_tags", fleet.tenant_on("b"), "post:1", ["x"])
+        fleet.drop()
+
+
 def test_no_tenant_moves_between_versions(make_released_cluster, cluster, shard_clusters):
     fleet = Fleet(cluster, {"new": shard_clusters["a"], "old": make_released_cluster()})
     for name in fleet.shards:

@@ -150,8 +150,7 @@ def test_every_kind_of_write_between_the_steps_arrives(fleet):
         fleet.db.execute(f"SELECT tagging_proxy.{function}(%s, 'a', 'b')", [tenant])
 
     write(100)
-    for _ in range(3):
-        fleet.db.execute("SELECT tagging_proxy.advance_move(%s, 'b')", [tenant])
+    fleet.begin_move(tenant, "b")
     assert source.value("SELECT presence FROM tagging.stat_tenants") == "copying"
     assert target.rows("TABLE tagging.tenants") == []
     for _ in range(10):
@@ -181,8 +180,7 @@ def test_every_kind_of_write_between_the_steps_arrives(fleet):
 def test_every_table_catches_up(fleet):
     tenant = fleet.tenant_on("a")
     source, target = (fleet.shards[name].connect() for name in "ab")
-    for _ in range(3):
-        fleet.db.execute("SELECT tagging_proxy.advance_move(%s, 'b')", [tenant])
+    fleet.begin_move(tenant, "b")
     fill_every_table(source, tenant)
     stored = rows_by_table(source, tenant)
     fleet.move(tenant, "b")
@@ -219,8 +217,7 @@ def test_removing_a_shard_drains_it(fleet):
     for tenant in tenants:
         fleet.db.call("add_tags", tenant, "post:1", ["x"])
     assert fleet.tenants_on("a") and fleet.tenants_on("b")
-    for _ in range(3):
-        fleet.db.execute("SELECT tagging_proxy.advance_move(%s, 'b')", [min(fleet.tenants_on("a"))])
+    fleet.begin_move(min(fleet.tenants_on("a")), "b")
     written, stopping = [], threading.Event()
 
     def write():

@@ -15,7 +15,7 @@ def test_a_mapping_to_another_role_is_refused(fleet, option):
     db = fleet.router.connect(user=role)
     db.execute(f"CREATE USER MAPPING FOR CURRENT_USER SERVER tagging_a OPTIONS ({option} 'postgres')")
     for statement in (f"SELECT tagging.count_items('{tenant}', '*')", f"SELECT tagging.delete_tenant('{tenant}')",
-                      f"SELECT tagging_proxy.call_grant_access('a', 'UTC', false, '0', '{role}', 'curate', NULL)"):
+                      f"SELECT tagging_proxy.call_grant_access('a', 'UTC', false, '{{}}', '{role}', 'curate', NULL)"):
         with pytest.raises(errors.InsufficientPrivilege, match='may not connect to shard "a" as "postgres"'):
             db.execute(statement)
     assert fleet.db.call("list_access") == []
@@ -78,7 +78,7 @@ def test_a_role_cannot_bring_a_shard_or_a_function_of_its_own(fleet):
     fleet.db.execute(f"CREATE SERVER tagging_unlisted FOREIGN DATA WRAPPER plproxy OPTIONS (p0 '{address}')")
     for shard in "own", "unlisted":
         with pytest.raises(errors.UndefinedObject):
-            db.execute("SELECT tagging_proxy.call_list_access(%s, 'UTC', false, '0')", [shard])
+            db.execute("SELECT tagging_proxy.call_list_access(%s, 'UTC', false, '{}')", [shard])
 
 
 def test_a_role_needs_usage_of_the_server(fleet):

@@ -1,6 +1,7 @@
 """A router answers as one server does, whatever the settings of either side."""
 
 import datetime
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from psycopg import errors
@@ -123,3 +124,59 @@ def test_the_callers_timeouts_stop_the_work_on_the_shard(fleet, setting, error):
     holder.execute("COMMIT")
     caller.execute(f"RESET {setting}")
     assert caller.call("tags_of", "acme", ["post:1"], columns="tag") == [("x",), ("y",)]
+
+
+def test_a_shard_ends_a_call_in_time_without_its_router(fleet):
+    fleet.db.call("add_tags", "acme", "post:1", ["x"])
+    shard = fleet.shards[fleet.shard_of("acme")]
+    holder, watcher, caller = shard.connect(), shard.connect(), fleet.router.connect()
+    caller.call("count_items", "acme", "x")
+    holder.execute("BEGIN; SELECT tagging.add_tags('acme', 'post:1', '{y}')")
+    # Set within the statement, it starts no timer on the router, which so sends no cancel.
+    with pytest.raises(errors.QueryCanceled, match="REMOTE ERROR: canceling statement due to statement timeout"):
+        caller.execute("""DO $$ BEGIN SET LOCAL statement_timeout = '200ms';
+                          PERFORM tagging.add_tags('acme', 'post:1', '{late}'); END $$""")
+    holder.execute("COMMIT")
+    assert watcher.call("tags_of", "acme", ["post:1"], columns="tag") == [("x",), ("y",)]
+
+
+@pytest.mark.parametrize("how", ["timeout", "cancel"])
+def test_a_call_that_the_shard_cancels_ends_on_the_router(fleet, how):
+    tenant, shard = fleet.tenant_on("a"), fleet.shards["a"]
+    fleet.db.call("add_tags", tenant, "post:1", ["x"])
+    fleet.db.execute(f"CREATE TABLE site AS SELECT '{tenant}' AS tenant, 'post:1' AS item, 'late' AS tag")
+    holder = shard.connect()
+    holder.execute(f"BEGIN; SELECT tagging.add_tags('{tenant}', 'post:1', '{{y}}')")
+    if how == "timeout":
+        set_defaults(shard, {"statement_timeout": "500ms"})
+    caller = fleet.router.connect(settings={"statement_timeout": "0"})
+    for statement, sqlstate in [(f"SELECT tagging.add_tags('{tenant}', 'post:1', '{{late}}')", "57014"),
+                                ("SELECT tagging.import('site')", "57014"),
+                                (f"CALL tagging_proxy.move_tenant('{tenant}', 'b')", "57000")]:
+        with ThreadPoolExecutor(1) as pool:
+            call = pool.submit(caller.execute, statement)
+            try:
+                if how == "cancel":
+                    wait_until(lambda: holder.rows("SELECT pg_cancel_backend(pid) FROM pg_locks WHERE NOT granted"))
+                error = call.exception(timeout=30)
+            finally:
+                caller.cancel()
+        assert error.sqlstate == sqlstate and "REMOTE ERROR: canceling statement" in str(error)
+
+
+def test_the_callers_limits_replace_the_shards_for_one_call(bare_fleet):
+    shard = bare_fleet.shards["a"]
+    shard.psql("""CREATE FUNCTION limits(text, text, text[]) RETURNS text[] LANGUAGE plpgsql STABLE AS $$ BEGIN
+                  RAISE '% % %', current_setting('lock_timeout'), current_setting('statement_timeout'),
+                                 current_setting('tagging.max_pause'); END $$""")
+    set_defaults(shard, {"lock_timeout": "7s", "statement_timeout": "8s"})
+    bare_fleet.add_shard("a")
+    db = bare_fleet.db
+    db.call("add_tags", "acme", "post:1", ["x"])
+    db.call("restrict_item", "acme", "post:1", True)
+    for settings, expected in [("SET lock_timeout = '1min'; SET statement_timeout = '2min'; "
+                                "SET tagging.max_pause = '3s'", "1min 2min 3s"),
+                               ("RESET ALL; SET statement_timeout = 0", "7s 8s 1s")]:
+        db.execute(settings)
+        with pytest.raises(errors.RaiseException, match=expected):
+            db.call("search", "acme", "x", viewer="ann", permit="limits")

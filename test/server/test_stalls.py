@@ -1,8 +1,8 @@
 """A call that needs its tenant alone, beside writers that are idle or never stop."""
 
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
 from psycopg import errors
@@ -34,8 +34,8 @@ def filled(db):
     assert db.call("verify") == []
 
 
-def is_blocked(db, connection):
-    return db.value("SELECT pg_blocking_pids(%s) <> '{}'", [connection.info.backend_pid])
+def blockers_of(db, connection):
+    return db.value("SELECT pg_blocking_pids(%s)", [connection.info.backend_pid])
 
 
 @pytest.mark.parametrize("kind", IDLE)
@@ -46,7 +46,7 @@ def test_nobody_queues_behind_a_call_that_waits(database, db, kind):
         with ThreadPoolExecutor(1) as pool:
             sweep = pool.submit(sweeper.execute, f"BEGIN; SELECT tagging.{call}; ROLLBACK")
             try:
-                wait_until(lambda: is_blocked(db, sweeper))
+                wait_until(lambda: blockers_of(db, sweeper))
                 writer.call("add_tags", "t", f"post:{call}", ["b"], scope="red")
                 writer.call("upsert_tag", "t", "b", description=call)
                 assert not sweep.done()
@@ -103,21 +103,62 @@ def test_an_old_snapshot_does_not_hide_work(database, db):
         late.call("delete_scope", "t", "new")
 
 
-def test_writers_that_always_overlap_let_a_sweep_in(database, db):
+@contextmanager
+def overlapping_writes(database, db, seconds):
+    """Until the block ends, some write is always open for more than half of that time yet."""
     stopping = threading.Event()
 
     def write(number):
         connection = database.connect()
+        stopping.wait(seconds * number / 4)
         while not stopping.is_set():
             with connection.transaction():
-                connection.call("add_tags", "t", f"post:{number}", ["b"], scope="green")
-                time.sleep(0.03 + 0.007 * number)
+                connection.call("add_tags", "t", f"busy:{number}", ["b"], scope="green")
+                stopping.wait(seconds)
 
     with ThreadPoolExecutor(4) as pool:
-        writers = pool.map(write, range(2, 6))
+        writers = pool.map(write, range(4))
         try:
-            wait_until(lambda: db.call("count_items", "t", "b", scopes=["green"]) == [(4,)])
-            assert database.connect(settings={"lock_timeout": "30s"}).call("delete_scope", "t", "red") == [(1,)]
+            wait_until(lambda: db.value("SELECT open_writes FROM tagging.stat_tenants") == 4)
+            yield
         finally:
             stopping.set()
         list(writers)
+
+
+@pytest.mark.parametrize("seconds", [0.05, 0.6])
+def test_writers_that_always_overlap_let_a_sweep_in(database, db, seconds):
+    with overlapping_writes(database, db, seconds):
+        assert database.connect(settings={"lock_timeout": "30s"}).call("delete_scope", "t", "red") == [(1,)]
+
+
+def test_a_sweep_gives_up_on_writes_that_outlast_the_pause(database, db):
+    caller, relay = database.connect(settings={"tagging.max_pause": "20ms"}), [database.connect() for _ in "ab"]
+    relay[0].execute("BEGIN;" + WRITE)
+    with ThreadPoolExecutor(1) as pool:
+        sweep = pool.submit(caller.call, "delete_scope", "t", "red")
+        for number in range(10):
+            wait_until(lambda: sweep.done() or relay[0].info.backend_pid in blockers_of(db, caller))
+            relay[1].execute(f"BEGIN; SELECT tagging.add_tags('t', 'busy:{number}', '{{b}}', scope => '')")
+            relay[0].execute("COMMIT")
+            relay.reverse()
+        relay[0].execute("COMMIT")
+        with pytest.raises(errors.LockNotAvailable, match="raise tagging.max_pause"):
+            sweep.result()
+
+
+@pytest.mark.parametrize("call", ["import_vocabulary('words')", "drop_field(NULL, 'score')"])
+def test_a_call_on_many_tenants_holds_none_while_it_waits(database, db, call):
+    db.execute("CREATE TABLE words AS SELECT unnest('{s,t}'::text[]) AS tenant, 'word' AS tag")
+    for tenant in "st":
+        db.call("define_field", tenant, "score", "bigint")
+    idle, sweeper = database.connect(), database.connect()
+    idle.execute("BEGIN;" + WRITE)
+    with ThreadPoolExecutor(1) as pool:
+        sweep = pool.submit(sweeper.execute, f"SELECT tagging.{call}")
+        try:
+            wait_until(lambda: blockers_of(db, sweeper))
+            database.connect(settings=IMPATIENT).call("add_tags", "s", "post:1", ["a"])
+        finally:
+            idle.execute("ROLLBACK")
+        sweep.result()

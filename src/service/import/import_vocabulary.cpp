@@ -8,6 +8,7 @@
 #include "service/import/vocabulary_plan.h"
 #include "service/tracking/name_changes.h"
 #include "service/vocabulary/names.h"
+#include "storage/tenants/sweep_waits.h"
 
 namespace tagging {
 namespace {
@@ -228,8 +229,13 @@ ImportResult import_vocabulary(Oid relation) {
     require_writable();
     ImportReport report(true, ImportKind::Vocabulary);
     pg::Scratch scratch;
+    auto by_tenant = read_vocabulary(relation, report);
+    for (const auto& of_tenant : by_tenant) {
+        require_right(Right::Curate, of_tenant.first);
+        scratch.run([&] { wait_for_open_writes(of_tenant.first); });
+    }
     // Writers wait, since a tag that one created meanwhile would take an identity from the plan.
-    for (auto& of_tenant : read_vocabulary(relation, report)) {
+    for (auto& of_tenant : by_tenant) {
         scratch.run([&] {
             write_tenant(of_tenant.first, Right::Curate, Hold::Sweep, IfMissing::Create, [&](Writer& writer) {
                 VocabularyImporter(writer, of_tenant.second, report).run();

@@ -6,6 +6,7 @@
 #include "service/write/sweeps.h"
 #include "storage/index/compaction.h"
 #include "storage/tenants/move_notes.h"
+#include "storage/tenants/routes.h"
 #include "storage/tenants/tenant_rows.h"
 
 namespace tagging {
@@ -126,6 +127,11 @@ bool erase_moved_tenant(std::string_view tenant) {
     bool erased = false;
     write_tenant(tenant, Right::Curate, Hold::Move, IfMissing::Skip, [&](Writer& writer) {
         const Presence presence = writer.tenant().presence;
+        // Only the router knows whether this has become the one copy that counts.
+        if (presence == Presence::Arriving && !call_is_routed()) {
+            throw Error(sqlstate::kInUse, concat("tenant ", in_quotes(tenant), " is being moved"),
+                        "The router may already send its calls here.", "Finish the move with move_tenant.");
+        }
         erased = presence == Presence::Away || presence == Presence::Arriving;
         if (erased) {
             erase_whole_tenant(writer);

@@ -49,6 +49,12 @@ void index_new_rows(std::string_view tenant, const SomeRows& rows) {
     });
 }
 
+void check_new_chains(std::string_view tenant, std::span<const TagId> tags) {
+    write_alone(tenant, [&](Writer& writer) {
+        check_chains_through(writer.store(), writer.tenant(), tags, refuse_damage_to(tenant));
+    });
+}
+
 void forget_in_copy(std::string_view tenant, std::string_view actor) {
     write_alone(tenant, [&](Writer& writer) {
         scrub_actor_from_events(writer, actor, [](std::string_view) {});

@@ -16,6 +16,9 @@ void check_loaded_rows(std::string_view tenant);
 void unindex_old_rows(std::string_view tenant, const SomeRows& rows);
 void index_new_rows(std::string_view tenant, const SomeRows& rows);
 
+// For a copy that has caught up. Until then, old and new rows together can form a cycle.
+void check_new_chains(std::string_view tenant, std::span<const TagId> tags);
+
 // Takes an actor out of what a move has copied, apart from the rows.
 void forget_in_copy(std::string_view tenant, std::string_view actor);
 

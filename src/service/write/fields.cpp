@@ -2,6 +2,7 @@
 
 #include "service/fields/definitions.h"
 #include "service/write/sweeps.h"
+#include "storage/tenants/sweep_waits.h"
 
 extern "C" {
 #include <datatype/timestamp.h>
@@ -144,6 +145,7 @@ bool drop_field(std::optional<std::string_view> tenant, std::string_view name) {
         });
         return drop_default_field(store, name);
     });
+    std::ranges::for_each(tenants, wait_for_open_writes);
     for (const std::string& one : tenants) {
         dropped = drop_from_tenant(one, name) || dropped;
     }

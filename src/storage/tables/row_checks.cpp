@@ -84,6 +84,15 @@ class RowChecker {
         return indexable_;
     }
 
+    void run_on_chains_through(std::span<const TagId> tags) {
+        for (const auto& pair : VocabularyTables(store_, tenant_.id).merge_targets()) {
+            target_of_.insert(pair);
+        }
+        check_merge_chains();
+        implying_.assign(tags.begin(), tags.end());
+        check_implication_chains();
+    }
+
   private:
     template <typename Row>
     void scan(void (RowChecker::*check)(const Row&)) {
@@ -167,15 +176,22 @@ class RowChecker {
     }
 
     void check_implication_chains() {
+        if (!indexable_ || !merges_end_) {
+            return;
+        }
         ImplicationTable table(store_, tenant_.id);
         VocabularyTables source(store_, tenant_.id);
         Vocabulary vocabulary(source);
         StoredImplications graph(table, vocabulary);
+        for (TagId& tag : implying_) {
+            tag = vocabulary.merges().root_for(tag);
+        }
+        if (only_ != nullptr) {
+            std::ranges::copy(graph.descendants(implying_), std::back_inserter(implying_));
+        }
         sort_unique(implying_);
         try {
-            for (size_t i = 0; indexable_ && merges_end_ && i < implying_.size(); ++i) {
-                graph.check_limits(vocabulary.merges().root_for(implying_[i]));
-            }
+            std::ranges::for_each(implying_, [&](TagId root) { graph.check_limits(root); });
         } catch (const Error& error) {
             if (error.state != sqlstate::kPastLimit) {
                 throw;
@@ -239,6 +255,12 @@ class RowChecker {
 void check_some_rows(pg::Store& store, const Tenant& tenant, const SomeRows& rows,
                      const std::function<void(std::string)>& report) {
     RowChecker(store, tenant, report, &rows).run();
+}
+
+void check_chains_through(pg::Store& store, const Tenant& tenant, std::span<const TagId> tags,
+                          const std::function<void(std::string)>& report) {
+    const SomeRows none;
+    RowChecker(store, tenant, report, &none).run_on_chains_through(tags);
 }
 
 bool check_rows(pg::Store& store, const Tenant& tenant, const std::function<void(std::string)>& report) {

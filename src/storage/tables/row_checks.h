@@ -38,6 +38,10 @@ struct SomeRows {
 void check_some_rows(pg::Store& store, const Tenant& tenant, const SomeRows& rows,
                      const std::function<void(std::string)>& report);
 
+// The checks for cycles and limits, after these tags were merged or given implications.
+void check_chains_through(pg::Store& store, const Tenant& tenant, std::span<const TagId> tags,
+                          const std::function<void(std::string)>& report);
+
 // Reports each problem. Returns false if one of them keeps the rows from being indexed.
 bool check_rows(pg::Store& store, const Tenant& tenant, const std::function<void(std::string)>& report);
 

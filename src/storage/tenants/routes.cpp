@@ -1,8 +1,12 @@
 #include "storage/tenants/routes.h"
 
 extern "C" {
+#include <access/xact.h>
+#include <storage/proc.h>
 #include <utils/fmgrprotos.h>
 #include <utils/guc.h>
+#include <utils/timeout.h>
+#include <utils/timestamp.h>
 }
 
 namespace tagging {
@@ -17,12 +21,37 @@ struct Route : pg::Stored {
     auto fields() { return std::tie(hash, is_here); }
 };
 
-bool call_is_routed() {
-    const char* setting = pg::call([] { return GetConfigOption("tagging_proxy.routed", true, false); });
-    return setting != nullptr && std::string_view(setting) == "on";
+emit_log_hook_type next_log_hook = nullptr;
+
+void recode_cancel(ErrorData* error) {
+    if (next_log_hook != nullptr) {
+        next_log_hook(error);
+    }
+    if (error->sqlerrcode == ERRCODE_QUERY_CANCELED && call_is_routed()) {
+        error->sqlerrcode = ERRCODE_OPERATOR_INTERVENTION;
+    }
 }
 
 }  // namespace
+
+// With these arguments, the server raises no error.
+bool call_is_routed() {
+    const char* setting = GetConfigOption("tagging_proxy.routed", true, false);
+    return setting != nullptr && std::string_view(setting) == "on";
+}
+
+void recode_cancels_for_routers() {
+    next_log_hook = std::exchange(emit_log_hook, recode_cancel);
+}
+
+void apply_routed_timeout() {
+    if (StatementTimeout > 0 && call_is_routed()) {
+        pg::call([] {
+            enable_timeout_at(STATEMENT_TIMEOUT, TimestampTzPlusMilliseconds(
+                                                     GetCurrentStatementStartTimestamp(), StatementTimeout));
+        });
+    }
+}
 
 void require_route_to_here(pg::Store& store, std::string_view tenant) {
     if (call_is_routed() || !store.find<Route>(pg::Where())) {

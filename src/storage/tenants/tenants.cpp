@@ -6,6 +6,7 @@
 #include "storage/index/compaction.h"
 #include "storage/tenants/move_notes.h"
 #include "storage/tenants/routes.h"
+#include "storage/tenants/sweep_waits.h"
 
 extern "C" {
 
@@ -18,7 +19,7 @@ extern "C" {
 //
 // A sweep never joins a lock's queue, where an idle writer in front would stall all that come behind. It
 // waits for the transactions that it finds. If others have begun by then, it closes a gate to new writers,
-// for no longer than a moment.
+// for no longer than tagging.max_pause. Writes that always overlap and outlast that make it give up.
 
 namespace tagging {
 namespace {
@@ -35,23 +36,29 @@ pg::Lock lock_of(pg::Store& store, std::string_view name, pg::Lock::Kind kind = 
     return pg::Lock(store.relation<Tenant>().oid(), kind, static_cast<uint32_t>(stable_hash(name)));
 }
 
+void share_after_sweep(pg::Store& store, std::string_view name) {
+    // A move takes long to delete what it has left behind.
+    store.refresh();
+    if (const auto tenant = find_tenant(store, name); tenant && tenant->presence == Presence::Away) {
+        fail_on_absence(*tenant);
+    }
+    lock_of(store, name).acquire(RowShareLock);
+}
+
 void share_in_table(pg::Store& store, std::string_view name) {
     const pg::Lock lock = lock_of(store, name);
     const LockAcquireResult result = lock.attempt(RowShareLock);
     if (result == LOCKACQUIRE_NOT_AVAIL) {
-        // A move takes long to delete what it has left behind.
-        store.refresh();
-        if (const auto tenant = find_tenant(store, name); tenant && tenant->presence == Presence::Away) {
-            fail_on_absence(*tenant);
-        }
-        lock.acquire(RowShareLock);
+        share_after_sweep(store, name);
     } else if (result == LOCKACQUIRE_OK) {
         const pg::Lock gate = lock_of(store, name, pg::Lock::Kind::Gate);
         const bool is_open = gate.try_to_acquire(ShareLock);
         if (!is_open) {
             lock.release(RowShareLock);
             gate.acquire(ShareLock);
-            lock.acquire(RowShareLock);
+            if (!lock.try_to_acquire(RowShareLock)) {
+                share_after_sweep(store, name);
+            }
         }
         gate.release(ShareLock);
     }
@@ -83,37 +90,76 @@ bool try_to_lock_alone(pg::Store& store, std::string_view name) {
     return true;
 }
 
-bool try_behind_gate(pg::Store& store, std::string_view name, int milliseconds) {
+void wait_for_holders(pg::Store& store, std::string_view name) {
+    lock_of(store, name).wait_for_holders(ExclusiveLock);
+    store.refresh();
+    if (const std::optional<Tenant> tenant = find_tenant(store, name)) {
+        pg::wait_for_holders_of_row(store.relation<Tenant>().oid(), tenant->place);
+    }
+}
+
+enum class Outcome : uint8_t { Locked, LostToSweep, WritersStayed };
+
+Outcome try_behind_gate(pg::Store& store, std::string_view name, int64_t milliseconds, TimestampTz began) {
     constexpr long kPauseMicroseconds = 500;
+    const pg::Lock lock = lock_of(store, name);
     const pg::Lock gate = lock_of(store, name, pg::Lock::Kind::Gate);
     if (!gate.try_to_acquire(ExclusiveLock)) {
-        return false;
+        return Outcome::LostToSweep;
     }
     const TimestampTz end = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), milliseconds);
-    bool locked = try_to_lock_alone(store, name);
-    for (; !locked && GetCurrentTimestamp() < end; locked = try_to_lock_alone(store, name)) {
+    Outcome outcome = Outcome::Locked;
+    while (!try_to_lock_alone(store, name)) {
+        if (!lock.try_to_acquire(RowShareLock)) {
+            outcome = Outcome::LostToSweep;
+            break;
+        }
+        lock.release(RowShareLock);
+        if (GetCurrentTimestamp() >= end) {
+            outcome = Outcome::WritersStayed;
+            break;
+        }
         pg_usleep(kPauseMicroseconds);
         pg::check_for_interrupts();
+        pg::check_lock_timeout(began);
     }
     gate.release(ExclusiveLock);
-    return locked;
+    return outcome;
+}
+
+[[noreturn]] void fail_on_long_writes(std::string_view name) {
+    constexpr SqlState kLockNotAvailable = "55P03";
+    throw Error(kLockNotAvailable, concat("could not lock tenant ", in_quotes(name)),
+                concat("It always had an open write that lasted over ", max_pause_milliseconds,
+                       " ms more, and new writers are held back for no longer than that."),
+                "Try again later, or raise tagging.max_pause.");
 }
 
 void lock_alone(pg::Store& store, std::string_view name) {
-    constexpr int kFirstGateMilliseconds = 16;
-    constexpr int kLongestGateMilliseconds = 256;
+    constexpr int64_t kFirstGateMilliseconds = 16;
+    constexpr int kTriesWithLongestGate = 5;
+    const int64_t longest = max_pause_milliseconds;
     const TimestampTz began = GetCurrentTimestamp();
-    for (int closed_for = kFirstGateMilliseconds; !try_to_lock_alone(store, name);
-         closed_for = std::min(2 * closed_for, kLongestGateMilliseconds)) {
+    int64_t closed_for = std::min(kFirstGateMilliseconds, longest);
+    for (int tries_left = kTriesWithLongestGate; !try_to_lock_alone(store, name);) {
         pg::check_for_interrupts();
         pg::check_lock_timeout(began);
-        lock_of(store, name).wait_for_holders(ExclusiveLock);
-        store.refresh();
-        if (const std::optional<Tenant> tenant = find_tenant(store, name)) {
-            pg::wait_for_holders_of_row(store.relation<Tenant>().oid(), tenant->place);
+        const TimestampTz wait_began = GetCurrentTimestamp();
+        wait_for_holders(store, name);
+        // The next writes are likely to last as long as those did.
+        if (const int64_t waited = TimestampDifferenceMilliseconds(wait_began, GetCurrentTimestamp());
+            waited < longest) {
+            closed_for = std::clamp(2 * waited, closed_for, longest);
         }
-        if (try_behind_gate(store, name, closed_for)) {
+        const Outcome outcome = try_behind_gate(store, name, closed_for, began);
+        if (outcome == Outcome::Locked) {
             return;
+        }
+        if (outcome == Outcome::WritersStayed) {
+            if (closed_for == longest && --tries_left == 0) {
+                fail_on_long_writes(name);
+            }
+            closed_for = std::min(4 * closed_for, longest);
         }
     }
 }
@@ -204,6 +250,12 @@ std::optional<Tenant> find_tenant(pg::Store& store, std::string_view name) {
 
 Oid lock_id_of(pg::Store& store, std::string_view name) {
     return lock_of(store, name).id();
+}
+
+void wait_for_open_writes(std::string_view tenant) {
+    pg::Store store(pg::Access::Write);
+    wait_for_holders(store, tenant);
+    store.close();
 }
 
 void fail_on_absence(const Tenant& tenant) {

@@ -14,4 +14,6 @@ DROP FUNCTION tagging_proxy.add_shard(text, text, boolean);
 -- Only a shard has a use for it.
 DROP FUNCTION tagging_internal.fingerprint_after(text, text, json);
 
-DROP FUNCTION tagging_proxy.finish_import_on(text, text), tagging_proxy.export_events_on(text, text, bigint);
+DROP FUNCTION tagging_proxy.finish_import_on, tagging_proxy.export_events_on, tagging_proxy.set_presence_on,
+    tagging_proxy.clear_on, tagging_proxy.import_page_on, tagging_proxy.drop_events_on, tagging_proxy.import_events_on,
+    tagging_proxy.export_page_on;
