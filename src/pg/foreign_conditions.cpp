@@ -5,6 +5,7 @@
 extern "C" {
 #include <access/stratnum.h>
 #include <catalog/pg_operator_d.h>
+#include <catalog/pg_opfamily_d.h>
 #include <nodes/makefuncs.h>
 #include <nodes/nodeFuncs.h>
 #include <optimizer/optimizer.h>
@@ -72,6 +73,11 @@ std::optional<ColumnCondition> condition_in(PlannerInfo* root, const RelOptInfo&
                                reinterpret_cast<Expr*>(makeBoolConst(true, false))};
     }
     return std::nullopt;
+}
+
+// A cast to char or citext leaves a column as it is, and changes only the operators.
+bool equates_bytes(const EquivalenceClass& equals) {
+    return list_member_oid(equals.ec_opfamilies, TEXT_BTREE_FAM_OID) && is_bytewise(equals.ec_collation);
 }
 
 bool has_member(const EquivalenceClass& equals, const RelOptInfo& relation, int column) {
@@ -145,6 +151,11 @@ int column_in(const void* expression, const RelOptInfo& relation) {
                : -1;
 }
 
+bool is_fixed(const Expr* value) {
+    return IsA(value, Const) ||
+           (IsA(value, Param) && reinterpret_cast<const Param*>(value)->paramkind == PARAM_EXTERN);
+}
+
 int column_with(const ForeignTable& table, Lookup lookup) {
     const auto found = std::ranges::find(table.columns, lookup, &ForeignColumn::lookup);
     return found != table.columns.end() ? static_cast<int>(found - table.columns.begin()) : -1;
@@ -171,17 +182,14 @@ List* conditions_shared_by(PlannerInfo* root, const RelOptInfo& relation, const 
             joined = joined || ((lookup == Lookup::Part || !equals->ec_has_const) &&
                                 has_member(*equals, relation, column_with(table, lookup)) &&
                                 has_member(*equals, other, column_with(others_table, lookup)) &&
-                                is_bytewise(equals->ec_collation));
+                                equates_bytes(*equals));
         }
         return joined;
     };
     List* shared = NIL;
     for (ColumnCondition* condition :
          ItemsOf<ColumnCondition>(conditions_among(root, other, others_table, other.baserestrictinfo))) {
-        const bool is_fixed = IsA(condition->value, Const) ||
-                              (IsA(condition->value, Param) &&
-                               reinterpret_cast<Param*>(condition->value)->paramkind == PARAM_EXTERN);
-        if (others_table.columns[condition->column].lookup == Lookup::Shared && is_fixed &&
+        if (others_table.columns[condition->column].lookup == Lookup::Shared && is_fixed(condition->value) &&
             condition->test <= ColumnTest::AnyOf && is_joined_on(Lookup::Key) && is_joined_on(Lookup::Part)) {
             *condition = {column_with(table, Lookup::Key), condition->test, condition->value, nullptr, true};
             shared = lappend(shared, condition);

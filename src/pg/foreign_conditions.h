@@ -32,6 +32,9 @@ List* conditions_among(PlannerInfo* root, const RelOptInfo& relation, const Fore
 List* conditions_shared_by(PlannerInfo* root, const RelOptInfo& relation, const ForeignTable& table,
                            const RelOptInfo& other, const ForeignTable& others_table);
 
+// True if an expression has one value for the whole query.
+bool is_fixed(const Expr* value);
+
 // From 0, or -1.
 int column_with(const ForeignTable& table, Lookup lookup);
 

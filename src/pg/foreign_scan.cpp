@@ -43,6 +43,9 @@ class TableScan {
 
   private:
     [[nodiscard]] int integer(int place) const { return list_nth_int(plan_.fdw_private, place); }
+    [[nodiscard]] ColumnRole role_in(const ColumnCondition& condition) const {
+        return table_.columns[condition.column].role;
+    }
 
     template <typename Body>
     void under_snapshot(Body body);
@@ -61,6 +64,7 @@ class TableScan {
     std::vector<ColumnCondition> conditions_;
     List* values_;
     std::vector<int> columns_;  // that are needed; the Time column is first in an ordered scan
+    ColumnRoles varying_ = 0;   // whose conditions can have other values after a rescan
     Scratch scratch_;
     SharedScan* shared_ = nullptr;
 
@@ -85,6 +89,7 @@ TableScan::TableScan(ForeignScanState& node)
     for (Expr* value : ItemsOf<Expr>(plan_.fdw_exprs)) {
         conditions_.push_back({integer(place), static_cast<ColumnTest>(integer(place + 1)), value, nullptr,
                                integer(place + 2) != 0});
+        varying_ |= is_fixed(value) ? 0 : bits_for(role_in(conditions_.back()));
         place += kIntegersPerCondition;
     }
     for (int column = 0; column < std::ssize(table_.columns); ++column) {
@@ -108,21 +113,31 @@ void TableScan::under_snapshot(Body body) {
 }
 
 void TableScan::start() {
-    Wanted& wanted_parts = request_.wanted[table_.columns[column_with(table_, Lookup::Part)].role];
-    const std::optional<Wanted::Texts> earlier_parts = std::move(wanted_parts.texts);
-    request_.shared.clear();
+    const ColumnRoles outdated = parts_ ? varying_ : ~ColumnRoles{0};
+    const auto is_outdated = [&](const ColumnCondition& condition) {
+        return condition.is_shared ? !parts_ : (outdated & bits_for(role_in(condition))) != 0;
+    };
+    const ColumnRole part_role = table_.columns[column_with(table_, Lookup::Part)].role;
+    const bool parts_may_change = (outdated & bits_for(part_role)) != 0;
+    const std::optional<Wanted::Texts> earlier_parts =
+        parts_may_change ? std::move(request_.wanted[part_role].texts) : std::nullopt;
     for (const ColumnCondition& condition : conditions_) {
-        request_.wanted[table_.columns[condition.column].role] = {};
+        if (is_outdated(condition)) {
+            request_.wanted[role_in(condition)] = {};
+        }
     }
-    auto condition = conditions_.begin();
+    auto next = conditions_.begin();
     for (ExprState* expression : ItemsOf<ExprState>(values_)) {
-        NullableDatum value{};
-        call([&] { value.value = ExecEvalExpr(expression, node_.ss.ps.ps_ExprContext, &value.isnull); });
-        narrow_request(request_, table_, *condition++, value);
+        if (const ColumnCondition& condition = *next++; is_outdated(condition)) {
+            NullableDatum value{};
+            call([&] { value.value = ExecEvalExpr(expression, node_.ss.ps.ps_ExprContext, &value.isnull); });
+            narrow_request(request_, table_, condition, value);
+        }
     }
-    if (!parts_ || wanted_parts.texts != earlier_parts) {
+    if (!parts_ || (parts_may_change && request_.wanted[part_role].texts != earlier_parts)) {
         under_snapshot([&] { parts_ = table_.parts(request_); });
     }
+    request_.parts_at_once = is_ordered_ ? parts_->size() : 1;
     agree_on_parts();
     claims_ = WorkClaims(shared_ != nullptr ? &shared_->next_free_piece : nullptr);
     parts_opened_ = 0;
@@ -238,11 +253,20 @@ TupleTableSlot* TableScan::next() {
 }
 
 void TableScan::explain(ExplainState* output) const {
+    ScanRequest known;
+    for (const ColumnCondition& condition : conditions_) {
+        const auto* value = reinterpret_cast<const Const*>(condition.value);
+        narrow_request(known, table_, condition,
+                       IsA(value, Const) ? NullableDatum{value->constvalue, value->constisnull}
+                                         : to_datum(std::nullopt));
+    }
     std::set<std::string> names;
     for (const ColumnCondition& condition : conditions_) {
         const ForeignColumn& column = table_.columns[condition.column];
-        if (column.lookup != Lookup::Test && (column.lookup != Lookup::Time || request_.walk.by_time) &&
-            condition.test != ColumnTest::IsNotNull) {
+        const bool finds_records = column.finds_records != nullptr ? column.finds_records(known)
+                                   : column.lookup == Lookup::Time ? request_.walk.by_time
+                                                                   : column.lookup != Lookup::Test;
+        if (finds_records && condition.test != ColumnTest::IsNotNull) {
             names.insert(condition.is_shared ? "a joined scan's condition" : column.name);
         }
     }
@@ -282,6 +306,12 @@ void explain_table_scan(ForeignScanState* node, ExplainState* output) {
 }
 
 }  // namespace
+
+RowBatch::RowBatch(std::vector<ColumnRole> roles) : roles_(std::move(roles)) {
+    for (const ColumnRole role : roles_) {
+        needed_ |= bits_for(role);
+    }
+}
 
 void RowBatch::clear() {
     cells_.clear();

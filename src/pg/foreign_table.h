@@ -18,6 +18,13 @@ namespace tagging::pg {
 using ColumnRole = int;
 inline constexpr int kMaxColumnRoles = 32;
 
+// Some roles, a bit for each.
+using ColumnRoles = uint32_t;
+
+constexpr ColumnRoles bits_for(auto... roles) {
+    return ((ColumnRoles{1} << roles) | ...);
+}
+
 // How a scan uses a condition on a column.
 enum class Lookup : uint8_t {
     None,
@@ -30,11 +37,15 @@ enum class Lookup : uint8_t {
     Time,    // a range of times, through which a scan can walk in order
 };
 
+struct ScanRequest;
+
 struct ForeignColumn {
     ColumnRole role;
     const char* name;
     Oid type = TEXTOID;
     Lookup lookup = Lookup::None;
+    // For EXPLAIN, if only some requests lead to records through this column.
+    bool (*finds_records)(const ScanRequest& request) = nullptr;
 };
 
 // The values that a column may have.
@@ -67,24 +78,28 @@ struct ScanRequest {
     // A record matters only if some row of it, in some table, has one of each of these in its Shared column.
     std::vector<Wanted::Texts> shared;
     Walk walk;
+    // An ordered scan has all its parts open, and they share the memory that one would have.
+    size_t parts_at_once = 1;
 };
 
 // The columns that a query needs, of some rows.
 class RowBatch {
   public:
-    explicit RowBatch(std::vector<ColumnRole> roles) : roles_(std::move(roles)) {}
+    explicit RowBatch(std::vector<ColumnRole> roles);
 
-    [[nodiscard]] bool needs(ColumnRole role) const { return std::ranges::count(roles_, role) > 0; }
-    [[nodiscard]] bool needs_at_most(ColumnRole role) const { return roles_.size() == (needs(role) ? 1 : 0); }
+    [[nodiscard]] bool needs_any(ColumnRoles roles) const { return (needed_ & roles) != 0; }
     [[nodiscard]] size_t size() const { return size_; }
     [[nodiscard]] const NullableDatum* row(size_t number) const {
         return cells_.data() + number * roles_.size();
     }
 
-    // `value_of` is given each role that is needed, and returns the result of cell().
-    void add(auto value_of) {
+    // `value_of` is given each role that is needed, and returns the result of cell(). The roles in
+    // `unchanged` have the values of the row before, if there is one.
+    void add(ColumnRoles unchanged, auto value_of) {
         for (const ColumnRole role : roles_) {
-            cells_.push_back(value_of(role));
+            cells_.push_back(size_ > 0 && (unchanged & bits_for(role)) != 0
+                                 ? cells_[cells_.size() - roles_.size()]
+                                 : value_of(role));
         }
         ++size_;
     }
@@ -120,6 +135,7 @@ class RowBatch {
     void add_page(size_t bytes);
 
     std::vector<ColumnRole> roles_;
+    ColumnRoles needed_ = 0;
     std::vector<NullableDatum> cells_;
     size_t size_ = 0;
     std::vector<std::vector<char>> pages_;

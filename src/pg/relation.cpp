@@ -40,13 +40,26 @@ FmgrInfo* comparison_for(Relation btree, int column, StrategyNumber strategy) {
     return &comparison;
 }
 
+constexpr size_t kCacheLineBytes = 64;
+
 // Without this, whoever reads a long row would wait for memory at each cache line in turn.
 void prefetch_row(const TupleTableSlot& slot) {
-    constexpr size_t kCacheLineBytes = 64;
     if (TTS_IS_BUFFERTUPLE(&slot)) {
         const HeapTupleData& row = *reinterpret_cast<const HeapTupleTableSlot&>(slot).tuple;
         for (size_t offset = kCacheLineBytes; offset < row.t_len; offset += kCacheLineBytes) {
             __builtin_prefetch(reinterpret_cast<const char*>(row.t_data) + offset);
+        }
+    }
+}
+
+// A page is filled from its end, so the next row of a scan often lies just before this one. The processor
+// does not foresee that.
+void prefetch_next_row(const TupleTableSlot& slot) {
+    if (TTS_IS_BUFFERTUPLE(&slot)) {
+        const HeapTupleData& row = *reinterpret_cast<const HeapTupleTableSlot&>(slot).tuple;
+        for (size_t offset = kCacheLineBytes; offset <= row.t_len + kCacheLineBytes;
+             offset += kCacheLineBytes) {
+            __builtin_prefetch(reinterpret_cast<const char*>(row.t_data) - offset);
         }
     }
 }
@@ -216,6 +229,8 @@ void OpenRelation::run_scan(const Where& where, int columns, Callback<bool, cons
             });
         }
         if (found) {
+            prefetch_row(*scan.slot);
+            prefetch_next_row(*scan.slot);
             call([&] { slot_getsomeattrs(scan.slot, columns > 0 ? columns_.needed[columns - 1] : 0); });
             more = visit(*scan.slot);
         }

@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
@@ -37,6 +38,10 @@ def source(cluster):
                                 scope => CASE WHEN n % 4 > 0 THEN 's' || n % 4 ELSE '' END)
         FROM generate_series(3, 3100, 97) n;
         SELECT tagging.reject_suggestions('a', 'post:3', '{guess}');
+        SELECT tagging.add_tags('a', 'both:' || n, '{Tag 3}', 's1', actor => 'u1'),
+               tagging.add_tags('a', 'both:' || n, '{Tag 4}', 's1', actor => 'u' || n)
+        FROM generate_series(1, 2) n;
+        SELECT tagging.add_tags('a', 'Both:1', '{Tag 20}', 's1'), tagging.add_tags('a', 'both:2 ', '{Tag 20}', 's1');
         SELECT tagging.merge_tags('a', 'tag 4', 'tag 3'),
                tagging.hide_tag('a', 'tag 5'), tagging.rename_tag('a', 'tag 6', 'Six!'),
                tagging.upsert_tag('a', 'Tag.7', slug => 'dotted'), tagging.upsert_tag('a', 'A-'),
@@ -46,6 +51,7 @@ def source(cluster):
         CREATE TABLE mine AS SELECT n AS id, ('post:' || n)::varchar AS item, 'tag-' || n AS tag,
                                     date '2024-01-01' + n AS day, (ARRAY['a', 'b', 'nosuch'])[n % 3 + 1] AS tenant
         FROM generate_series(1, 12) n UNION ALL SELECT NULL, NULL, NULL, NULL, NULL;
+        CREATE EXTENSION citext;
         CREATE SCHEMA plain""")
     for view in VIEWS:
         db.execute(f"CREATE TABLE plain.{view} AS TABLE tagging.{view}; CREATE INDEX ON plain.{view} (tenant)")
@@ -112,6 +118,26 @@ def test_filters_and_orders_change_no_row(source, view):
         assert ours[1].rows(ordered) == plain.rows(ordered), ordered
 
 
+NARROW = {
+    "taggings": ["tenant", "item", "tag, state", "item, name, scope, restricted", "item, tag, added_at"],
+    "item_tags": ["tenant", "item", "tag", "item, name, scope", "item, tag, added_at"],
+    "items": ["tenant", "item, item_type, item_id, scope, restricted"],
+    "tags": ["tenant", "tag_id, tag, name, state, archived, listed, items"],
+}
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_few_columns_give_the_same_rows(source, view):
+    """These come from the index, and not from the rows of items and tags."""
+    chance = random.Random(view)
+    plain, ours = reader(source, "plain"), [reader(source, "tagging", planner) for planner in PLANNERS[:2]]
+    many_tags = ["tag = ANY (ARRAY(SELECT tag FROM mine))"] if view != "items" else []
+    for condition in ["true", *conditions_for(view)[0], *many_tags]:
+        for columns in NARROW[view]:
+            digest = f"SELECT count(*), sum(hashtext(ROW({columns})::text)) FROM {view} WHERE {condition}"
+            assert chance.choice(ours).rows(digest) == plain.rows(digest), digest
+
+
 JOINS = [
     "SELECT id, t.* FROM mine JOIN taggings t ON t.item = 'post:' || id AND t.tenant = 'a'",
     "SELECT id, t.* FROM mine LEFT JOIN item_tags t USING (tenant, item)",
@@ -124,11 +150,17 @@ JOINS = [
                                       ORDER BY added_at LIMIT 3) first""",
     """SELECT id, tag FROM (SELECT id, item FROM mine) m JOIN (SELECT item, tag FROM taggings UNION ALL
                                                               SELECT item, tag FROM item_tags) t USING (item)""",
+    # Each scan has new values for some conditions, and keeps those of the others.
+    """SELECT id, (SELECT count(*) FROM item_tags t WHERE t.tag IN ('tag-1', 'tag-2', 'tag-3') AND t.tag = m.tag
+                   AND t.tenant IN ('a', 'b') AND t.tenant = m.tenant AND scope IN ('s1', 's2')) FROM mine m""",
+    "SELECT id, (SELECT count(*) FROM tags t WHERE t.tenant = 'a' AND tag_id > 2 AND tag_id <= id) FROM mine",
     # A scan may use another's condition on tags only where the join would drop the rows anyway.
     *(f"SELECT a.item, a.tag, b.item, b.tag FROM {join}" for join in [
         "taggings a JOIN taggings b USING (tenant, item) WHERE a.tag = 'tag-2' AND b.tag IN ('tag-3', 'guess')",
         "taggings a JOIN item_tags b USING (tenant, item) WHERE tenant = 'a' AND a.tag = 'guess'",
         "taggings a JOIN taggings b USING (item) WHERE a.tenant = 'a' AND b.tenant = 'b' AND b.tag = 'tag-1'",
+        *(f"""taggings a JOIN taggings b ON a.tenant = b.tenant AND a.item::{kind} = b.item::{kind}
+              WHERE a.tag = 'tag-20' AND b.tag = 'tag-3'""" for kind in ("bpchar", "citext")),
         "taggings a JOIN taggings b USING (tenant) WHERE a.tag = 'six!' AND b.tag = 'guess'",
         *(f"""item_tags a {kind} JOIN item_tags b ON (a.tenant, a.item, b.tag) = (b.tenant, b.item, 'tag-2')
               WHERE a.tag = 'tag-9' AND a.tenant = 'a'""" for kind in ("LEFT", "FULL")),
@@ -159,6 +191,46 @@ def test_a_parallel_scan_gives_each_row_once(source):
         assert db.rows(query) == plain.rows(query)
 
 
+def test_workers_see_the_transactions_own_writes(source):
+    db = reader(source, "tagging", PLANNERS[-1] + "; parallel_leader_participation = off")
+    with db.transaction(force_rollback=True):
+        db.execute("SELECT add_tags('c', 'new:' || n, ARRAY['new', 'new ' || n], '') FROM generate_series(1, 100) n")
+        assert db.value("SELECT count(*) FROM taggings WHERE item LIKE 'new:%%'") == 200
+        assert db.value("SELECT count(*) FROM tags WHERE tag LIKE 'new%%'") == 101
+
+
+def test_generic_plans_take_new_values(source):
+    query = """SELECT count(*), sum(hashtext(b::text)) FROM item_tags a JOIN taggings b USING (tenant, item)
+               WHERE tenant = ANY ($1) AND a.tag = $2 AND b.added_at >= $3"""
+    sessions = [reader(source, schema, "plan_cache_mode = force_generic_plan") for schema in ("plain", "tagging")]
+    for db in sessions:
+        db.execute(f"PREPARE q (text[], text, date) AS {query}")
+    for values in ["'{a}', 'tag-3', '2024-02-01'", "'{b,c,NULL}', 'tag-1', '-infinity'", "'{a}', NULL, '2024-01-01'",
+                   "NULL, 'tag-1', '2024-01-01'", "'{a}', 'tag-9', NULL", "'{a}', 'tag-9', '2024-01-01'"]:
+        assert sessions[1].rows(f"EXECUTE q({values})") == sessions[0].rows(f"EXECUTE q({values})"), values
+
+
+def test_an_update_that_waited_rechecks_its_joined_row(source):
+    holder, db = source.connect(), reader(source, "tagging")
+    holder.execute("CREATE TABLE moving AS SELECT n, 'both:1' AS item, '' AS tag FROM generate_series(1, 2) n")
+    with ThreadPoolExecutor() as pool:
+        with holder.transaction():
+            holder.execute("UPDATE moving SET item = CASE n WHEN 1 THEN item ELSE 'other' END")
+            updated = pool.submit(db.rows, """UPDATE moving m SET tag = t.tag FROM item_tags t
+                                              WHERE t.tenant = 'a' AND t.item = m.item RETURNING n, m.tag""")
+            while not updated.done() and not holder.value("SELECT pg_blocking_pids(%s)", [db.info.backend_pid]):
+                holder.execute("SELECT pg_sleep(0.01)")
+        assert updated.result() == [(1, "tag-3")]
+
+
+def test_explain_names_only_the_conditions_that_find_rows(source):
+    db = reader(source, "tagging")
+    for query, found_by in [("taggings WHERE state = 'suggested'", "state"), ("taggings WHERE state = 'active'", None),
+                            ("items WHERE item_id = '2'", None),
+                            ("items WHERE item_id = '2' AND item_type = 'post'", "item_id, item_type")]:
+        assert plan_of(db, f"SELECT FROM {query}").get("Found By") == found_by, query
+
+
 def test_estimates_are_near_the_truth(source):
     db = reader(source, "tagging")
     for query in ["taggings", "taggings WHERE tenant = 'c'", "items WHERE tenant = 'a'", "tags WHERE tenant = 'b'",
@@ -171,21 +243,33 @@ def test_estimates_are_near_the_truth(source):
         assert 1 / 3 < plan["Plan Rows"] / plan["Actual Rows"] < 3, query
 
 
-def test_a_small_answer_reads_few_items(source):
-    db = reader(source, "tagging")
+def items_read(db, query):
+    """The rows of items that a query reads once it is planned."""
     read = """SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables
               WHERE relid = 'tagging_internal.items'::regclass"""
+    with db.transaction():
+        db.execute(f"PREPARE q AS {query}; EXPLAIN EXECUTE q")
+        before = db.value(read)
+        assert db.rows("EXECUTE q")
+        db.execute("DEALLOCATE q")
+        return db.value(read) - before
+
+
+def test_few_columns_read_few_items(source):
+    db = reader(source, "tagging")
+    for query in ["tenant, item FROM item_tags", "item, tag FROM taggings", "item, scope FROM items",
+                  "item FROM taggings WHERE tag IS NULL", "* FROM item_tags WHERE tenant = 'a' AND tag = 'tag-9'"]:
+        assert items_read(db, f"SELECT {query}") < db.value(f"SELECT count(DISTINCT item) FROM (SELECT {query}) q") / 3
+
+
+def test_a_small_answer_reads_few_items(source):
+    db = reader(source, "tagging")
     for query in ["taggings LIMIT 5", "taggings ORDER BY added_at DESC LIMIT 10", "items ORDER BY created_at LIMIT 10",
                   "taggings WHERE tenant = 'a' AND added_at BETWEEN '2024-01-10' AND '2024-01-11'",
-                  "taggings WHERE tenant = 'a' AND added_by = 'u7'", "item_tags WHERE name = 'Tag 20'",
+                  "taggings WHERE tenant = 'a' AND added_by = 'u7'", "taggings WHERE name = 'Tag 20'",
                   "taggings WHERE tenant = 'a' AND item IN (SELECT item FROM mine)",
                   "mine JOIN items USING (tenant, item)"]:
-        with db.transaction():
-            db.execute(f"PREPARE q AS SELECT * FROM {query}; EXPLAIN EXECUTE q")
-            before = db.value(read)
-            assert db.rows("EXECUTE q")
-            assert 0 < db.value(read) - before < 250, query
-            db.execute("DEALLOCATE q")
+        assert 0 < items_read(db, f"SELECT * FROM {query}") < 250, query
 
 
 def test_a_cursor_keeps_its_snapshot_among_writes(source):

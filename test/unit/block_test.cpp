@@ -184,6 +184,32 @@ TEST(BlockWriter, KeepsPairsWhateverTheirStepsAreMultiplesOf) {
     }
 }
 
+TEST(TextFragment, GivesTextsInAnyOrder) {
+    std::mt19937 random(1);
+    for (const uint32_t tails : {1, 5, 250}) {
+        std::vector<std::string> texts(256);
+        std::vector<Entry> entries;
+        size_t length = 1;
+        for (int32_t number = 0; number < 256; ++number) {
+            length = random() % 8 == 0 ? std::array{0, 1, 3, 126, 127, 200}[random() % 6] : length;
+            if (length > 0 || number % 16 == 0 || number == 255) {
+                texts[number] = std::string(length + 1, static_cast<char>('a' + number % 26)) + '\0' +
+                                std::to_string(number % tails);
+            }
+            TextFragment::for_each_entry(number, texts[number], [&](Entry word) { entries.push_back(word); });
+        }
+        std::string encoded;
+        ASSERT_EQ(TextFragment::encode(entries, SIZE_MAX, encoded), entries.size());
+        const TextFragment fragment(encoded);
+        for (int32_t step = 0, number = 0; step < 2000; ++step) {
+            number = static_cast<int32_t>((number + random() % 40) % 256);
+            std::string text;
+            fragment.apply_to(number, text);
+            ASSERT_EQ(text, texts[number]);
+        }
+    }
+}
+
 TEST(BlockWriter, SplitsNoText) {
     const std::string list = list_key(ListKind::ItemRecord, 0);
     std::vector<Entry> words;

@@ -73,6 +73,7 @@ enum class ListKind : uint8_t {
     DormantActivity,  // the same of those that are suggested or were rejected
     Untagged,         // items with no active tagging
     Implication,      // (tag, implied) or (implied, tag), for a range of first tags
+    Irregular,        // items with a tagging that is not active, or with two of one tag
 };
 
 inline ListKind kind_of(std::string_view list) {

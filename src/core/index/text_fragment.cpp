@@ -132,12 +132,39 @@ bool TextFragment::read_next(ByteReader& reader, std::string_view& rest_of_head,
     return size != 0;
 }
 
+// Neighbours are mostly of one length. Counting on that, the processor need not wait for each length in turn.
+void TextFragment::skip(ByteReader& reader, int32_t numbers) const {
+    constexpr uint8_t kLongVarint = 0x80;
+    std::string_view rest_of_head;
+    uint64_t tail = 0;
+    while (numbers > 0) {
+        const std::string_view bytes = ByteReader(reader).rest();
+        read_next(reader, rest_of_head, tail);
+        --numbers;
+        const size_t stride = bytes.size() - ByteReader(reader).rest().size();
+        if (static_cast<uint8_t>(bytes.front()) >= kLongVarint ||
+            stride > static_cast<size_t>(bytes.front()) + 1) {
+            continue;
+        }
+        size_t end = stride;
+        for (; numbers > 0 && end + stride <= bytes.size() && bytes[end] == bytes.front() &&
+               (has_one_tail_ || static_cast<uint8_t>(bytes[end + stride - 1]) < kLongVarint);
+             --numbers) {
+            end += stride;
+        }
+        reader.bytes(end - stride);
+    }
+}
+
 void TextFragment::append(std::string_view rest_of_head, uint64_t tail, std::string& text) const {
-    ByteReader reader(tails_, fail_on_corrupt_index);
-    for (; tail > 0; --tail) {
+    const bool goes_on = tail >= next_tail_;
+    ByteReader reader(goes_on ? unread_tails_ : tails_, fail_on_corrupt_index);
+    for (uint64_t skipped = goes_on ? next_tail_ : 0; skipped < tail; ++skipped) {
         reader.text();
     }
     text.append(start_of_heads_).append(rest_of_head).append(start_of_tails_).append(reader.text());
+    next_tail_ = tail + 1;
+    unread_tails_ = reader.rest();
 }
 
 void TextFragment::decode(std::vector<Entry>& entries) const {
@@ -158,13 +185,15 @@ void TextFragment::decode(std::vector<Entry>& entries) const {
 }
 
 [[gnu::flatten]] void TextFragment::apply_to(int32_t number, std::string& text) const {
-    ByteReader reader(texts_, fail_on_corrupt_index);
+    const bool goes_on = number >= next_;
+    ByteReader reader(goes_on ? unread_ : texts_, fail_on_corrupt_index);
     std::string_view rest_of_head;
     uint64_t tail = 0;
-    for (int32_t skipped = first_; skipped < number; ++skipped) {
-        read_next(reader, rest_of_head, tail);
-    }
-    if (!read_next(reader, rest_of_head, tail)) {
+    skip(reader, number - (goes_on ? next_ : first_));
+    const bool has_text = read_next(reader, rest_of_head, tail);
+    next_ = number + 1;
+    unread_ = reader.rest();
+    if (!has_text) {
         return;
     }
     const size_t old_size = text.size();

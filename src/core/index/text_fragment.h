@@ -50,6 +50,7 @@ class TextFragment {
 
     // Returns false for a number that has no text.
     bool read_next(ByteReader& reader, std::string_view& rest_of_head, uint64_t& tail) const;
+    void skip(ByteReader& reader, int32_t numbers) const;
     void append(std::string_view rest_of_head, uint64_t tail, std::string& text) const;
 
     int32_t first_ = 0;
@@ -59,6 +60,12 @@ class TextFragment {
     std::string_view start_of_tails_;
     std::string_view tails_;
     std::string_view texts_;
+
+    // Where the last look-up ended. One of a higher number goes on from there.
+    mutable int32_t next_ = std::numeric_limits<int32_t>::max();
+    mutable std::string_view unread_;
+    mutable uint64_t next_tail_ = std::numeric_limits<uint64_t>::max();
+    mutable std::string_view unread_tails_;
 };
 
 }  // namespace tagging

@@ -72,10 +72,16 @@ std::string pack_taggings(const std::vector<Tagging>& taggings) {
 }
 
 std::vector<Tagging> unpack_taggings(std::string_view packed) {
+    std::vector<Tagging> taggings;
+    unpack_taggings(packed, taggings);
+    return taggings;
+}
+
+void unpack_taggings(std::string_view packed, std::vector<Tagging>& taggings) {
     constexpr size_t kUsualCount = 4;
     ByteReader reader(packed, fail_on_corrupt_taggings);
     reader.require(reader.byte() == kTaggingsFormat);
-    std::vector<Tagging> taggings;
+    taggings.clear();
     taggings.reserve(kUsualCount);
     for (Tagging next; !reader.done(); taggings.push_back(next)) {
         uint8_t flags = reader.byte();
@@ -103,7 +109,6 @@ std::vector<Tagging> unpack_taggings(std::string_view packed) {
             next.confidence = reader.float64();
         }
     }
-    return taggings;
 }
 
 double as_written(double confidence) {

@@ -42,6 +42,7 @@ struct Tagging {
 
 std::string pack_taggings(const std::vector<Tagging>& taggings);
 std::vector<Tagging> unpack_taggings(std::string_view packed);
+void unpack_taggings(std::string_view packed, std::vector<Tagging>& taggings);  // which it clears first
 
 // The server widens the real 0.9 to 0.899999976. This gives 0.9 back, and keeps a value that no real has.
 double as_written(double confidence);

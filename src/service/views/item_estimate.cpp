@@ -14,10 +14,11 @@ struct ItemSample {
     std::set<std::string> scopes;
 };
 
-ItemSample sample_items(ItemView view, Reader& reader, const pg::ScanRequest& request, const ItemSet& items) {
+ItemSample sample_items(ItemView view, Reader& reader, const pg::ScanRequest& request,
+                        const WantedRoots& roots, const ItemSet& items) {
     const pg::Wanted& range = request.wanted[view_column::kTime];
     const int64_t wanted = range.has_range ? 96 : 24;
-    ItemRows maker(view, reader, request);
+    ItemRows maker(view, reader, request, roots);
     UnpackedItem unpacked;
     ItemSample sample;
     ItemNumber last = 0;
@@ -51,9 +52,10 @@ ItemSample sample_items(ItemView view, Reader& reader, const pg::ScanRequest& re
 pg::TableEstimate estimate_items(ItemView view, Reader& reader, const pg::ScanRequest& request) {
     constexpr size_t kMostTimesCounted = 4096;
     const ItemSet all = reader.index.all_items();
-    const std::optional<ItemSet> wanted = wanted_items(reader, request);
+    const Resolved resolved = resolve_request(reader, request);
+    const std::optional<ItemSet> wanted = wanted_items(reader, request, resolved);
     const ItemSet items = wanted ? remembered(*wanted, chunk_of(reader.index.highest_item())) : all;
-    const ItemSample sample = sample_items(view, reader, request, items);
+    const ItemSample sample = sample_items(view, reader, request, resolved.roots, items);
     const auto per_item = [&](double sum) { return std::max(sum, 0.5) / std::max(sample.items, 1.0); };
 
     pg::TableEstimate estimate;

@@ -5,8 +5,8 @@
 
 namespace tagging {
 
-ItemRows::ItemRows(ItemView view, Reader& reader, const pg::ScanRequest& request)
-    : view_(view), reader_(reader), request_(request) {
+ItemRows::ItemRows(ItemView view, Reader& reader, const pg::ScanRequest& request, const WantedRoots& roots)
+    : view_(view), reader_(reader), request_(request), roots_(roots) {
     for (const int role : {view_column::kTag, view_column::kName, view_column::kState, view_column::kSource,
                            view_column::kActor}) {
         if (request.wanted[role].not_null || request.wanted[role].only_null) {
@@ -16,11 +16,22 @@ ItemRows::ItemRows(ItemView view, Reader& reader, const pg::ScanRequest& request
 }
 
 void ItemRows::unpack(const Item& item, UnpackedItem& unpacked) {
+    if (view_ != ItemView::Items) {
+        unpack_taggings(item.packed_taggings, unpacked.taggings);
+    }
+    choose_rows(unpacked);
+}
+
+void ItemRows::choose_rows(UnpackedItem& unpacked) {
     auto& [taggings, rows] = unpacked;
     rows.clear();
-    if (view_ != ItemView::Items) {
-        taggings = view_ == ItemView::Taggings ? taggings_by_root(reader_.vocabulary, item.taggings())
-                                               : item.taggings();
+    if (roots_) {
+        std::erase_if(taggings, [&, &merges = reader_.vocabulary.merges()](const Tagging& tagging) {
+            return !std::ranges::binary_search(*roots_, merges.root_for(tagging.tag));
+        });
+    }
+    if (view_ == ItemView::Taggings) {
+        taggings = taggings_by_root(reader_.vocabulary, std::move(taggings));
     }
     if (view_ != ItemView::ItemTags || shows_each(taggings)) {
         for (const Tagging& tagging : taggings) {
@@ -81,7 +92,9 @@ std::optional<std::string_view> ItemRows::text_of(pg::ColumnRole role, UnpackedI
 }
 
 void ItemRows::add(const Item& item, UnpackedItem::Row row, pg::RowBatch& rows) {
-    rows.add([&](pg::ColumnRole role) {
+    constexpr pg::ColumnRoles kOfTenant = pg::bits_for(view_column::kTenant);
+    const bool is_same_item = std::exchange(last_added_, item.number) == item.number;
+    rows.add(kOfTenant | (is_same_item ? kItemSummaryColumns : 0), [&](pg::ColumnRole role) {
         switch (role) {
             case view_column::kTenant:
                 return rows.cell(reader_.tenant.name);

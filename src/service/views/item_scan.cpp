@@ -2,17 +2,13 @@
 
 #include "service/read/matches.h"
 #include "service/read/taggings.h"
-#include "service/views/tag_scan.h"
+#include "service/views/indexed_items.h"
 
 namespace tagging {
 namespace {
 
 ItemSet items_with_roots(Reader& reader, const std::vector<TagId>& roots) {
-    std::vector<TagId> tags;
-    for (const TagId root : roots) {
-        std::ranges::copy(reader.vocabulary.members_of(root), std::back_inserter(tags));
-    }
-    return items_with_taggings_of(reader, tags);
+    return items_with_taggings_of(reader, members_of_roots(reader, roots));
 }
 
 ItemSet union_over(const pg::Wanted::Texts& texts, const std::function<ItemSet(std::string_view)>& items_of) {
@@ -24,9 +20,33 @@ ItemSet union_over(const pg::Wanted::Texts& texts, const std::function<ItemSet(s
     return union_of(std::move(sets));
 }
 
+// The keys to which a request confines items, if it does.
+std::optional<pg::Wanted::Texts> wanted_keys(const pg::ScanRequest& request) {
+    const auto& types = request.wanted[view_column::kItemType].texts;
+    const auto& ids = request.wanted[view_column::kItemId].texts;
+    constexpr size_t kMostTypes = 16;
+    if (const auto& keys = request.wanted[view_column::kItem].texts;
+        keys || !ids || !types || types->size() > kMostTypes) {
+        return keys;
+    }
+    pg::Wanted::Texts keys;
+    for (const std::string& type : *types) {
+        for (const std::string& id : *ids) {
+            keys.push_back(concat(type, ":", id));
+        }
+    }
+    return keys;
+}
+
 // The columns that are null only in the row of an item with no tags.
 constexpr std::array kTaggingColumnRoles = {view_column::kTag, view_column::kName, view_column::kState,
                                             view_column::kSource, view_column::kTime};
+
+// Of the items that a scan may have at hand, one tenant's.
+size_t share_of(size_t most, const pg::ScanRequest& request) {
+    constexpr size_t kLeast = 128;
+    return std::max(kLeast, most / request.parts_at_once);
+}
 
 // It finds a run of items through the index, and then reads them a piece at a time. Both start small, for a
 // query that stops early.
@@ -44,7 +64,7 @@ class ItemScan final : public pg::PartScan {
             has_more = fill(reader, request, claims, rows);
             reader.vocabulary.swap_known(known_);
         });
-        if (known_.tags.size() > kMostKnownTags) {
+        if (known_.tags.size() > kMostKnownTags / request.parts_at_once) {
             known_ = {};
         }
         return has_more;
@@ -55,15 +75,17 @@ class ItemScan final : public pg::PartScan {
     enum class Stage : uint8_t { ByNumber, ByTime, Untimed };
 
     bool fill(Reader& reader, const pg::ScanRequest& request, pg::WorkClaims& claims, pg::RowBatch& rows) {
-        ItemRows maker(view_, reader, request);
+        ItemRows maker(view_, reader, request, place_.resolved.roots);
         if (!std::exchange(place_.is_started, true)) {
             if (const auto keys = wanted_keys(request); keys && keys->size() == 1 && !request.walk.by_time) {
                 if (const auto item =
                         claims.claim_next_piece() ? reader.items.find(keys->front()) : std::nullopt) {
+                    maker.unpack(*item, unpacked_);
                     add_rows(maker, request, *item, rows);
                 }
                 return false;
             }
+            place_.resolved = resolve_request(reader, request);
             place_.stages = stages_for(request);
         }
         if (place_.next == place_.run.size()) {
@@ -71,7 +93,7 @@ class ItemScan final : public pg::PartScan {
         }
         constexpr size_t kMostInPiece = 2048;
         while (place_.next == place_.piece_end && place_.next < place_.run.size()) {
-            place_.piece_size = std::min(place_.piece_size * 4, kMostInPiece);
+            place_.piece_size = std::min(place_.piece_size * 4, share_of(kMostInPiece, request));
             place_.piece_end = std::min(place_.next + place_.piece_size, place_.run.size());
             place_.next = claims.claim_next_piece() ? place_.next : place_.piece_end;
         }
@@ -96,11 +118,11 @@ class ItemScan final : public pg::PartScan {
 
     void find_run(Reader& reader, const pg::ScanRequest& request) {
         constexpr size_t kMostInRun = 65536;
-        place_.run_size = std::min(place_.run_size * 16, kMostInRun);
+        place_.run_size = std::min(place_.run_size * 16, share_of(kMostInRun, request));
         place_.run_stage = place_.stages.back();
         place_.run.clear();
         place_.next = place_.piece_end = 0;
-        const std::optional<ItemSet> wanted = wanted_items(reader, request);
+        const std::optional<ItemSet> wanted = wanted_items(reader, request, place_.resolved);
         if (!(place_.run_stage == Stage::ByTime ? find_times(reader, request, wanted)
                                                 : find_numbers(reader, wanted))) {
             place_.stages.pop_back();
@@ -147,9 +169,9 @@ class ItemScan final : public pg::PartScan {
         return true;
     }
 
+    // Of an item that has been unpacked.
     void add_rows(ItemRows& maker, const pg::ScanRequest& request, const Item& item, pg::RowBatch& rows) {
         const pg::Wanted& times = request.wanted[view_column::kTime];
-        maker.unpack(item, unpacked_);
         for (const UnpackedItem::Row row : unpacked_.rows) {
             const std::optional<Microseconds> time = maker.time_of(item, row);
             if (!time || (place_.run_stage != Stage::Untimed && times.is_in_range(*time))) {
@@ -159,22 +181,36 @@ class ItemScan final : public pg::PartScan {
     }
 
     void read_by_number(Reader& reader, ItemRows& maker, const pg::ScanRequest& request, pg::RowBatch& rows) {
-        // Counting items takes no more than the index.
-        if (view_ == ItemView::Items && rows.needs_at_most(view_column::kTenant)) {
-            for (const Item unread; place_.next < place_.piece_end; ++place_.next) {
-                maker.add(unread, nullptr, rows);
-            }
-            return;
-        }
-        std::vector<ItemNumber> numbers;
+        std::vector<ItemNumber> to_read;
         for (size_t next = place_.next; next < place_.piece_end; ++next) {
-            numbers.push_back(static_cast<ItemNumber>(place_.run[next].item));
+            to_read.push_back(static_cast<ItemNumber>(place_.run[next].item));
         }
-        reader.items.for_each_of(numbers, [&](const Item& item) {
-            add_rows(maker, request, item, rows);
-            ++place_.next;
+        // The rows of items that were found by their keys have just been read.
+        auto indexed = place_.resolved.items ? std::nullopt
+                                             : IndexedItems::if_useful(view_, reader, place_.resolved.roots,
+                                                                       rows, to_read.size());
+        if (indexed) {
+            to_read = indexed->take_on(to_read);
+        }
+        Item known;
+        const auto add_indexed_before = [&](int64_t end) {
+            while (place_.next < place_.piece_end && place_.run[place_.next].item < end && !rows.is_full()) {
+                indexed->read_next(known, unpacked_.taggings);
+                ++place_.next;
+                maker.choose_rows(unpacked_);
+                add_rows(maker, request, known, rows);
+            }
+        };
+        reader.items.for_each_of(to_read, [&](const Item& item) {
+            add_indexed_before(item.number);
+            if (!rows.is_full()) {
+                maker.unpack(item, unpacked_);
+                add_rows(maker, request, item, rows);
+                ++place_.next;
+            }
             return !rows.is_full();
         });
+        add_indexed_before(std::numeric_limits<int64_t>::max());
     }
 
     // An item comes once for each of its times, so one that has many is unpacked only once.
@@ -188,18 +224,22 @@ class ItemScan final : public pg::PartScan {
              ++place_.next) {
             const auto [time, number] = place_.run[place_.next];
             const auto known = kept.find(number);
-            auto& [item, unpacked] = known != kept.end() ? known->second : latest;
+            Item& item = (known != kept.end() ? known->second : latest).first;
+            UnpackedItem& unpacked = (known != kept.end() ? known->second : latest).second;
+            const auto time_of = [&](UnpackedItem::Row row) { return maker.time_of(item, row); };
             if (item.number != number) {
                 item = reader.items.item(static_cast<ItemNumber>(number));
                 maker.unpack(item, unpacked);
+                std::ranges::sort(unpacked.rows, {},
+                                  [&](UnpackedItem::Row row) { return std::pair(time_of(row), row); });
             }
-            for (const UnpackedItem::Row row : unpacked.rows) {
-                if (maker.time_of(item, row) == time) {
-                    maker.add(item, row, rows);
-                }
+            for (auto row = std::ranges::lower_bound(unpacked.rows, std::optional(time), {}, time_of);
+                 row != unpacked.rows.end() && time_of(*row) == time; ++row) {
+                maker.add(item, *row, rows);
             }
-            if (latest.second.taggings.size() >= kFewestWorthKeeping) {
-                kept_taggings += latest.second.taggings.size();
+            // Those of other tags have been dropped, but still take their room.
+            if (latest.second.taggings.capacity() > kFewestWorthKeeping) {
+                kept_taggings += latest.second.taggings.capacity();
                 kept.emplace(number, std::exchange(latest, {}));
             }
         }
@@ -212,6 +252,7 @@ class ItemScan final : public pg::PartScan {
 
     struct Place {
         bool is_started = false;
+        Resolved resolved;
         std::vector<Stage> stages;        // that have runs yet to be found
         std::optional<TimeAndItem> last;  // that the stage has passed
         Stage run_stage = Stage::ByNumber;
@@ -229,31 +270,28 @@ std::unique_ptr<pg::PartScan> scan_items(ItemView view, const std::string& tenan
     return std::make_unique<ItemScan>(view, tenant);
 }
 
-std::optional<pg::Wanted::Texts> wanted_keys(const pg::ScanRequest& request) {
-    const auto& types = request.wanted[view_column::kItemType].texts;
-    const auto& ids = request.wanted[view_column::kItemId].texts;
-    constexpr size_t kMostTypes = 16;
-    if (const auto& keys = request.wanted[view_column::kItem].texts;
-        keys || !ids || !types || types->size() > kMostTypes) {
-        return keys;
-    }
-    pg::Wanted::Texts keys;
-    for (const std::string& type : *types) {
-        for (const std::string& id : *ids) {
-            keys.push_back(concat(type, ":", id));
-        }
-    }
-    return keys;
+bool wants_suggestions(const pg::ScanRequest& request) {
+    return request.wanted[view_column::kState].texts == pg::Wanted::Texts{"suggested"};
 }
 
-std::optional<ItemSet> wanted_items(Reader& reader, const pg::ScanRequest& request) {
-    const auto& wanted = request.wanted;
+Resolved resolve_request(Reader& reader, const pg::ScanRequest& request) {
+    Resolved resolved{wanted_roots(reader, request), {}};
     if (const auto keys = wanted_keys(request)) {
-        return items_with_keys(reader, pg::Texts(keys->begin(), keys->end()));
+        resolved.items =
+            reader.index.numbers_in(items_with_keys(reader, pg::Texts(keys->begin(), keys->end())));
+    }
+    return resolved;
+}
+
+std::optional<ItemSet> wanted_items(Reader& reader, const pg::ScanRequest& request,
+                                    const Resolved& resolved) {
+    const auto& wanted = request.wanted;
+    if (resolved.items) {
+        return set_of(*resolved.items);
     }
     std::vector<ItemSet> required;
-    if (const auto roots = wanted_roots(reader, request)) {
-        required.push_back(items_with_roots(reader, *roots));
+    if (resolved.roots) {
+        required.push_back(items_with_roots(reader, *resolved.roots));
     }
     for (const pg::Wanted::Texts& slugs : request.shared) {
         required.push_back(items_with_roots(reader, roots_with_slugs(reader, slugs)));
@@ -275,7 +313,7 @@ std::optional<ItemSet> wanted_items(Reader& reader, const pg::ScanRequest& reque
     if (std::ranges::any_of(kTaggingColumnRoles, [&](int role) { return wanted[role].only_null; })) {
         required.push_back(reader.index.untagged_items());
     }
-    if (wanted[view_column::kState].texts == pg::Wanted::Texts{"suggested"}) {
+    if (wants_suggestions(request)) {
         required.push_back(reader.index.items_with_suggestions());
     }
     return required.empty() ? std::nullopt : std::optional(intersection_of(std::move(required)));

@@ -9,6 +9,7 @@ namespace {
 std::vector<TagId> roots_with_names(Reader& reader, const pg::Wanted::Texts& names) {
     std::vector<TagId> roots;
     for (const std::string& name : names) {
+        pg::check_for_interrupts();
         const std::optional<std::string> slug = try_slug_of(name);
         for (const Name& row : slug ? reader.tags.names_with(identity_of(*slug)) : std::vector<Name>()) {
             if (const TagHead& root = reader.vocabulary.root_of(row.tag); root.name == name) {
@@ -20,14 +21,7 @@ std::vector<TagId> roots_with_names(Reader& reader, const pg::Wanted::Texts& nam
     return roots;
 }
 
-std::optional<std::vector<TagId>> roots_to_look_up(Reader& reader, const pg::ScanRequest& request) {
-    std::optional<std::vector<TagId>> roots = wanted_roots(reader, request);
-    if (const pg::Wanted& ids = request.wanted[view_column::kTagId]; !roots && ids.has_range) {
-        roots = reader.tags.roots_between(ids.low, ids.high);
-    }
-    return roots;
-}
-
+// It looks up the roots that are named, or else goes through a range of ids.
 class TagScan final : public pg::PartScan {
   public:
     explicit TagScan(std::string tenant) : tenant_(std::move(tenant)) {}
@@ -35,43 +29,70 @@ class TagScan final : public pg::PartScan {
     void rewind() override { place_ = {}; }
 
     bool fill(const pg::ScanRequest& request, pg::WorkClaims& claims, pg::RowBatch& rows) override {
-        bool has_more = false;
-        if (place_.is_started || claims.claim_next_piece()) {
-            read_tenant(tenant_, Right::Inspect,
-                        [&](Reader& reader) { has_more = fill(reader, request, rows); });
-        }
-        return has_more;
+        read_tenant(tenant_, Right::Inspect, [&](Reader& reader) { fill(reader, request, claims, rows); });
+        return place_.next < place_.end;
     }
 
   private:
-    bool fill(Reader& reader, const pg::ScanRequest& request, pg::RowBatch& rows) {
+    void fill(Reader& reader, const pg::ScanRequest& request, pg::WorkClaims& claims, pg::RowBatch& rows) {
+        constexpr int64_t kTagsInPiece = 1024;
         if (!std::exchange(place_.is_started, true)) {
-            place_.roots = roots_to_look_up(reader, request);
+            start(reader, request);
         }
-        if (place_.roots) {
-            for (; place_.next_root < place_.roots->size() && !rows.is_full(); ++place_.next_root) {
-                add_row(reader, reader.tags.get((*place_.roots)[place_.next_root]), std::nullopt, rows);
+        while (place_.next < place_.end) {
+            const int64_t first =
+                std::exchange(place_.next, std::min(place_.next + kTagsInPiece, place_.end));
+            if (!claims.claim_next_piece()) {
+                continue;
             }
-            return place_.next_root < place_.roots->size();
+            if (!place_.roots) {
+                return add_range(reader, static_cast<TagId>(first), static_cast<TagId>(place_.next - 1),
+                                 rows);
+            }
+            for (const TagId root : std::span(*place_.roots).subspan(first, place_.next - first)) {
+                add_row(reader, reader.tags.get(root), std::nullopt, rows);
+            }
+            return;
         }
+    }
+
+    void start(Reader& reader, const pg::ScanRequest& request) {
+        const pg::Wanted& ids = request.wanted[view_column::kTagId];
+        place_.roots = wanted_roots(reader, request);
+        place_.next = place_.roots ? 0 : std::max<int64_t>(ids.low, 1);
+        place_.end = place_.roots ? std::ssize(*place_.roots)
+                                  : std::min<int64_t>(ids.high, reader.tags.highest_visible_id()) + 1;
+    }
+
+    void add_range(Reader& reader, TagId first, TagId last, pg::RowBatch& rows) const {
+        constexpr TagId kMostCountedSingly = 16;
         // The stored counts leave out restricted items.
         std::optional<std::span<const int32_t>> usage;
-        if (rows.needs(view_column::kCarriers) && reader.index.count(reader.index.restricted_items()) == 0) {
+        if (rows.needs_any(pg::bits_for(view_column::kCarriers)) && last - first >= kMostCountedSingly &&
+            reader.index.count(reader.index.restricted_items()) == 0) {
             usage = reader.index.own_usage();
         }
-        reader.tags.for_each_root_after(std::string(place_.last_slug), [&](const Tag& root) {
-            if (request.wanted[view_column::kState].allows(state_name(root))) {
-                add_row(reader, root, usage, rows);
-                place_.last_slug = root.slug;
+        const auto add_if_root = [&](const Tag& tag) {
+            if (!tag.merged_into && tag.state != TagState::Deleted) {
+                add_row(reader, tag, usage, rows);
             }
-            return !rows.is_full();
-        });
-        return rows.is_full();
+        };
+        if (rows.needs_any(pg::bits_for(view_column::kDescription, view_column::kColor, view_column::kActor,
+                                        view_column::kTime))) {
+            return reader.tags.for_each_between(first, last, add_if_root);
+        }
+        Tag tag;
+        for (TagId id = first; id <= last; ++id) {
+            if (std::optional<TagHead> head = reader.index.find_tag(id)) {
+                static_cast<TagHead&>(tag) = std::move(*head);
+                add_if_root(tag);
+            }
+        }
     }
 
     void add_row(Reader& reader, const Tag& root, std::optional<std::span<const int32_t>> usage,
                  pg::RowBatch& rows) const {
-        rows.add([&](pg::ColumnRole role) {
+        rows.add(pg::bits_for(view_column::kTenant), [&](pg::ColumnRole role) {
             switch (role) {
                 case view_column::kTenant:
                     return rows.cell(tenant_);
@@ -106,9 +127,9 @@ class TagScan final : public pg::PartScan {
     std::string tenant_;
     struct Place {
         bool is_started = false;
-        std::optional<std::vector<TagId>> roots;
-        size_t next_root = 0;
-        std::string last_slug;
+        WantedRoots roots;
+        int64_t next = 0;  // an id, or a place among the roots
+        int64_t end = 0;
     } place_;
 };
 
@@ -138,10 +159,19 @@ std::vector<TagId> roots_with_slugs(Reader& reader, const pg::Wanted::Texts& slu
     std::vector<TagId> roots;
     reader.tags.for_each_root(pg::Texts(slugs.begin(), slugs.end()),
                               [&](const Tag& root) { roots.push_back(root.id); });
+    std::ranges::sort(roots);
     return roots;
 }
 
-std::optional<std::vector<TagId>> wanted_roots(Reader& reader, const pg::ScanRequest& request) {
+std::vector<TagId> members_of_roots(Reader& reader, const std::vector<TagId>& roots) {
+    std::vector<TagId> tags;
+    for (const TagId root : roots) {
+        std::ranges::copy(reader.vocabulary.members_of(root), std::back_inserter(tags));
+    }
+    return tags;
+}
+
+WantedRoots wanted_roots(Reader& reader, const pg::ScanRequest& request) {
     if (const auto& slugs = request.wanted[view_column::kTag].texts) {
         return roots_with_slugs(reader, *slugs);
     }

@@ -16,7 +16,6 @@ constexpr ForeignColumn kTagInView{view_column::kTag, "tag", TEXTOID, Lookup::Sh
 constexpr ForeignColumn kNameInView{view_column::kName, "name", TEXTOID, Lookup::List};
 constexpr ForeignColumn kScopeInView{view_column::kScope, "scope", TEXTOID, Lookup::List};
 constexpr ForeignColumn kRestrictedInView{view_column::kRestricted, "restricted", BOOLOID};
-constexpr ForeignColumn kStateInView{view_column::kState, "state", TEXTOID, Lookup::Test};
 constexpr ForeignColumn kAddedAtInView{view_column::kTime, "added_at", TIMESTAMPTZOID, Lookup::Time};
 
 constexpr auto kTaggingColumns = std::to_array<ForeignColumn>({
@@ -28,7 +27,7 @@ constexpr auto kTaggingColumns = std::to_array<ForeignColumn>({
     kRestrictedInView,
     {view_column::kSource, "source", TEXTOID, Lookup::Test},
     {view_column::kConfidence, "confidence", FLOAT8OID},
-    kStateInView,
+    {view_column::kState, "state", TEXTOID, Lookup::Test, wants_suggestions},
     {view_column::kActor, "added_by", TEXTOID, Lookup::List},
     kAddedAtInView,
     {view_column::kItemCreatedAt, "item_created_at", TIMESTAMPTZOID},
@@ -42,7 +41,8 @@ constexpr auto kItemColumns = std::to_array<ForeignColumn>({
     kTenantInView,
     kItemInView,
     {view_column::kItemType, "item_type", TEXTOID, Lookup::List},
-    {view_column::kItemId, "item_id", TEXTOID, Lookup::List},
+    {view_column::kItemId, "item_id", TEXTOID, Lookup::List,
+     [](const pg::ScanRequest& request) { return request.wanted[view_column::kItemType].texts.has_value(); }},
     kScopeInView,
     kRestrictedInView,
     {view_column::kTime, "created_at", TIMESTAMPTZOID, Lookup::Time},
@@ -56,7 +56,7 @@ constexpr auto kTagColumns = std::to_array<ForeignColumn>({
     kNameInView,
     {view_column::kDescription, "description"},
     {view_column::kColor, "color"},
-    kStateInView,
+    {view_column::kState, "state", TEXTOID, Lookup::Test},
     {view_column::kArchived, "archived", BOOLOID},
     {view_column::kListed, "listed", BOOLOID},
     {view_column::kActor, "created_by"},

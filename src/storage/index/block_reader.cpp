@@ -86,6 +86,25 @@ BlockReader::Block BlockReader::block_at(std::string_view position) {
     return latest_[reads_++ % latest_.size()] = std::move(found);
 }
 
+void BlockReader::visit_near(const std::string& position,
+                             const std::function<bool(const BlockView&)>& visit) {
+    constexpr int kEntriesWorthOneProbe = 8;
+    constexpr int kBoundInIndex = 1;
+    int patience = kEntriesWorthOneProbe;
+    store_.scan<BlockView>(
+        pg::Where().is(tenant_).from(position),
+        [&](pg::IndexEntry entry) {
+            return order_of(position, entry.bytes(kBoundInIndex)) <= 0 ? pg::Verdict::Fetch
+                   : --patience > 0                                    ? pg::Verdict::Skip
+                                                                       : pg::Verdict::Stop;
+        },
+        [&](const BlockView& block) {
+            check_block(block.bytes, block.checksum);
+            patience += kEntriesWorthOneProbe;
+            return block.holds(position) && visit(block);
+        });
+}
+
 bool BlockReader::has_more_than(size_t blocks, std::string_view list, std::string_view first,
                                 std::string_view last) {
     return may_have(list) && order_of(block_at(first)->bound, last) < 0 &&

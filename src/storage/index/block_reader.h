@@ -52,6 +52,10 @@ class BlockReader {
     Block next(const BlockView& block);
     Block previous(const BlockView& block);
 
+    // Visits in place the blocks that hold rising positions, which is quicker than looking up each. `visit`
+    // sets the next position, or returns false. It also ends once the blocks prove to be far apart.
+    void visit_near(const std::string& position, const std::function<bool(const BlockView&)>& visit);
+
     // Whether a list's positions from `first` through `last` take more blocks than that. It reads only the
     // first of them, and may count some that were replaced.
     bool has_more_than(size_t blocks, std::string_view list, std::string_view first, std::string_view last);

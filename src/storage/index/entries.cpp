@@ -97,10 +97,16 @@ bool index_tagging(Changes& changes, const ItemHead& item, std::span<const Taggi
     return true;
 }
 
-// The lists that depend on all of an item's taggings together.
-void index_summary(Changes& changes, ItemNumber item, const std::vector<Tagging>& taggings) {
+using TaggingSpan = std::span<const Tagging* const>;
+
+// The lists that depend on all of an item's taggings together. They are sorted by tag.
+void index_summary(Changes& changes, ItemNumber item, TaggingSpan taggings) {
     if (std::ranges::count(taggings, Standing::Suggested, &Tagging::standing) > 0) {
         changes.add(ListKind::Suggested, {item});
+    }
+    if (!std::ranges::all_of(taggings, &Tagging::active) ||
+        std::ranges::adjacent_find(taggings, {}, &Tagging::tag) != taggings.end()) {
+        changes.add(ListKind::Irregular, {item});
     }
 
     // Kept between calls, because an import makes millions.
@@ -111,16 +117,16 @@ void index_summary(Changes& changes, ItemNumber item, const std::vector<Tagging>
     std::vector<Microseconds> dormant_times;
     bool by_person = false;
     double confidence = 0;
-    for (const Tagging& tagging : taggings) {
-        if (tagging.active()) {
-            times.push_back(tagging.added_at);
-            by_person = by_person || !tagging.by_model();
-            confidence = std::max(confidence, tagging.confidence.value_or(0));
+    for (const Tagging* tagging : taggings) {
+        if (tagging->active()) {
+            times.push_back(tagging->added_at);
+            by_person = by_person || !tagging->by_model();
+            confidence = std::max(confidence, tagging->confidence.value_or(0));
         } else {
-            dormant_times.push_back(tagging.added_at);
+            dormant_times.push_back(tagging->added_at);
         }
-        if (tagging.actor) {
-            actors.push_back(stable_hash(*tagging.actor));
+        if (tagging->actor) {
+            actors.push_back(stable_hash(*tagging->actor));
         }
     }
     if (times.empty()) {
@@ -141,8 +147,6 @@ void index_summary(Changes& changes, ItemNumber item, const std::vector<Tagging>
         changes.add(actor_list(actor), {item});
     }
 }
-
-using TaggingSpan = std::span<const Tagging* const>;
 
 TaggingSpan sort_by_tag(const std::vector<Tagging>& taggings, std::vector<const Tagging*>& sorted) {
     sorted.clear();
@@ -174,9 +178,10 @@ void index_use(Changes& changes, const ItemHead& item, TaggingSpan same_tag, Cha
                                  Sign sign) {
     static std::vector<const Tagging*> sorted;
     index_place(changes, item);
-    index_summary(changes, item.number, taggings);
+    TaggingSpan rest = sort_by_tag(taggings, sorted);
+    index_summary(changes, item.number, rest);
     const Changes::List usage_in_scope = changes.list(list_key(ListKind::ScopeUsage, item.scope));
-    for (TaggingSpan rest = sort_by_tag(taggings, sorted); !rest.empty();) {
+    while (!rest.empty()) {
         index_use(changes, item, take_of_tag(rest, rest.front()->tag), usage_in_scope, sign);
     }
 }
@@ -185,11 +190,11 @@ void index_difference(Changes& changes, const ItemHead& item, const std::vector<
                       const std::vector<Tagging>& after) {
     static std::vector<const Tagging*> sorted_before;
     static std::vector<const Tagging*> sorted_after;
-    index_summary(changes, item.number, before);
-    index_summary(changes, item.number, after);
     const Changes::List usage_in_scope = changes.list(list_key(ListKind::ScopeUsage, item.scope));
     TaggingSpan old_rest = sort_by_tag(before, sorted_before);
     TaggingSpan new_rest = sort_by_tag(after, sorted_after);
+    index_summary(changes, item.number, old_rest);
+    index_summary(changes, item.number, new_rest);
     const auto next_tag = [](TaggingSpan rest) { return rest.empty() ? INT32_MAX : rest.front()->tag; };
     while (!old_rest.empty() || !new_rest.empty()) {
         const TagId tag = std::min(next_tag(old_rest), next_tag(new_rest));
@@ -241,12 +246,9 @@ void index_implication(Changes& changes, const Implication& row) {
                 {row.implied, row.tag});
 }
 
-ItemSummary item_in_record(ItemNumber number, std::string record) {
+ItemSummary item_in_record(ItemNumber number, std::string_view record) {
     const auto [key, flags, scope] = Record::in(record);
-    ItemSummary item{number, (flags & kRestricted) != 0, {}, std::string(scope)};
-    record.resize(key.size());
-    item.key = std::move(record);
-    return item;
+    return {number, (flags & kRestricted) != 0, std::string(key), std::string(scope)};
 }
 
 TagHead tag_in_record(TagId id, std::string_view record) {

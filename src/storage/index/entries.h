@@ -26,7 +26,7 @@ inline int32_t implication_list_of(TagId tag, Link link) {
 }
 
 // These read what the functions above wrote.
-ItemSummary item_in_record(ItemNumber number, std::string record);
+ItemSummary item_in_record(ItemNumber number, std::string_view record);
 TagHead tag_in_record(TagId id, std::string_view record);  // but for its tenant and its merge
 NameEntry name_in_list(std::string_view list, TagId tag);
 

@@ -82,9 +82,18 @@ ItemSummary IndexReader::item(ItemNumber number) {
     return item_in_record(number, lists_.text(ListKind::ItemRecord, number));
 }
 
+std::vector<ItemSummary> IndexReader::items(std::span<const ItemNumber> rising_numbers) {
+    std::vector<ItemSummary> found;
+    found.reserve(rising_numbers.size());
+    lists_.for_each_text(
+        ListKind::ItemRecord, rising_numbers,
+        [&](ItemNumber number, std::string_view record) { found.push_back(item_in_record(number, record)); });
+    return found;
+}
+
 bool IndexReader::is_in_union(ItemNumber item, const ScopeSet& set) {
-    std::string record = lists_.text(ListKind::ItemRecord, item);
-    return !record.empty() && set.contains(item_in_record(item, std::move(record)).scope);
+    const std::string_view record = lists_.text(ListKind::ItemRecord, item);
+    return !record.empty() && set.contains(item_in_record(item, record).scope);
 }
 
 bool IndexReader::is_in_union(ItemNumber item, const TagUnion& set) {
@@ -92,7 +101,7 @@ bool IndexReader::is_in_union(ItemNumber item, const TagUnion& set) {
 }
 
 std::vector<TagId> IndexReader::tags_on(ItemNumber item) {
-    const std::vector<Entry> entries = lists_.tags_on(item);
+    const std::span<const Entry> entries = lists_.tags_on(item);
     std::vector<TagId> tags(entries.size());
     std::ranges::transform(entries, tags.begin(),
                            [](Entry entry) { return static_cast<TagId>(entry.minor); });
@@ -295,15 +304,20 @@ const TagPairs& IndexReader::known_merge_targets() {
     return *merge_targets_;
 }
 
+// A user's trigger can read an item in the middle of the write that creates its tag.
 TagHead IndexReader::tag(TagId id) {
-    const std::string record = lists_.text(ListKind::TagRecord, id);
-    // A user's trigger can read an item in the middle of the write that creates its tag.
+    std::optional<TagHead> tag = find_tag(id);
+    return tag ? std::move(*tag) : tables_.tag(id);
+}
+
+std::optional<TagHead> IndexReader::find_tag(TagId id) {
+    const TagPairs& targets = known_merge_targets();
+    const std::string_view record = lists_.text(ListKind::TagRecord, id);
     if (record.empty()) {
-        return tables_.tag(id);
+        return std::nullopt;
     }
     TagHead tag = tag_in_record(id, record);
     tag.tenant = cache_.tenant.id;
-    const TagPairs& targets = known_merge_targets();
     if (const auto merge = std::ranges::lower_bound(targets, std::pair(id, 0));
         merge != targets.end() && merge->first == id) {
         tag.merged_into = merge->second;

@@ -31,7 +31,12 @@ class IndexReader final : public VocabularySource {
 
     [[nodiscard]] ItemNumber highest_item() const { return cache_.highest_item; }
     ItemSummary item(ItemNumber number);
+    std::vector<ItemSummary> items(std::span<const ItemNumber> rising_numbers);
     std::vector<TagId> tags_on(ItemNumber item);  // sorted
+    void for_each_tag_on(ItemNumber item, auto visit) {
+        std::ranges::for_each(lists_.tags_on(item),
+                              [&](Entry entry) { visit(static_cast<TagId>(entry.minor)); });
+    }
     FieldReader& fields() { return fields_; }
 
     ItemSet all_items() { return lists_.items(list_key(ListKind::All)); }
@@ -41,6 +46,8 @@ class IndexReader final : public VocabularySource {
     ItemSet items_with_any(std::span<const TagId> tags);
     ItemSet items_with_any(LruMap<Family>::Slot& family);
     ItemSet untagged_items() { return lists_.items(list_key(ListKind::Untagged)); }
+    // All but those that have one active tagging for each of their tags, and no other.
+    ItemSet irregular_items() { return lists_.items(list_key(ListKind::Irregular)); }
     ItemSet items_with_suggestions() { return lists_.items(list_key(ListKind::Suggested)); }
     ItemSet items_with_suggested_or_rejected(std::span<const TagId> tags);
 
@@ -89,6 +96,7 @@ class IndexReader final : public VocabularySource {
 
     CompletionReader completions() { return CompletionReader(lists_); }
 
+    std::optional<TagHead> find_tag(TagId id);  // unless it is deleted
     TagHead tag(TagId id) override;
     bool is_visible(TagId id) override;
     void for_each_name(Match match, std::string_view identity, const VisitName& visit) override;

@@ -15,6 +15,11 @@ constexpr size_t kWorkPerChange = 16;
 // Adding this many cached counts costs as much as reading one entry.
 constexpr size_t kSumsPerEntry = 16;
 
+std::string position_of_text(ListKind kind, int32_t number) {
+    return position_of(list_key(kind, TextFragment::list_of(number)),
+                       {int64_t{number} << TextFragment::kWordBits});
+}
+
 }  // namespace
 
 class ListReader::LongList final : public ItemSource {
@@ -142,33 +147,60 @@ std::span<const int32_t> ListReader::usage(const std::string& list) {
     return cache_.decoded.usages.put(list, std::move(usage)).value.by_tag;
 }
 
-std::string ListReader::text(ListKind kind, int32_t number) {
-    if (std::string list = list_key(kind, TextFragment::list_of(number)); list != text_list_) {
-        text_list_ = std::move(list);
+void ListReader::for_each_text(ListKind kind, std::span<const int32_t> numbers,
+                               const std::function<void(int32_t, std::string_view)>& visit) {
+    const auto take_next = [&](const BlockView* block) {
+        visit(numbers.front(), text(kind, numbers.front(), block));
+        numbers = numbers.subspan(1);
+    };
+    if (!numbers.empty()) {
+        std::string position = position_of_text(kind, numbers.front());
+        blocks_.visit_near(position, [&](const BlockView& block) {
+            do {
+                take_next(&block);
+            } while (!numbers.empty() &&
+                     ((stored_texts_ && stored_texts_->covers(numbers.front())) ||
+                      order_of(position = position_of_text(kind, numbers.front()), block.bound) <= 0));
+            stored_texts_.reset();
+            return !numbers.empty();
+        });
+    }
+    while (!numbers.empty()) {
+        take_next(nullptr);
+    }
+}
+
+std::string_view ListReader::text(ListKind kind, int32_t number, const BlockView* block) {
+    const auto list = [&] { return list_key(kind, TextFragment::list_of(number)); };
+    if (const std::pair wanted(kind, TextFragment::list_of(number)); wanted != text_list_) {
+        text_list_ = wanted;
         stored_texts_.reset();
         text_changes_.clear();
         cache_.recent.for_each_fragment(
-            text_list_, [&](const Fragment& change) { text_changes_.emplace_back(change.encoded); });
+            list(), [&](const Fragment& change) { text_changes_.emplace_back(change.encoded); });
     }
     if (!stored_texts_ || !stored_texts_->covers(number)) {
         stored_texts_.reset();
-        text_block_ = blocks_.block_at(position_of(text_list_, {int64_t{number} << TextFragment::kWordBits}));
-        BlockReader::visit_fragments(*text_block_, text_list_, [&](const Fragment& stored) {
+        if (block == nullptr) {
+            text_block_ = blocks_.block_at(position_of_text(kind, number));
+            block = text_block_.get();
+        }
+        BlockReader::visit_fragments(*block, list(), [&](const Fragment& stored) {
             if (const TextFragment texts(stored.encoded); texts.covers(number)) {
                 stored_texts_ = texts;
             }
         });
     }
-    std::string text;
+    text_.clear();
     if (stored_texts_) {
-        stored_texts_->apply_to(number, text);
+        stored_texts_->apply_to(number, text_);
     }
     for (const TextFragment& change : text_changes_) {
         if (change.covers(number)) {
-            change.apply_to(number, text);
+            change.apply_to(number, text_);
         }
     }
-    return text;
+    return text_;
 }
 
 std::vector<Entry> ListReader::entries(std::string_view list, Entry first, Entry last) {
@@ -298,17 +330,39 @@ const ForwardChunk* ListReader::forward_copy(const std::string& list, ChunkIndex
     return slot.value.at_hand() ? &slot.value : nullptr;
 }
 
-std::vector<Entry> ListReader::tags_on(ItemNumber item) {
+std::span<const Entry> ListReader::tags_on(ItemNumber item) {
+    if (std::exchange(tags_chunk_, chunk_of(item)) != chunk_of(item)) {
+        tag_changes_ = cache_.recent.changes_to(list_key(ListKind::Forward, tags_chunk_));
+    }
+    tags_.clear();
+    if (stored_tags_ && stored_tags_->first_item() < item && item < stored_tags_->last_item()) {
+        stored_tags_->decode(item, tags_);
+    } else {
+        read_stored_tags(item);
+    }
+    if (!tag_changes_.empty()) {
+        apply_changes(Shape::Carried, tags_,
+                      {std::ranges::lower_bound(tag_changes_, item, {}, &Entry::major),
+                       std::ranges::upper_bound(tag_changes_, item, {}, &Entry::major)});
+    }
+    return tags_;
+}
+
+void ListReader::read_stored_tags(ItemNumber item) {
     const std::string list = list_key(ListKind::Forward, chunk_of(item));
-    std::vector<Entry> tags;
-    blocks_.for_each_fragment(
-        list, position_of(list, {item, 0}), position_of(list, {item, kLastEntry.minor}),
-        [&](const Fragment& stored) { ForwardFragment(stored.encoded).decode(item, tags); });
-    const std::vector<Entry> changes = cache_.recent.changes_to(list);
-    apply_changes(Shape::Carried, tags,
-                  {std::ranges::lower_bound(changes, item, {}, &Entry::major),
-                   std::ranges::upper_bound(changes, item, {}, &Entry::major)});
-    return tags;
+    const std::string last = position_of(list, {item, kLastEntry.minor});
+    for (tags_block_ = blocks_.block_at(position_of(list, {item, 0}));;
+         tags_block_ = blocks_.next(*tags_block_)) {
+        stored_tags_.reset();
+        BlockReader::visit_fragments(*tags_block_, list, [&](const Fragment& stored) {
+            if (const ForwardFragment fragment(stored.encoded); fragment.first_item() <= item) {
+                stored_tags_.emplace(fragment).decode(item, tags_);
+            }
+        });
+        if (order_of(tags_block_->bound, last) >= 0) {
+            return;
+        }
+    }
 }
 
 void ListReader::count_tags(std::span<const ItemNumber> items, FacetCounter& counter) {

@@ -27,8 +27,11 @@ class ListReader {
     std::span<const int32_t> usage(const std::string& list);
     void add_usage(const std::string& list, Usage& sum);
 
-    // From a list of the shape Texts; empty if there is none.
-    std::string text(ListKind kind, int32_t number);
+    // From a list of the shape Texts; empty if there is none. Valid until the next call.
+    std::string_view text(ListKind kind, int32_t number) { return text(kind, number, nullptr); }
+    // The same for rising numbers. `visit` must not use this reader.
+    void for_each_text(ListKind kind, std::span<const int32_t> numbers,
+                       const std::function<void(int32_t, std::string_view)>& visit);
 
     std::vector<Entry> entries(std::string_view list, Entry first = kFirstEntry, Entry last = kLastEntry);
 
@@ -53,8 +56,8 @@ class ListReader {
     using GoOn = std::function<std::optional<std::string>(std::string_view reached)>;
     void scan(std::string_view prefix, const std::function<void(const Fragment&)>& visit, const GoOn& go_on);
 
-    // As (item, tag).
-    std::vector<Entry> tags_on(ItemNumber item);
+    // As (item, tag). Valid until the next call.
+    std::span<const Entry> tags_on(ItemNumber item);
 
     // Counts the tags on some items of one chunk.
     void count_tags(std::span<const ItemNumber> items, FacetCounter& counter);
@@ -75,6 +78,9 @@ class ListReader {
     size_t read_numbers(std::string_view list, ItemNumber first, ItemNumber last,
                         std::vector<ItemNumber>& numbers);
     const ForwardChunk* forward_copy(const std::string& list, ChunkIndex chunk, size_t items_wanted);
+    // `block` is the one that holds the text, if that is at hand.
+    std::string_view text(ListKind kind, int32_t number, const BlockView* block);
+    void read_stored_tags(ItemNumber item);
 
     pg::Store& store_;
     TenantCache& cache_;
@@ -82,10 +88,18 @@ class ListReader {
     std::list<Usage> short_usages_;
 
     // Texts that are asked for in a row are mostly in one list, and often in one fragment.
-    std::string text_list_;
+    std::pair<ListKind, int32_t> text_list_;
     std::vector<TextFragment> text_changes_;
     BlockReader::Block text_block_;
     std::optional<TextFragment> stored_texts_;  // in that block
+    std::string text_;
+
+    // The same for the tags on items.
+    ChunkIndex tags_chunk_ = -1;
+    std::vector<Entry> tag_changes_;
+    BlockReader::Block tags_block_;
+    std::optional<ForwardFragment> stored_tags_;
+    std::vector<Entry> tags_;
 };
 
 }  // namespace tagging

@@ -20,22 +20,11 @@ class TagTable : TenantTable {
             }
         });
     }
-    // The same from a slug on, until `visit` returns false.
-    void for_each_root_after(std::string_view slug, auto visit) {
-        store_.scan<Tag>(own(Tag::kBySlug).after(slug),
-                         [&](const Tag& tag) { return tag.merged_into || visit(tag); });
+    // In the order of their ids, merged and deleted ones included.
+    void for_each_between(TagId first, TagId last, auto visit) {
+        store_.scan<Tag>(own().from(first).through(last), visit);
     }
-    std::vector<TagId> roots_between(int64_t first, int64_t last) {
-        std::vector<TagId> roots;
-        const auto within_ids = [](int64_t id) { return std::clamp<int64_t>(id, 0, kMaxNumber + 1); };
-        store_.scan<TagHead>(own().from(within_ids(first)).through(within_ids(last)),
-                             [&](const TagHead& tag) {
-                                 if (!tag.merged_into && tag.state != TagState::Deleted) {
-                                     roots.push_back(tag.id);
-                                 }
-                             });
-        return roots;
-    }
+    TagId highest_visible_id() { return store_.find<TagHead>(own().backward()).value_or(TagHead()).id; }
     // For estimates: no snapshot need show that tag.
     TagId highest_id() { return static_cast<TagId>(store_.highest_number<Tag>(tenant_)); }
     void update(Tag& tag) { store_.update(tag); }

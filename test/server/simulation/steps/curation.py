@@ -1,5 +1,7 @@
 """Renames, merges and sweeps, and the view of taggings."""
 
+from collections import Counter
+
 from simulation.session import check, write
 from simulation.steps.implications import assert_refused
 from simulation.tenant import ACTORS, SCOPES
@@ -123,3 +125,9 @@ def taggings(session, tenant):
         LEFT JOIN (SELECT id AS tag_id, slug AS tag FROM oracle.tags) t USING (tag_id)
         WHERE tenant = %s AND {column} = ANY (%s)""", tenant.name, values)
     assert len(found) == len(expected) and set(found) == set(expected)
+    if column == "tag":
+        # With so few columns, the rows come from the index.
+        found = session.ask("""SELECT item, tag, scope FROM tagging.taggings WHERE tenant = %s AND name = ANY (
+                                   ARRAY(SELECT name FROM tagging.tags WHERE tenant = %s AND tag = ANY (%s)))""",
+                            tenant.name, tenant.name, slugs)
+        assert Counter(found) == Counter(row[:3] for row in expected)
