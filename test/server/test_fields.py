@@ -101,8 +101,9 @@ def test_list_pages_agree_with_plain_sql(database, db, count, requests):
 
 
 KEYS = [*TYPES, "created_at", "item_type", "$and", "$or", "$not", "<", "<=", ">", ">=", "@@"]
-SCALARS = [None, True, 0, -1, 0.5, 2 ** 63 - 1, -2 ** 63, 2 ** 63, 1e308, 5e-324, "", " ", "open", "é" * 700, "17", "NaN",
-           "-infinity", "2020-01-02", "2020-01-02T03:04:05.678+14:00", "294277-01-01", "!a", "a:*B <2> !(b | c)", "'", "$or"]
+SCALARS = [None, True, 0, -1, 0.5, 2 ** 63 - 1, -2 ** 63, 2 ** 63, 1e308, 5e-324,
+           "", " ", "open", "é" * 700, "17", "NaN", "!a", "a:*B <2> !(b | c)", "'", "$or",
+           "-infinity", "2020-01-02", "2020-01-02T03:04:05.678+14:00", "294277-01-01"]
 
 
 def any_json(chance, depth):
@@ -131,8 +132,8 @@ def test_any_json_is_refused_or_is_a_filter_with_a_complement(db):
     for _ in range(1500 * int(os.environ.get("TAGGING_ROUNDS", 1))):
         unless_refused("set_fields", chance.choice(items), Jsonb(any_object(chance, 1)))
         given = any_object(chance, chance.randrange(4))
-        if page := unless_refused("browse", "*", filter=Jsonb(given), facet_by=[chance.choice(["status", "due", "size:"])],
-                                  sort=f"{chance.choice(list(VALUES))} desc"):
+        if page := unless_refused("browse", "*", filter=Jsonb(given), sort=f"{chance.choice(list(VALUES))} desc",
+                                  facet_by=[chance.choice(["status", "due", "size:"])]):
             [(others,)] = db.call("count_items", "t", "*", filter=Jsonb({"$not": given}))
             assert page[0][0]["total"] + others == len(items), given
             totals.add(others)

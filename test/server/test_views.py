@@ -49,7 +49,7 @@ CONDITIONS = [
 
 def test_a_filter_changes_no_row(varied):
     varied.execute("CREATE TABLE plain AS TABLE tagging.taggings")
-    if has_icu := varied.value("SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i' AND collname ~ '^en')"):
+    if has_icu := varied.value("SELECT EXISTS (SELECT FROM pg_collation WHERE collname = 'en-US-x-icu')"):
         varied.execute("CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
     for condition in (one for one in CONDITIONS if has_icu or "caseless" not in one):
         assert varied.rows(f"SELECT * FROM tagging.taggings WHERE {condition}") == varied.rows(
