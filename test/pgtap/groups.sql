@@ -14,6 +14,7 @@ CALL run($$SELECT adds('a', '{p:high,x}'), adds('a', '{p:low}', source => 'admin
                   adds('b', '{p:high}', 'eye', 'ml_model', '{1}'), adds('c', '{p:low}')$$);
 SELECT refuses($$SELECT tagging.define_group('t', 'p:')$$, '23514', 'items "a", "b" would have two tags');
 SELECT refuses($$SELECT tagging.define_group('t', ' ')$$, '22023', 'blank');
+SELECT refuses($$SELECT tagging.define_group('t', 'p:* ')$$, '22023', 'star');
 SELECT refuses($$SELECT tagging.define_group('t', 'p:', 'ignore')$$, '22023', 'on_conflict');
 SELECT is(tagging.define_group('t', ' P: ', resolve => true), 2::bigint, 'resolve counts the items that it changed');
 SELECT is(tags_on('t', 'a'), 'x, p:low', 'it keeps the latest');

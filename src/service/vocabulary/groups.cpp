@@ -124,6 +124,12 @@ void emit_about_group(Writer& writer, std::string_view kind, const Group& group,
 int64_t define_group(std::string_view tenant, std::string_view typed, bool rejects, bool resolve,
                      Actor actor) {
     const Prefix prefix = prefix_of_group(typed);
+    // As a part of a name, the star of a query would make a group that never applies.
+    if (trim_name(typed).ends_with('*')) {
+        throw Error(sqlstate::kBadArgument,
+                    concat("the prefix of a group must not end in a star: ", in_quotes(typed)), {},
+                    R"(Leave the star out, as in "priority:".)");
+    }
     // A space at the end can be the separator.
     const std::string_view spelling = Prefix::of_typed(trim_name(typed)) == prefix ? trim_name(typed) : typed;
     const auto is_new = [&](Reader& reader) {
