@@ -76,10 +76,13 @@ std::vector<ItemNumber> find_items(Writer& writer, const std::function<ItemSet(R
 int64_t sweep_items(Writer& writer, std::span<const ItemNumber> items, Actor actor,
                     const std::function<void(ItemEdit&)>& edit) {
     read_tags_ahead(writer, items.size());
+    // Locking a row is what makes an older snapshot fail with 40001.
+    const bool locks = !writer.tenant().is_alone || pg::snapshot_is_fixed();
+    ItemTable& table = writer.tables().items;
     size_t work = 0;
     for (const ItemNumber item : items) {
         pg::check_for_interrupts();
-        edit_locked_item(writer, writer.tables().items.lock(item), actor, [&](ItemEdit& editing) {
+        edit_locked_item(writer, locks ? table.lock(item) : table.find(item), actor, [&](ItemEdit& editing) {
             work += 1 + editing.taggings().size();
             edit(editing);
         });

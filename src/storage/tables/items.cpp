@@ -25,7 +25,7 @@ struct ItemAge : pg::Stored {
 }  // namespace
 
 Item ItemTable::item(ItemNumber number) {
-    std::optional<Item> item = store_.find<Item>(pg::Where().is(tenant_, number));
+    std::optional<Item> item = find(number);
     if (!item) {
         fail_on_corrupt_index();
     }

@@ -17,6 +17,7 @@ class ItemTable : TenantTable {
     // For estimates: no snapshot need show that item.
     ItemNumber highest_number() { return static_cast<ItemNumber>(store_.highest_number<ItemHead>(tenant_)); }
 
+    std::optional<Item> find(ItemNumber number) { return store_.find<Item>(own().is(number)); }
     std::optional<Item> find(std::string_view key);
     std::optional<ItemHead> find_head(std::string_view key) {
         return store_.find<ItemHead>(own(Item::kByKey).is(key));
@@ -38,7 +39,7 @@ class ItemTable : TenantTable {
     std::optional<Item> lock(ItemNumber number) { return store_.find_and_lock<Item>(own().is(number)); }
     // `make` is given the next number, and returns the row, if any. The result is Store::insert_if_absent's.
     bool insert_if_absent(std::string_view key, const std::function<std::optional<Item>(ItemNumber)>& make);
-    // For these two the item must be locked.
+    // For these two the item must be locked, or the tenant held alone.
     void update(Item& item) { store_.update(item); }
     void erase(const ItemHead& item);
 };

@@ -280,7 +280,7 @@ std::optional<HeldTenant> hold_tenant(pg::Store& store, std::string_view name, H
         }
         if (tenant) {
             note_writes_for_move(store, *tenant);
-            return HeldTenant{std::move(*tenant), created};
+            return HeldTenant{std::move(*tenant), created, hold >= Hold::Sweep};
         }
         if (if_missing == IfMissing::Skip) {
             return std::nullopt;

@@ -15,7 +15,8 @@ enum class Hold : uint8_t {
 enum class IfMissing : uint8_t { Skip, Create };
 
 struct HeldTenant : Tenant {
-    bool is_new = false;  // this call has created it, so no other session can reach it
+    bool is_new = false;    // this call has created it, so no other session can reach it
+    bool is_alone = false;  // no other transaction is writing to it
 };
 
 std::optional<Tenant> find_tenant(pg::Store& store, std::string_view name);
