@@ -63,6 +63,25 @@ std::span<const TagId> AncestorTable::expand(std::span<const TagId> stream, cons
     return without_repeats({buffer.data(), end});
 }
 
+// The tags that have both are picked out first, with no branch that could be mispredicted.
+void AncestorTable::add_to_ancestors(std::span<const int32_t> counts, const Find& find,
+                                     std::vector<int32_t>& sums) {
+    nodes_.resize(std::max(nodes_.size(), counts.size()));
+    std::vector<TagId> picked(counts.size() + 1);
+    size_t size = 0;
+    for (size_t tag = 0; tag < counts.size(); ++tag) {
+        picked[size] = static_cast<TagId>(tag);
+        size += static_cast<size_t>(counts[tag] != 0) & static_cast<size_t>(nodes_[tag].start != kNone);
+    }
+    for (const TagId tag : std::span(picked).first(size)) {
+        const std::span<const TagId> ancestors = of(tag, find);
+        sums.resize(std::max(sums.size(), nodes_.size()));
+        for (const TagId ancestor : ancestors) {
+            sums[ancestor] += counts[tag];
+        }
+    }
+}
+
 std::span<const TagId> AncestorTable::without_repeats(std::span<TagId> stream) {
     // Before the numbers of items come round again, the present one becomes 1 and all others 0.
     if (item_ > UINT32_MAX / 2) {

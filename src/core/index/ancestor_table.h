@@ -24,6 +24,9 @@ class AncestorTable {
     std::span<const TagId> expand(std::span<const TagId> stream, const Find& find,
                                   std::vector<TagId>& buffer);
 
+    // Adds each tag's count to the sums of its ancestors.
+    void add_to_ancestors(std::span<const int32_t> counts, const Find& find, std::vector<int32_t>& sums);
+
     [[nodiscard]] size_t bytes() const {
         return nodes_.capacity() * sizeof(Node) + pool_.capacity() * sizeof(TagId);
     }

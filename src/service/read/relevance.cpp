@@ -1,5 +1,6 @@
 #include "service/read/relevance.h"
 
+#include <cmath>
 #include <unordered_map>
 
 #include "service/read/page.h"
@@ -66,13 +67,16 @@ void find_similar_items(Visibility& visibility, std::string_view key, const Sele
         std::vector<WeightedSet> sets;
         std::vector<Visibility::Shown> tags = visibility.shown_of(taggings);
         visibility.add_implied(tags);
+        // With those that are implied, the tags can be more than a score has room for.
+        const int dropped_bits = static_cast<int>(std::bit_width(tags.size() / kMaxWeightsInScore));
         for (const Visibility::Shown shown : tags) {
             const TagId root = shown.root->id;
-            sets.push_back(
-                {visibility.items_with(root), weight_of(items, visibility.items_of(root).value_or(0))});
+            const Score weight = weight_of(items, visibility.items_of(root).value_or(0));
+            sets.push_back({visibility.items_with(root), std::max<Score>(weight >> dropped_bits, 1)});
         }
-        Page<Score> page(visibility, max_rows,
-                         [&](const ItemSummary& other, Score score) { found(other, value_of_score(score)); });
+        Page<Score> page(visibility, max_rows, [&](const ItemSummary& other, Score score) {
+            found(other, std::ldexp(value_of_score(score), dropped_bits));
+        });
         walk_by_score(reader, intersection_of({matcher.matches()}, {set_of({item.number})}), std::move(sets),
                       max_rows, {}, [&](const Cursor& place) {
                           return page.offer(reader.index.item(place.item), place.number.value());

@@ -8,7 +8,6 @@
 namespace tagging {
 namespace {
 
-// The sum of 20,000 of the highest weights still fits.
 constexpr int kScoreFractionBits = 44;
 
 // Greater comes first.

@@ -12,6 +12,9 @@ using Score = int64_t;
 Score weight_of(int64_t items, int64_t carriers);
 double value_of_score(Score score);
 
+// The sum of this many of the highest weights still fits.
+inline constexpr size_t kMaxWeightsInScore = 20000;
+
 struct WeightedSet {
     ItemSet items;
     Score weight = 0;

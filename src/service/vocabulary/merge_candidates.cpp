@@ -14,7 +14,7 @@ namespace {
 template <typename Visit>
 void for_each_item(Reader& reader, size_t tag_count, Visit visit) {
     const Merges& merges = reader.vocabulary.merges();
-    reader.index.for_each_items_tags([&](std::vector<TagId>& tags) {
+    const auto visit_roots = [&](ItemNumber /*item*/, std::vector<TagId>& tags) {
         for (TagId& tag : tags) {
             tag = merges.root_for(tag);
             if (static_cast<size_t>(tag) >= tag_count) {
@@ -23,7 +23,10 @@ void for_each_item(Reader& reader, size_t tag_count, Visit visit) {
         }
         sort_unique(tags);
         visit(tags);
-    });
+    };
+    for (ChunkIndex chunk = 0; chunk <= chunk_of(reader.index.highest_item()); ++chunk) {
+        reader.index.for_each_items_tags(chunk, visit_roots);
+    }
 }
 
 std::vector<std::string> search_texts_by_root(Reader& reader) {

@@ -97,13 +97,17 @@ void DecodedLists::apply(std::string_view block) {
 
 void DecodedLists::shrink_to(size_t max_bytes) {
     // Byte for byte, these take about so many times as long to work out as a list, and so age more slowly.
-    constexpr uint64_t kCostOfFamilies = 32;
-    constexpr uint64_t kCostOfImpliedCounts = 128;
+    constexpr uint64_t kCostOfForwardCopies = 4;
+    constexpr uint64_t kCostOfFamilies = 64;
+    constexpr uint64_t kCostOfImpliedCounts = 65536;
+    // So that those of very many scopes cannot take all the room.
+    const bool has_few_counts = implied.counts.bytes() <= max_bytes / 4;
     const auto for_each_map = [&](auto visit) {
         std::apply([&](auto&... maps) { (visit(maps, 1), ...); },
-                   std::tie(lists, usages, forward, columns, scope_sets, tag_unions));
+                   std::tie(lists, usages, columns, scope_sets, tag_unions));
+        visit(forward, kCostOfForwardCopies);
         visit(implied.families, kCostOfFamilies);
-        visit(implied.counts, kCostOfImpliedCounts);
+        visit(implied.counts, has_few_counts ? kCostOfImpliedCounts : 1);
     };
     const uint64_t now = next_use_time();
     std::vector<Use> uses;
@@ -121,7 +125,8 @@ void DecodedLists::shrink_to(size_t max_bytes) {
         left -= use->bytes;
         age = now - use->time;
     }
-    for_each_map([&](auto& map, uint64_t cost) { map.erase_used_until(now - std::min(now, age * cost)); });
+    for_each_map(
+        [&](auto& map, uint64_t cost) { map.erase_used_until(age <= now / cost ? now - age * cost : 0); });
     if (bytes() > max_bytes) {
         implied = {};
     }

@@ -2,8 +2,16 @@
 
 namespace tagging {
 
+std::string ImpliedCounts::key_for(std::span<const std::string> scopes) {
+    std::string key;
+    for (const std::string& scope : scopes) {
+        key.append(scope).push_back('\0');
+    }
+    return key;
+}
+
 size_t ImpliedCounts::bytes() const {
-    return scopes.size() * 2 * sizeof(std::string) + by_place.capacity() * sizeof(int32_t);
+    return scopes.size() * 2 * sizeof(std::string) + by_place.bytes();
 }
 
 void Implied::note(const Fragment& change) {
@@ -12,7 +20,7 @@ void Implied::note(const Fragment& change) {
     const ListKind kind = kind_of(change.list);
     const bool is_about_items =
         (kind == ListKind::Forward || kind == ListKind::Scope || kind == ListKind::Restricted) &&
-        families.size() + counts.size() > 0;
+        (families.size() + counts.size() > 0 || overlapping.has_any_at_hand());
     if (kind == ListKind::Implication || kind == ListKind::Merged || concealed_flips.size() > kMaxFlipped) {
         *this = {};
         return;
@@ -39,6 +47,7 @@ void Implied::note(const Fragment& change) {
     if (noted_flips > 4 * kMaxFlipped) {
         families = {};
         counts = {};
+        overlapping = {};
         flips = {};
         noted_flips = 0;
     }
@@ -46,7 +55,7 @@ void Implied::note(const Fragment& change) {
 
 size_t Implied::own_bytes() const {
     constexpr size_t kUsualBytesPerFlip = 64;
-    return page_bytes + pages.capacity() * sizeof(void*) + ancestors.bytes() +
+    return page_bytes + pages.capacity() * sizeof(void*) + ancestors.bytes() + overlapping.bytes() +
            (with_concealed_descendant.size() + noted_flips) * kUsualBytesPerFlip +
            (place_by_tag.size() + tag_by_place.size() - 1) * sizeof(TagId);
 }

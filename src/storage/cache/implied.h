@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "core/base/lru_map.h"
+#include "core/base/small_counts.h"
 #include "core/index/ancestor_table.h"
 #include "core/index/block.h"
 #include "storage/cache/tag_union.h"
@@ -22,14 +23,13 @@ struct Family : TagUnion {
 // For each ancestor, how many unrestricted items in some scopes have it only by implication.
 struct ImpliedCounts {
     std::vector<std::string> scopes;  // as in a ScopeSet
-    int64_t work_left = 0;            // that reads may spend without the counts, before they are worked out
-    bool at_hand = false;
-    std::vector<int32_t> by_place = {};
+    SmallCounts by_place = {};
 
+    static std::string key_for(std::span<const std::string> scopes);
     [[nodiscard]] size_t bytes() const;
 };
 
-// The changes to one item that the families and the counts still lack. Each is a flip.
+// The changes to one item that the cache still lacks. Each is a flip.
 struct ItemFlips {
     std::vector<TagId> tags;
     std::vector<std::string> scopes;
@@ -54,8 +54,14 @@ struct Implied {
 
     LruMap<Family> families;
     LruMap<ImpliedCounts> counts;
+    bool counts_scopes_together = false;  // in any of those
+    int64_t work_without_counts = 0;      // that reads have spent, less that spent on working counts out
 
-    // The next read that needs families or counts works these in, since that takes a look at the items.
+    // Those on which two tags are, or imply, the same one. Few do, and only they need a look one by one.
+    ItemList overlapping;
+    int64_t items_expanded = 0;  // for lack of that, since its last chunk was worked out
+
+    // The next read that needs any of those three works these in, since that takes a look at the items.
     std::unordered_map<ItemNumber, ItemFlips> flips;
     std::vector<TagId> concealed_flips;
     size_t noted_flips = 0;

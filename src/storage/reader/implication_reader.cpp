@@ -113,15 +113,78 @@ std::vector<TagId> ImplicationReader::tags_leading_to(TagId root) {
     return tags;
 }
 
+// Expanding each item's tags costs more than counting them does. So many items are counted as they are, and
+// each tag's count is then added to its ancestors'. That would count an overlapping item twice.
 FacetCounts ImplicationReader::count_tags_on(const ItemSet& set) {
+    constexpr int64_t kFewestCountedAsTheyAre = 12'000;
+    constexpr int64_t kItemsExpandedPerChunkFound = 4 * kChunkItems;
     if (!any_) {
         return index_.count_tags_on(set);
     }
+    catch_up();
     std::vector<TagId> buffer;
-    return index_.count_tags_on(set, [&](std::span<const TagId> stream) {
+    FacetCounter expanding([&](std::span<const TagId> stream) {
         pg::check_for_interrupts();
-        return cached().ancestors.expand(stream, find_, buffer);
+        return cache_.ancestors.expand(stream, find_, buffer);
     });
+    std::optional<FacetCounter> as_they_are;
+    std::optional<ChunkIndex> lacking;
+    Combiner combiner;
+    const int64_t chunks = chunk_of(index_.highest_item()) + 1;
+    for (ChunkIndex chunk = 0; set && chunk < chunks; ++chunk) {
+        ChunkView items = set->view(chunk);
+        if (items.size * chunks >= kFewestCountedAsTheyAre &&
+            items.count() * chunks >= kFewestCountedAsTheyAre) {
+            if (const std::optional<ChunkView> overlapping = cache_.overlapping.view(chunk)) {
+                index_.count_tags_on(chunk, combiner.subtract(items, *overlapping),
+                                     as_they_are ? *as_they_are : as_they_are.emplace());
+                items = combiner.intersect(items, *overlapping);
+            } else {
+                cache_.items_expanded += items.count();
+                lacking = chunk;
+            }
+        }
+        index_.count_tags_on(chunk, items, expanding);
+    }
+    FacetCounts counts = std::move(expanding).finish();
+    if (as_they_are) {
+        add_with_ancestors(std::move(*as_they_are).finish(), counts);
+    }
+    if (lacking && cache_.items_expanded >= kItemsExpandedPerChunkFound) {
+        find_overlaps_in(*lacking);
+    }
+    return counts;
+}
+
+void ImplicationReader::add_with_ancestors(const FacetCounts& carried, FacetCounts& sums) {
+    sums.few.reset();
+    sums.by_tag.resize(std::max(sums.by_tag.size(), carried.by_tag.size()));
+    add_counts(carried.by_tag, sums.by_tag);
+    pg::check_for_interrupts();
+    cache_.ancestors.add_to_ancestors(carried.by_tag, find_, sums.by_tag);
+}
+
+bool ImplicationReader::tags_overlap(std::span<const TagId> tags) {
+    reached_.assign(tags.begin(), tags.end());
+    for (const TagId tag : tags) {
+        std::ranges::copy(ancestors_of(tag), std::back_inserter(reached_));
+    }
+    if (reached_.size() == tags.size()) {
+        return false;
+    }
+    std::ranges::sort(reached_);
+    return std::ranges::adjacent_find(reached_) != reached_.end();
+}
+
+void ImplicationReader::find_overlaps_in(ChunkIndex chunk) {
+    std::vector<ItemNumber> items;
+    index_.for_each_items_tags(chunk, [&](ItemNumber item, const std::vector<TagId>& tags) {
+        if (tags_overlap(tags)) {
+            items.push_back(item);
+        }
+    });
+    cache_.overlapping.set_chunk(chunk, view_of(items, chunk));
+    cache_.items_expanded = 0;
 }
 
 void ImplicationReader::catch_up() {
@@ -158,6 +221,10 @@ void ImplicationReader::apply(ItemNumber item, ItemFlips& flips) {
                 family.items.flip(item);
             }
         });
+    }
+    if (const std::optional<ChunkView> view = cache_.overlapping.view(chunk_of(item));
+        view && view->contains(item) != tags_overlap(now)) {
+        cache_.overlapping.flip(item);
     }
     if (cache_.counts.size() == 0) {
         return;
@@ -197,12 +264,17 @@ void ImplicationReader::add_to_counts(std::span<const TagId> ancestors, std::str
     if (ancestors.empty()) {
         return;
     }
-    cache_.counts.change_all([&](ImpliedCounts& counts) {
-        if (counts.at_hand &&
-            (counts.scopes.front() == kEveryScope || std::ranges::binary_search(counts.scopes, scope))) {
+    const auto add = [&](ImpliedCounts& counts) {
+        if (counts.scopes.front() == kEveryScope || std::ranges::binary_search(counts.scopes, scope)) {
             std::ranges::for_each(ancestors, [&](TagId ancestor) { add_to(counts, ancestor, step); });
         }
-    });
+    };
+    if (cache_.counts_scopes_together) {
+        return cache_.counts.change_all(add);
+    }
+    for (const std::string_view one : {scope, kEveryScope}) {
+        cache_.counts.change_if_present(ImpliedCounts::key_for(std::array{std::string(one)}), add);
+    }
 }
 
 void ImplicationReader::add_to(ImpliedCounts& counts, TagId ancestor, int32_t items) {
@@ -212,8 +284,7 @@ void ImplicationReader::add_to(ImpliedCounts& counts, TagId ancestor, int32_t it
         place = static_cast<uint32_t>(cache_.tag_by_place.size());
         cache_.tag_by_place.push_back(ancestor);
     }
-    counts.by_place.resize(std::max<size_t>(counts.by_place.size(), place + 1));
-    counts.by_place[place] += items;
+    counts.by_place.add(place, items);
 }
 
 }  // namespace tagging

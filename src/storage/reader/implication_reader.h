@@ -45,7 +45,11 @@ class ImplicationReader final : public ImplicationGraph {
     std::vector<TagId> find_ancestors(TagId tag);
     LruMap<Family>::Slot& family_slot(TagId root);
 
-    // Brings the families and the counts up to date.
+    bool tags_overlap(std::span<const TagId> tags);
+    void find_overlaps_in(ChunkIndex chunk);
+    void add_with_ancestors(const FacetCounts& carried, FacetCounts& sums);
+
+    // Brings the families, the counts and the overlapping items up to date.
     void catch_up();
     void apply(ItemNumber item, ItemFlips& flips);
     std::vector<TagId> only_implied_by(const std::vector<TagId>& tags);
@@ -56,6 +60,7 @@ class ImplicationReader final : public ImplicationGraph {
     Implied& cache_;
     bool any_;
     bool is_checked_ = false;
+    std::vector<TagId> reached_;  // room for tags_overlap
     AncestorTable::Find find_ = [this](TagId tag) { return find_ancestors(tag); };
 };
 

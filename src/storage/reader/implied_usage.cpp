@@ -6,6 +6,9 @@ namespace {
 // Work is counted in stored entries.
 constexpr int64_t kWorkPerBlock = 200;
 constexpr int64_t kWorkPerItemInPass = 4;
+constexpr int64_t kWorkPerScatteredItem = 8;
+constexpr int64_t kWorkPerBound = 20;
+constexpr int64_t kUsualWorkWithoutCounts = 100'000;  // of one read, in one scope
 
 // Fewer scopes are counted one by one, so that callers share the counts. More are counted together.
 constexpr size_t kFewestCountedTogether = 16;
@@ -23,43 +26,54 @@ ImpliedUsage::ImpliedUsage(ImplicationReader& implications, IndexReader::Scopes&
     const std::span<const std::string> names = scopes.value.scopes;
     const size_t step = names.size() >= kFewestCountedTogether ? names.size() : 1;
     for (size_t first = 0; first < names.size(); first += step) {
-        Slot& slot = slot_for(names.subspan(first, step));
-        if (!slot.value.at_hand && (need == Need::All || slot.value.work_left <= 0)) {
-            work_out(slot);
+        const std::span<const std::string> part = names.subspan(first, step);
+        const std::string key = ImpliedCounts::key_for(part);
+        Slot* slot = cache_.counts.find(key);
+        if (slot == nullptr && (need == Need::All || pay_for_pass(part))) {
+            slot = &cache_.counts.put(key, {{part.begin(), part.end()}});
+            work_out(*slot);
         }
-        const std::vector<int32_t>& counts = slot.value.by_place;
-        if (!slot.value.at_hand) {
-            lacking_.push_back(&slot);
-        } else if (step == names.size()) {
-            by_place_ = counts;
+        if (slot != nullptr) {
+            parts_.push_back(&slot->value.by_place);
         } else {
-            sum_.resize(std::max(sum_.size(), counts.size()));
-            add_counts(counts, sum_);
-            by_place_ = sum_;
+            is_exact_ = false;
         }
     }
+}
+
+// A small scope has about one item in each block that a pass reads, unless the cache has copies of those.
+bool ImpliedUsage::pay_for_pass(std::span<const std::string> scopes) {
+    const bool has_copies = index_.has_tags_of_most_items();
+    if (!has_copies && cache_.work_without_counts == 0) {
+        return false;
+    }
+    int64_t work = index_.highest_item() * kWorkPerItemInPass;
+    if (scopes.size() == 1 && scopes.front() != kEveryScope) {
+        const int64_t items = index_.count(index_.items_in_scope(scopes.front()));
+        work = std::min(work, items * (has_copies ? kWorkPerScatteredItem : kWorkPerBlock));
+    }
+    if (has_copies && work <= kUsualWorkWithoutCounts) {
+        return true;
+    }
+    if (work > cache_.work_without_counts) {
+        return false;
+    }
+    cache_.work_without_counts -= work;
+    return true;
+}
+
+int64_t ImpliedUsage::count_at(uint32_t place) const {
+    int64_t sum = 0;
+    for (const SmallCounts* part : parts_) {
+        sum += part->at(place);
+    }
+    return sum;
 }
 
 IndexReader::Scopes& ImpliedUsage::scope_set_of(std::span<const std::string> scopes) {
     return scopes.size() == scopes_.value.scopes.size()
                ? scopes_
                : index_.scopes({}, [&] { return std::vector<std::string_view>(1, scopes.front()); });
-}
-
-ImpliedUsage::Slot& ImpliedUsage::slot_for(std::span<const std::string> scopes) {
-    std::string key;
-    for (const std::string& scope : scopes) {
-        key.append(scope).push_back('\0');
-    }
-    if (Slot* slot = cache_.counts.find(key)) {
-        return *slot;
-    }
-    // A small scope has about one item in each block that a pass reads.
-    int64_t work = index_.highest_item() * kWorkPerItemInPass;
-    if (scopes.size() == 1 && scopes.front() != kEveryScope) {
-        work = std::min(work, index_.count(index_.items_in_scope(scopes.front())) * kWorkPerBlock);
-    }
-    return cache_.counts.put(key, {{scopes.begin(), scopes.end()}, work});
 }
 
 void ImpliedUsage::work_out(Slot& slot) {
@@ -74,8 +88,8 @@ void ImpliedUsage::work_out(Slot& slot) {
             }
         }
         counts.by_place.shrink_to_fit();
-        counts.at_hand = true;
     });
+    cache_.counts_scopes_together |= slot.value.scopes.size() > 1;
 }
 
 int64_t ImpliedUsage::sum_over_descendants(TagId root) {
@@ -84,6 +98,7 @@ int64_t ImpliedUsage::sum_over_descendants(TagId root) {
     }
     const Merges& merges = implications_.vocabulary_.merges();
     const Family& family = implications_.family_of(root);
+    cache_.work_without_counts += kWorkPerBound + std::ssize(family.tags);
     int64_t sum = -merges.sum_over_members(root, usage_);
     for (const TagId tag : family.tags) {
         sum += Merges::count_in(usage_, tag);
@@ -101,8 +116,8 @@ std::vector<int32_t> ImpliedUsage::added_to_usage() {
         const int64_t most = int64_t{Merges::count_in(usage_, tag)} + index_.highest_item();
         sums[tag] = static_cast<int32_t>(std::min({sums[tag] + items, most, int64_t{INT32_MAX}}));
     };
-    for (size_t place = 1; is_exact() && place < by_place_.size(); ++place) {
-        add(cache_.tag_by_place[place], by_place_[place]);
+    for (uint32_t place = 1; is_exact() && place < cache_.tag_by_place.size(); ++place) {
+        add(cache_.tag_by_place[place], count_at(place));
     }
     for (TagId tag = 1; !is_exact() && tag < std::ssize(usage_); ++tag) {
         if (usage_[tag] > 0) {
@@ -110,15 +125,14 @@ std::vector<int32_t> ImpliedUsage::added_to_usage() {
                                   [&](TagId root) { add(root, usage_[tag]); });
         }
     }
+    cache_.work_without_counts += is_exact() ? 0 : std::ssize(usage_);
     return sums;
 }
 
 void ImpliedUsage::note_count_of(TagId root) {
     const int64_t lists = std::ssize(implications_.family_of(root).tags) + chunk_of(index_.highest_item());
     const int64_t work = lists * kWorkPerBlock + sum_over_descendants(root);
-    for (Slot* slot : lacking_) {
-        slot->value.work_left -= work / std::ssize(lacking_);
-    }
+    cache_.work_without_counts += work;
 }
 
 }  // namespace tagging

@@ -16,14 +16,14 @@ class ImpliedUsage {
     ImpliedUsage(ImplicationReader& implications, IndexReader::Scopes& scopes, std::span<const int32_t> usage,
                  Need need);
 
-    [[nodiscard]] bool is_exact() const { return lacking_.empty(); }
+    [[nodiscard]] bool is_exact() const { return is_exact_; }
 
     int64_t most_items_of(TagId root) {
         const std::vector<uint32_t>& places = cache_.place_by_tag;
-        return is_exact() ? Merges::count_in(by_place_, static_cast<size_t>(root) < places.size()
-                                                            ? static_cast<TagId>(places[root])
-                                                            : 0)
-                          : sum_over_descendants(root);
+        if (!is_exact_) {
+            return sum_over_descendants(root);
+        }
+        return static_cast<size_t>(root) < places.size() && places[root] != 0 ? count_at(places[root]) : 0;
     }
 
     // The usage that it was given, with the same added for each tag.
@@ -35,9 +35,10 @@ class ImpliedUsage {
   private:
     using Slot = LruMap<ImpliedCounts>::Slot;
 
-    Slot& slot_for(std::span<const std::string> scopes);
     IndexReader::Scopes& scope_set_of(std::span<const std::string> scopes);
+    bool pay_for_pass(std::span<const std::string> scopes);
     void work_out(Slot& slot);
+    [[nodiscard]] int64_t count_at(uint32_t place) const;
     int64_t sum_over_descendants(TagId root);
 
     ImplicationReader& implications_;
@@ -45,9 +46,8 @@ class ImpliedUsage {
     Implied& cache_;
     IndexReader::Scopes& scopes_;
     std::span<const int32_t> usage_;
-    std::vector<Slot*> lacking_;
-    std::span<const int32_t> by_place_;
-    std::vector<int32_t> sum_;
+    std::vector<const SmallCounts*> parts_;
+    bool is_exact_ = true;
 };
 
 }  // namespace tagging

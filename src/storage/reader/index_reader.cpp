@@ -195,32 +195,37 @@ std::span<const int32_t> IndexReader::usage_in(Scopes& scopes) {
     return set.usage->by_tag;
 }
 
-FacetCounts IndexReader::count_tags_on(const ItemSet& set, FacetCounter::Expand expand) {
-    FacetCounter counter(std::move(expand));
-    std::vector<ItemNumber> items;
+FacetCounts IndexReader::count_tags_on(const ItemSet& set) {
+    FacetCounter counter;
     for (ChunkIndex chunk = 0; set && chunk <= chunk_of(highest_item()); ++chunk) {
-        pg::check_for_interrupts();
-        set->view(chunk).list(chunk, items);
-        if (!items.empty()) {
-            lists_.count_tags(items, counter);
-        }
+        count_tags_on(chunk, set->view(chunk), counter);
     }
     return std::move(counter).finish();
 }
 
-void IndexReader::for_each_items_tags(const std::function<void(std::vector<TagId>&)>& visit) {
-    constexpr ItemNumber kItemsAtOnce = 4096;
+void IndexReader::count_tags_on(ChunkIndex chunk, ChunkView items, FacetCounter& counter) {
+    pg::check_for_interrupts();
+    items.list(chunk, counted_items_);
+    if (!counted_items_.empty()) {
+        lists_.count_tags(counted_items_, counter);
+    }
+}
+
+void IndexReader::for_each_items_tags(ChunkIndex chunk,
+                                      const std::function<void(ItemNumber, std::vector<TagId>&)>& visit) {
+    constexpr int64_t kItemsAtOnce = 4096;
     std::vector<TagId> tags;
-    for (ItemNumber first = 0; first <= highest_item(); first += kItemsAtOnce) {
-        const std::vector<Entry> entries =
-            lists_.entries(list_key(ListKind::Forward, chunk_of(first)), {first, 0},
-                           {first + kItemsAtOnce - 1, kLastEntry.minor});
+    for (int64_t first = first_item_of(chunk); first <= std::min(highest_item(), last_item_of(chunk));
+         first += kItemsAtOnce) {
+        const std::vector<Entry> entries = lists_.entries(list_key(ListKind::Forward, chunk), {first, 0},
+                                                          {first + kItemsAtOnce - 1, kLastEntry.minor});
         for (auto next = entries.begin(); next != entries.end(); tags.clear()) {
             pg::check_for_interrupts();
-            for (const int64_t item = next->major; next != entries.end() && next->major == item; ++next) {
+            const int64_t item = next->major;
+            for (; next != entries.end() && next->major == item; ++next) {
                 tags.push_back(static_cast<TagId>(next->minor));
             }
-            visit(tags);
+            visit(static_cast<ItemNumber>(item), tags);
         }
     }
 }

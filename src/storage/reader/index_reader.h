@@ -66,10 +66,18 @@ class IndexReader final : public VocabularySource {
     std::span<const int32_t> usage_in(Scopes& scopes);
 
     // For each tag, how many of a set's items carry it.
-    FacetCounts count_tags_on(const ItemSet& set, FacetCounter::Expand expand = {});
+    FacetCounts count_tags_on(const ItemSet& set);
+    void count_tags_on(ChunkIndex chunk, ChunkView items, FacetCounter& counter);
 
-    // Visits the tags of each item that has any.
-    void for_each_items_tags(const std::function<void(std::vector<TagId>&)>& visit);
+    // True if the cache spares that most of its blocks.
+    [[nodiscard]] bool has_tags_of_most_items() const {
+        constexpr size_t kHalfTheUsualBytesPerItem = 5;
+        return cache_.decoded.forward.bytes() >= highest_item() * kHalfTheUsualBytesPerItem;
+    }
+
+    // Visits the tags of each item of a chunk that has any.
+    void for_each_items_tags(ChunkIndex chunk,
+                             const std::function<void(ItemNumber, std::vector<TagId>&)>& visit);
 
     // Visits the distinct times and items of taggings before `end`, latest first, until `visit` returns
     // false. They are those of some tags or, with no value, of all.
@@ -146,6 +154,7 @@ class IndexReader final : public VocabularySource {
     VocabularyTables tables_;
     uint64_t started_at_ = next_use_time();
     std::list<Scopes> few_scopes_;
+    std::vector<ItemNumber> counted_items_;
     std::optional<Membership> concealed_;
     std::optional<TagPairs> merge_targets_;
 };

@@ -12,8 +12,9 @@ constexpr size_t kMaxBlocksReadWhole = 6;
 constexpr size_t kWorkWorthCaching = 1024;
 constexpr size_t kWorkPerChange = 16;
 
-// Adding this many cached counts costs as much as reading one entry.
-constexpr size_t kSumsPerEntry = 16;
+// Cached counts have a place for every tag. With more places for each entry they save too little for their
+// room.
+constexpr size_t kMaxPlacesPerEntry = 4;
 
 std::string position_of_text(ListKind kind, int32_t number) {
     return position_of(list_key(kind, TextFragment::list_of(number)),
@@ -130,7 +131,7 @@ void ListReader::add_usage(const std::string& list, Usage& sum) {
         sum.by_tag.resize(std::max(sum.by_tag.size(), counts.size()));
         add_counts(counts, sum.by_tag);
     } else if (const size_t work = read_usage(list, sum);
-               work >= std::max(kWorkWorthCaching, sum.by_tag.size() / kSumsPerEntry)) {
+               work >= std::max(kWorkWorthCaching, sum.by_tag.size() / kMaxPlacesPerEntry)) {
         cache_.decoded.usages.put(list, {});
     }
 }
