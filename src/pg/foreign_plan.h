@@ -17,6 +17,11 @@ const ForeignTable& foreign_table_in(Relation relation);
 enum PlanInteger : uint8_t { kByTime, kBackward, kNullsFirst, kIsOrdered, kNeededColumns, kFirstCondition };
 inline constexpr int kIntegersPerCondition = 3;
 
+// The executor hashes only a constant array, and would go through any other for each row.
+inline bool is_left_to_scan(const ColumnCondition& condition) {
+    return condition.test == ColumnTest::AnyOf && !condition.is_shared && !IsA(condition.value, Const);
+}
+
 void set_planner_callbacks(FdwRoutine& routine);
 
 // Makes a callback for the server of a function that may throw.

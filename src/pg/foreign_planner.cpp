@@ -318,6 +318,7 @@ ForeignScan* make_scan_plan(PlannerInfo* root, RelOptInfo* relation, Oid /*id*/,
     List* tests = extract_actual_clauses(clauses, false);
     List* integers = lappend_int(list_copy(path->fdw_private), columns_needed(*relation, tests));
     List* values = NIL;
+    List* own_tests = NIL;
     for (const ColumnCondition* condition : ItemsOf<ColumnCondition>(
              list_concat(conditions_among(root, *relation, *plan.table, clauses), plan.shared))) {
         for (const int integer :
@@ -325,8 +326,12 @@ ForeignScan* make_scan_plan(PlannerInfo* root, RelOptInfo* relation, Oid /*id*/,
             integers = lappend_int(integers, integer);
         }
         values = lappend(values, copyObjectImpl(condition->value));
+        if (is_left_to_scan(*condition)) {
+            own_tests = lappend(own_tests, condition->clause->clause);
+        }
     }
-    return make_foreignscan(targets, tests, relation->relid, values, integers, NIL, NIL, outer);
+    return make_foreignscan(targets, list_difference_ptr(tests, own_tests), relation->relid, values, integers,
+                            NIL, own_tests, outer);
 }
 
 }  // namespace

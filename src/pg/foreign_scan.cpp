@@ -53,6 +53,7 @@ class TableScan {
     void agree_on_parts();
     OpenPart& open(size_t place, const std::string& name);
     bool has_row(OpenPart& part);
+    [[nodiscard]] bool passes_own_tests(const TupleTableSlot& row) const;
     OpenPart* next_in_turn();
     OpenPart* next_in_order();
     [[nodiscard]] bool comes_after(const OpenPart& left, const OpenPart& right) const;
@@ -63,6 +64,7 @@ class TableScan {
     bool is_ordered_;
     std::vector<ColumnCondition> conditions_;
     List* values_;
+    std::vector<int> tested_;   // columns
     std::vector<int> columns_;  // that are needed; the Time column is first in an ordered scan
     ColumnRoles varying_ = 0;   // whose conditions can have other values after a rescan
     Scratch scratch_;
@@ -90,6 +92,9 @@ TableScan::TableScan(ForeignScanState& node)
         conditions_.push_back({integer(place), static_cast<ColumnTest>(integer(place + 1)), value, nullptr,
                                integer(place + 2) != 0});
         varying_ |= is_fixed(value) ? 0 : bits_for(role_in(conditions_.back()));
+        if (is_left_to_scan(conditions_.back())) {
+            tested_.push_back(conditions_.back().column);
+        }
         place += kIntegersPerCondition;
     }
     for (int column = 0; column < std::ssize(table_.columns); ++column) {
@@ -235,21 +240,29 @@ OpenPart* TableScan::next_in_order() {
     return current_;
 }
 
+bool TableScan::passes_own_tests(const TupleTableSlot& row) const {
+    return std::ranges::all_of(tested_, [&](int column) {
+        return !row.tts_isnull[column] &&
+               request_.wanted[table_.columns[column].role].allows(content_of(row.tts_values[column]));
+    });
+}
+
 TupleTableSlot* TableScan::next() {
     TupleTableSlot* slot = ExecClearTuple(node_.ss.ss_ScanTupleSlot);
     if (!is_started_) {
         start();
     }
-    OpenPart* part = is_ordered_ ? next_in_order() : next_in_turn();
-    if (part == nullptr) {
-        return slot;
+    while (OpenPart* part = is_ordered_ ? next_in_order() : next_in_turn()) {
+        const NullableDatum* cell = part->rows.row(part->next_row++);
+        for (const int column : columns_) {
+            slot->tts_values[column] = cell->value;
+            slot->tts_isnull[column] = cell++->isnull;
+        }
+        if (tested_.empty() || passes_own_tests(*slot)) {
+            return ExecStoreVirtualTuple(slot);
+        }
     }
-    const NullableDatum* cell = part->rows.row(part->next_row++);
-    for (const int column : columns_) {
-        slot->tts_values[column] = cell->value;
-        slot->tts_isnull[column] = cell++->isnull;
-    }
-    return ExecStoreVirtualTuple(slot);
+    return slot;
 }
 
 void TableScan::explain(ExplainState* output) const {

@@ -1,7 +1,7 @@
 // Read-only foreign tables whose rows we make ourselves.
 //
 // A table is divided into parts by the text in one column. Whatever a scan is told of the query's conditions
-// only lets it skip work: the executor still tests them all.
+// only lets it skip work: each row is still tested.
 #pragma once
 
 #include <algorithm>

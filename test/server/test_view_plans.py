@@ -210,6 +210,17 @@ def test_generic_plans_take_new_values(source):
         assert sessions[1].rows(f"EXECUTE q({values})") == sessions[0].rows(f"EXECUTE q({values})"), values
 
 
+def test_the_scan_tests_an_array_that_the_executor_would_search_for_each_row(source):
+    plain, db = reader(source, "plain"), reader(source, "tagging")
+    for rows in ["taggings v WHERE item = ANY (ARRAY(SELECT item FROM mine)) AND scope = ANY (ARRAY(SELECT 's1'))",
+                 "taggings v WHERE source = ANY ((SELECT '{ml_model,NULL}')::text[])",
+                 "items v WHERE item_id = ANY (ARRAY(SELECT id::text FROM mine))",
+                 "tags v WHERE state = ANY ((SELECT '{hidden}')::text[]) AND tenant = ANY (ARRAY(SELECT 'a'))"]:
+        assert "Filter" not in plan_of(db, f"SELECT FROM {rows}")
+        query = f"SELECT v::text FROM {rows} ORDER BY 1"
+        assert db.rows(query) == plain.rows(query) != []
+
+
 def test_an_update_that_waited_rechecks_its_joined_row(source):
     holder, db = source.connect(), reader(source, "tagging")
     holder.execute("CREATE TABLE moving AS SELECT n, 'both:1' AS item, '' AS tag FROM generate_series(1, 2) n")
@@ -217,7 +228,8 @@ def test_an_update_that_waited_rechecks_its_joined_row(source):
         with holder.transaction():
             holder.execute("UPDATE moving SET item = CASE n WHEN 1 THEN item ELSE 'other' END")
             updated = pool.submit(db.rows, """UPDATE moving m SET tag = t.tag FROM item_tags t
-                                              WHERE t.tenant = 'a' AND t.item = m.item RETURNING n, m.tag""")
+                                              WHERE t.tenant = 'a' AND t.item = ANY (ARRAY[m.item])
+                                              RETURNING n, m.tag""")
             while not updated.done() and not holder.value("SELECT pg_blocking_pids(%s)", [db.info.backend_pid]):
                 holder.execute("SELECT pg_sleep(0.01)")
         assert updated.result() == [(1, "tag-3")]
