@@ -17,13 +17,13 @@ std::span<const size_t> RecentChanges::starting_with(std::string_view prefix) co
         const auto first_new = in_order_.begin() + std::exchange(sorted_, std::ssize(in_order_));
         std::stable_sort(first_new, in_order_.end(), precedes);
         // Mostly a few join many, so each one's place is searched for, from the last back.
-        const std::vector<size_t> added(first_new, in_order_.end());
+        const std::vector<size_t> added(in_order_.rbegin(), std::make_reverse_iterator(first_new));
         auto old_end = first_new;
         auto placed = in_order_.end();
-        for (auto next = added.rbegin(); next != added.rend(); ++next) {
-            const auto later = std::upper_bound(in_order_.begin(), old_end, *next, precedes);
+        for (const size_t next : added) {
+            const auto later = std::upper_bound(in_order_.begin(), old_end, next, precedes);
             placed = std::move_backward(later, std::exchange(old_end, later), placed);
-            *--placed = *next;
+            *--placed = next;
         }
     }
     const auto first = std::ranges::partition_point(

@@ -52,7 +52,7 @@ ItemSample sample_items(ItemView view, Reader& reader, const pg::ScanRequest& re
 pg::TableEstimate estimate_items(ItemView view, Reader& reader, const pg::ScanRequest& request) {
     constexpr size_t kMostTimesCounted = 4096;
     const ItemSet all = reader.index.all_items();
-    const Resolved resolved = resolve_request(reader, request);
+    const ResolvedRequest resolved = resolve_request(reader, request);
     const std::optional<ItemSet> wanted = wanted_items(reader, request, resolved);
     const ItemSet items = wanted ? remembered(*wanted, chunk_of(reader.index.highest_item())) : all;
     const ItemSample sample = sample_items(view, reader, request, resolved.roots, items);

@@ -252,7 +252,7 @@ class ItemScan final : public pg::PartScan {
 
     struct Place {
         bool is_started = false;
-        Resolved resolved;
+        ResolvedRequest resolved;
         std::vector<Stage> stages;        // that have runs yet to be found
         std::optional<TimeAndItem> last;  // that the stage has passed
         Stage run_stage = Stage::ByNumber;
@@ -274,8 +274,8 @@ bool wants_suggestions(const pg::ScanRequest& request) {
     return request.wanted[view_column::kState].texts == pg::Wanted::Texts{"suggested"};
 }
 
-Resolved resolve_request(Reader& reader, const pg::ScanRequest& request) {
-    Resolved resolved{wanted_roots(reader, request), {}};
+ResolvedRequest resolve_request(Reader& reader, const pg::ScanRequest& request) {
+    ResolvedRequest resolved{wanted_roots(reader, request), {}};
     if (const auto keys = wanted_keys(request)) {
         resolved.items =
             reader.index.numbers_in(items_with_keys(reader, pg::Texts(keys->begin(), keys->end())));
@@ -284,7 +284,7 @@ Resolved resolve_request(Reader& reader, const pg::ScanRequest& request) {
 }
 
 std::optional<ItemSet> wanted_items(Reader& reader, const pg::ScanRequest& request,
-                                    const Resolved& resolved) {
+                                    const ResolvedRequest& resolved) {
     const auto& wanted = request.wanted;
     if (resolved.items) {
         return set_of(*resolved.items);

@@ -11,14 +11,15 @@ pg::TableEstimate estimate_items(ItemView view, Reader& reader, const pg::ScanRe
 bool wants_suggestions(const pg::ScanRequest& request);
 
 // What the names and keys in a request stand for.
-struct Resolved {
+struct ResolvedRequest {
     WantedRoots roots;
     std::optional<std::vector<ItemNumber>> items;
 };
-Resolved resolve_request(Reader& reader, const pg::ScanRequest& request);
+ResolvedRequest resolve_request(Reader& reader, const pg::ScanRequest& request);
 
 // Every item that has a row which the request allows, and perhaps others. No value stands for all.
-std::optional<ItemSet> wanted_items(Reader& reader, const pg::ScanRequest& request, const Resolved& resolved);
+std::optional<ItemSet> wanted_items(Reader& reader, const pg::ScanRequest& request,
+                                    const ResolvedRequest& resolved);
 
 // The first `count` times and items after `from` in the request's range and direction.
 std::vector<TimeAndItem> times_after(ItemView view, Reader& reader, const pg::ScanRequest& request,
