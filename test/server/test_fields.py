@@ -116,7 +116,9 @@ def any_json(chance, depth):
 
 
 def any_object(chance, depth):
-    return {chance.choice(KEYS): any_json(chance, depth) for _ in range(chance.choice([0, 1, 1, 1, 2]))}
+    odd = {chance.choice(KEYS): any_json(chance, depth) for _ in range(chance.choice([0, 1, 1, 1, 2]))}
+    name = chance.choice(["author", "weight", "title"])
+    return odd | {name: {chance.choice("<>"): VALUES[name](chance)}} if depth > 1 and chance.random() < 0.3 else odd
 
 
 def test_any_json_is_refused_or_is_a_filter_with_a_complement(db):

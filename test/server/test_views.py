@@ -99,12 +99,21 @@ def test_a_plan_tells_nothing_of_other_tenants(database, varied, make_role):
 
     def plans():
         varied.execute("ANALYZE")
-        return {query: analyst.column(f"EXPLAIN (ANALYZE, TIMING off, SUMMARY off) {query}") for query in queries}
+        return {query: analyst.column(f"EXPLAIN (ANALYZE, TIMING off, SUMMARY off, BUFFERS off) {query}")
+                for query in queries}
 
     before = plans()
     varied.execute("""SELECT tagging.add_tags('secret', 'secret', '{secret,other}', 'secret', actor => 'secret');
                       SELECT tagging.merge_tags('secret', 'other', 'secret')""")
     assert before and plans() == before
+
+    def pages_read(view, tenant):
+        query = f"EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) SELECT * FROM tagging.{view} WHERE tenant = '{tenant}'"
+        analyst.execute(query)
+        return [analyst.value(query)[0][stage]["Shared Hit Blocks"] for stage in ("Planning", "Plan")]
+
+    for view in VIEWS:
+        assert pages_read(view, "secret") == pages_read(view, "nosuch"), view
 
 
 def test_views_show_only_inspected_tenants(database, varied, make_role):

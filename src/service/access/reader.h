@@ -42,7 +42,11 @@ void read_tenant(std::string_view tenant, Right right, Read read) {
 }
 
 // Visits the tenants that are on this shard and that the caller may inspect: all, or those named.
-void inspect_tenants(pg::Store& store, const std::optional<pg::Texts>& names, auto visit) {
+void inspect_tenants(pg::Store& store, std::optional<pg::Texts> names, auto visit) {
+    // Even a look-up would tell whether a tenant exists, in the buffers that EXPLAIN counts.
+    if (names) {
+        std::erase_if(*names, [](const auto& name) { return !name || !has_right(Right::Inspect, *name); });
+    }
     for_each_tenant(store, names, [&](const Tenant& tenant) {
         if (tenant.presence != Presence::Away && has_right(Right::Inspect, tenant.name)) {
             visit(tenant);
