@@ -200,5 +200,5 @@ class Cluster:
         self.stop(signal.SIGQUIT)
         # A file system that discards freed blocks waits for the disk at each of the thousands of files.
         with ThreadPoolExecutor(8) as pool:
-            list(pool.map(os.unlink, self.data.glob("base/[0-9]*/*")))
+            list(pool.map(os.unlink, self.directory.glob("data/base/[0-9]*/*")))
         shutil.rmtree(self.directory)
