@@ -10,11 +10,12 @@ RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     typed text;
     tag bigint;
+    until timestamptz := clock_timestamp();  -- the tags of one call have one time
 BEGIN
     FOREACH typed IN ARRAY names LOOP
         tag := oracle.find_or_create(tenant, typed);
-        INSERT INTO oracle.applications (tenant, item, tag_id, source, actor, spelling)
-        SELECT tenant, item, tag, source, actor,
+        INSERT INTO oracle.applications (tenant, item, tag_id, source, actor, added_until, spelling)
+        SELECT tenant, item, tag, source, actor, until,
                (SELECT oracle.remembered(typed, t) FROM oracle.tags t WHERE id = tag)
         WHERE NOT EXISTS (SELECT FROM oracle.applications a
                           WHERE (a.item, a.tag_id, a.source) = ($2, tag, $4) AND a.actor IS NOT DISTINCT FROM $5);
