@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,9 @@ class _Call(ctypes.Structure):
                 ("parameter_count", ctypes.c_int), ("parameters", ctypes.POINTER(ctypes.c_char_p))]
 
 
-_Report = ctypes.CFUNCTYPE(None, ctypes.c_double, ctypes.c_char_p)
+_ReportSeconds, _ReportAnswer = ctypes.CFUNCTYPE(None, ctypes.c_double), ctypes.CFUNCTYPE(None, ctypes.c_char_p)
 _time_calls = ctypes.CDLL(str(ROOT / "build/bench/stopwatch.so")).time_calls
-_time_calls.argtypes = [ctypes.POINTER(_Call), ctypes.c_size_t, ctypes.c_double, _Report]
+_time_calls.argtypes = [ctypes.POINTER(_Call), ctypes.c_size_t, ctypes.c_double, _ReportSeconds, _ReportAnswer]
 _time_calls.restype = ctypes.c_void_p
 
 
@@ -123,16 +124,14 @@ class Script:
 
     def run(self, measured: Sequence[Session], seconds: float = math.inf) -> Sample:
         """Makes the calls until the time is up. Only those on the measured connections are in the sample."""
-        sample, callers = Sample(), iter(self._sessions)
-
-        def report(latency: float, answer: bytes) -> None:
-            if next(callers) in measured:
-                sample.seconds.append(latency)
-                sample.answers.append(answer.decode())
-
+        latencies: list[float] = []
+        answers: list[bytes] = []
+        # A callback in Python could take a signal, and ctypes would swallow the exception that should end the run.
+        reports = _ReportSeconds(latencies.append), _ReportAnswer(answers.append)
         before = sum(map(Session.cpu_seconds, measured))
-        if failed := _time_calls(self._calls, len(self._calls), seconds, _Report(report)):
+        if failed := _time_calls(self._calls, len(self._calls), seconds, *reports):
             message = next(s for s in self._sessions if s.address == failed).connection.pgconn.error_message.decode()
             raise TimedOut(message) if "statement timeout" in message else Failure(message)
-        sample.cpu_seconds = sum(map(Session.cpu_seconds, measured)) - before
-        return sample
+        spent = sum(map(Session.cpu_seconds, measured)) - before
+        kept = [caller in measured for caller in self._sessions]
+        return Sample(list(compress(latencies, kept)), [answer.decode() for answer in compress(answers, kept)], spent)

@@ -48,7 +48,7 @@ std::string text_of(const Result& result) {
 // Makes each call once, in order, until the time is up, and then reports the seconds and the answer of each.
 // If a call fails, it reports nothing and returns that call's connection.
 extern "C" PGconn* time_calls(const Call* calls, size_t count, double seconds,
-                              void (*report)(double seconds, const char* answer)) {
+                              void (*report_seconds)(double), void (*report_answer)(const char*)) {
     std::vector<std::pair<double, std::string>> done;
     const auto start = Clock::now();
     for (const Call& call : std::span(calls, count)) {
@@ -62,7 +62,9 @@ extern "C" PGconn* time_calls(const Call* calls, size_t count, double seconds,
         if (seconds_since(start) > seconds)
             break;
     }
-    for (const auto& [latency, answer] : done)
-        report(latency, answer.c_str());
+    for (const auto& [latency, answer] : done) {
+        report_seconds(latency);
+        report_answer(answer.c_str());
+    }
     return nullptr;
 }
