@@ -47,8 +47,8 @@ std::string text_of(const Result& result) {
 
 // Makes each call once, in order, until the time is up, and then reports the seconds and the answer of each.
 // If a call fails, it reports nothing and returns that call's connection.
-extern "C" PGconn* time_calls(const Call* calls, size_t count, double seconds,
-                              void (*report_seconds)(double), void (*report_answer)(const char*)) {
+extern "C" PGconn* time_calls(const Call* calls, size_t count, double seconds, void (*report_seconds)(double),
+                              void (*report_answer)(const char*)) {
     std::vector<std::pair<double, std::string>> done;
     const auto start = Clock::now();
     for (const Call& call : std::span(calls, count)) {
