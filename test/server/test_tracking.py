@@ -308,3 +308,51 @@ def test_a_sidecar(make_cluster):
     assert side.value("SELECT apply_error_count + sync_error_count FROM pg_stat_subscription_stats") == 0
     with pytest.raises(psycopg.errors.InvalidSchemaName):
         main.call("version")
+
+
+@pytest.mark.parametrize("sent, received", [("parts", "parts"), ("parts", "plain"), ("plain", "parts")])
+def test_a_replicated_row_keeps_its_item_between_partitions(make_cluster, sent, received):
+    table = "CREATE TABLE posts (id int, status text, labels text[], PRIMARY KEY (id, status))"
+    tables = {"plain": f"{table}; CREATE UNIQUE INDEX ON posts (id)",
+              "parts": f"""{table} PARTITION BY LIST (status);
+                           CREATE TABLE open_posts PARTITION OF posts FOR VALUES IN ('open');
+                           CREATE TABLE other_posts PARTITION OF posts DEFAULT"""}
+    source = Database(make_cluster({"wal_level": "logical"}), extension=False)
+    sidecar = Database(make_cluster({"wal_retrieve_retry_interval": "50ms"}))
+    source.psql(f"""{tables[sent]}; INSERT INTO posts SELECT n, 'open', '{{a}}' FROM generate_series(1, 6) n;
+                    CREATE PUBLICATION posts FOR TABLE posts WITH (publish_via_partition_root)""")
+    sidecar.psql(f"""
+        {tables[received]};
+        SELECT tagging.track('posts', 't', key_column => 'id', tags_column => 'labels', replica => true,
+                             unscoped => true);
+        CREATE SUBSCRIPTION posts CONNECTION '{source.cluster.dsn(source.name)}' PUBLICATION posts""")
+    main, side = source.connect(), sidecar.connect()
+
+    def arrives(*transactions):
+        for statements in transactions:
+            main.execute(statements)
+        rows = "SELECT * FROM posts ORDER BY id"
+        wait_until(lambda: side.rows(rows) == main.rows(rows))
+        assert side.call("verify") == []
+        return side.rows("""SELECT item, items.scope, items.restricted, array_agg(tag ORDER BY tag)
+                            FROM tagging.items JOIN tagging.item_tags USING (tenant, item)
+                            GROUP BY 1, 2, 3 ORDER BY 1""")
+
+    def kept(number, tag):
+        return f"posts:{number}", "staff", True, [tag, "kept"]
+
+    def new(number):
+        return f"posts:{number}", None, False, ["new"]
+
+    arrives()
+    side.execute("""SELECT tagging.move_item('t', item, 'staff'), tagging.restrict_item('t', item),
+                           tagging.add_tags('t', item, '{kept}', source => 'admin')
+                    FROM posts, concat('posts:', id) item""")
+    assert arrives("UPDATE posts SET status = 'closed', labels = '{b}' WHERE id <= 2") == [
+        kept(1, "b"), kept(2, "b"), *(kept(number, "a") for number in range(3, 7))]
+
+    insert = "INSERT INTO posts VALUES ({}, 'closed', '{{new}}')".format
+    assert arrives("DELETE FROM posts WHERE id = 3", insert(3),
+                   f"DELETE FROM posts WHERE id = 4; {insert(7)}; {insert(4)}",
+                   "DELETE FROM posts WHERE id IN (1, 2, 5)") == [new(3), new(4), kept(6, "a"), new(7)]
+    assert arrives(f"DELETE FROM posts WHERE id = 6; TRUNCATE posts; {insert(6)}") == [new(6)]

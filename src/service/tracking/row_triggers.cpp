@@ -1,6 +1,7 @@
 #include "service/tracking/row_triggers.h"
 
 #include <list>
+#include <map>
 
 #include "service/tracking/loading.h"
 #include "service/tracking/table_changes.h"
@@ -33,6 +34,20 @@ struct Statement {
 
 std::list<Statement> open_statements;
 
+// A subscription applies such a move as a delete and an insert, and each is written by itself.
+struct DeletedRow {
+    std::optional<ItemName> name;
+    std::string carried;
+};
+
+// By table, if that was its last change in this transaction.
+std::map<Oid, DeletedRow> just_deleted;
+
+DeletedRow take_just_deleted(Oid table) {
+    auto found = just_deleted.extract(table);
+    return found ? std::move(found.mapped()) : DeletedRow{};
+}
+
 int64_t trigger_depth() {
     LOCAL_FCINFO(no_arguments, 0);
     return DatumGetInt32(pg_trigger_depth(no_arguments));
@@ -55,7 +70,13 @@ Statement& statement_on(const SharedMapping& mapping) {
     return open_statements.back();
 }
 
-void note_change(const SharedMapping& mapping, const TriggerData& trigger) {
+// A subscription fires statement triggers only for its first copy of a table.
+bool no_statement_trigger_follows() {
+    return MyLogicalRepWorker != nullptr && MyLogicalRepWorker->relstate != SUBREL_STATE_DATASYNC &&
+           trigger_depth() == 1;
+}
+
+void note_change(const SharedMapping& mapping, const TriggerData& trigger, const DeletedRow& deleted) {
     const Oid relation = RelationGetRelid(trigger.tg_relation);
     const TableRow row(*mapping, relation, trigger.tg_trigslot);
     if (TRIGGER_FIRED_BY_UPDATE(trigger.tg_event)) {
@@ -71,13 +92,14 @@ void note_change(const SharedMapping& mapping, const TriggerData& trigger) {
     if (TRIGGER_FIRED_BY_DELETE(trigger.tg_event)) {
         statement.end_move();
         statement.moving = row.name();
-        if (!HeapTupleHeaderIndicatesMovedPartitions(trigger.tg_trigtuple->t_data)) {
+        if (!HeapTupleHeaderIndicatesMovedPartitions(trigger.tg_trigtuple->t_data) &&
+            !no_statement_trigger_follows()) {
             statement.end_move();
         }
     } else if (statement.moving) {
         statement.changes.update(std::exchange(statement.moving, std::nullopt), row, kAllColumns);
     } else {
-        statement.changes.insert(row);
+        statement.changes.insert(row, deleted.name && deleted.name == row.name() ? deleted.carried : "");
     }
 }
 
@@ -85,15 +107,14 @@ void end_statement(Oid table) {
     if (const auto found = find_statement(table); found != open_statements.end()) {
         Statement statement = std::move(*found);
         open_statements.erase(found);
+        DeletedRow deleted{no_statement_trigger_follows() ? statement.moving : std::nullopt, {}};
         statement.end_move();
+        statement.changes.save_removed_item(deleted.name ? &deleted.carried : nullptr);
         statement.changes.write();
+        if (deleted.name) {
+            just_deleted[table] = std::move(deleted);
+        }
     }
-}
-
-// A subscription fires statement triggers only for its first copy of a table.
-bool no_statement_trigger_follows() {
-    return MyLogicalRepWorker != nullptr && MyLogicalRepWorker->relstate != SUBREL_STATE_DATASYNC &&
-           trigger_depth() == 1;
 }
 
 }  // namespace
@@ -104,6 +125,7 @@ void follow_table(const TriggerData& trigger) {
     if (!mapping) {
         return;
     }
+    const DeletedRow deleted = take_just_deleted(mapping->table);
     if (TRIGGER_FIRED_BY_TRUNCATE(trigger.tg_event)) {
         relation == mapping->table ? remove_all_items(mapping) : remove_items_of(mapping, relation);
         return;
@@ -114,7 +136,7 @@ void follow_table(const TriggerData& trigger) {
     if (TRIGGER_FIRED_FOR_ROW(trigger.tg_event)) {
         // A temporary file must last as long as its entry in open_statements. An error resets the owner.
         ResourceOwner outer = std::exchange(CurrentResourceOwner, CurTransactionResourceOwner);
-        note_change(mapping, trigger);
+        note_change(mapping, trigger, deleted);
         CurrentResourceOwner = outer;
     }
     if (TRIGGER_FIRED_FOR_STATEMENT(trigger.tg_event) || no_statement_trigger_follows()) {
@@ -135,6 +157,7 @@ void require_changes_written(SubTransactionId transaction) {
 void forget_unwritten_changes(SubTransactionId transaction) {
     open_statements.remove_if(
         [&](const Statement& statement) { return statement.transaction >= transaction; });
+    just_deleted.clear();
     if (transaction == TopSubTransactionId) {
         forget_taken_keys();
     }

@@ -95,8 +95,8 @@ void TableChanges::add(const std::optional<ItemName>& old_name, const TableRow& 
     removals_.add(key_in_tenant(old_name->tenant, next_in_order()), move + packed_);
 }
 
-void TableChanges::insert(const TableRow& row) {
-    add({}, row, {RowChange::Kind::Inserted}, next_in_order());
+void TableChanges::insert(const TableRow& row, std::string_view carried) {
+    add({}, row, {.kind = RowChange::Kind::Inserted, .carried = carried}, next_in_order());
 }
 
 void TableChanges::load(const TableRow& row, RowChange::Kind kind, const std::optional<ItemName>& old_name) {
@@ -135,6 +135,8 @@ void TableChanges::write_removals(const std::string& tenant, Hold hold, TableCha
                 if (!destination.empty() && !edit.is_new()) {
                     const bool stays = destination.substr(0, destination.find('\0')) == tenant;
                     carried = CarriedItem::pack(*writer, edit, *mapping_, !stays);
+                } else if (removed_item_ != nullptr && !edit.is_new()) {
+                    *removed_item_ = CarriedItem::pack(*writer, edit, *mapping_, false);
                 }
                 edit.erase();
             };

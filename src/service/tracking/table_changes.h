@@ -14,8 +14,9 @@ class TableChanges {
 
     [[nodiscard]] const Mapping& mapping() const { return *mapping_; }
 
-    // New items are numbered by age, and then in the order added.
-    void insert(const TableRow& row);
+    // New items are numbered by age, and then in the order added. `carried` is a packed CarriedItem, or
+    // empty.
+    void insert(const TableRow& row, std::string_view carried = {});
     // The same for rows that a scan finds, whose order is by age and then by key.
     void load(const TableRow& row, RowChange::Kind kind, const std::optional<ItemName>& old_name = {});
 
@@ -25,6 +26,9 @@ class TableChanges {
 
     // Whether to look for a row with the key of each item that it removes. It otherwise decides itself.
     void check_removals(bool check) { checks_removals_ = check; }
+
+    // Has write() leave there, as a packed CarriedItem, the last item that it removes.
+    void save_removed_item(std::string* carried) { removed_item_ = carried; }
 
     // Once only.
     void write(Hold hold = Hold::Write, std::span<const std::string> fields_to_unset = {});
@@ -42,6 +46,7 @@ class TableChanges {
     uint64_t count_ = 0;
     std::string packed_;
     std::optional<bool> checks_removals_;
+    std::string* removed_item_ = nullptr;
 };
 
 // For the end of a transaction.
