@@ -19,6 +19,10 @@ class Connection(psycopg.Connection):
         [value] = self.column(query, parameters)
         return value
 
+    def blockers_of(self, other):
+        """The processes for which another connection waits."""
+        return self.value("SELECT pg_blocking_pids(%s)", [other.info.backend_pid])
+
     def call(self, function, *positional, columns="*", **named):
         """The rows of tagging.<function>(...), called with bound parameters."""
         arguments = ["%s"] * len(positional) + [f"{name} => %s" for name in named]

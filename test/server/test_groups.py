@@ -1,14 +1,13 @@
 """Exclusive groups under concurrent writers, and beside tags that the writer cannot see."""
 
 import random
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
 
 from test_races import race
-from traffic import ROUNDS, SEED
+from traffic import ROUNDS, SEED, wait_until
 from workload import Workload, outcome_of
 
 WITH_TWO = """SELECT t.tenant, item FROM tagging.groups g JOIN tagging.taggings t USING (tenant)
@@ -35,11 +34,6 @@ CHANGES = {
 }
 
 
-def wait_until_blocked(db, connection):
-    while not db.value("SELECT pg_blocking_pids(%s) <> '{}'", [connection.info.backend_pid]):
-        time.sleep(0.005)
-
-
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_curator_and_a_writer_cannot_pass_each_other(database, db, change):
     setup, curation, tag = CHANGES[change]
@@ -51,14 +45,14 @@ def test_a_curator_and_a_writer_cannot_pass_each_other(database, db, change):
         with writer.transaction():
             writer.call("add_tags", "t", "a", [tag])
             curating = pool.submit(curator.execute, f"SELECT tagging.{curation}")
-            wait_until_blocked(db, curator)
+            wait_until(lambda: db.blockers_of(curator))
         assert isinstance(curating.exception(), psycopg.errors.CheckViolation)
 
         writer.call("remove_tags", "t", "a", [tag])
         with curator.transaction():
             curator.execute(f"SELECT tagging.{curation}")
             writing = pool.submit(writer.call, "add_tags", "t", "a", [tag], columns="outcome")
-            wait_until_blocked(db, writer)
+            wait_until(lambda: db.blockers_of(writer))
         assert writing.result() == [("added",), ("removed",)]
     with pytest.raises(psycopg.errors.SerializationFailure):
         stale.call("add_tags", "t", "b", ["p:1"])

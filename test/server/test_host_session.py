@@ -86,7 +86,7 @@ def test_every_lock_can_be_described(database, db):
         with ThreadPoolExecutor(1) as pool, db.transaction():
             db.execute("SELECT pg_advisory_xact_lock(1)")
             writing = pool.submit(writer.execute, statement)
-            wait_until(lambda: db.value("SELECT pg_blocking_pids(%s)", [writer.info.backend_pid]))
+            wait_until(lambda: db.blockers_of(writer))
             seen |= set(db.rows(described, [writer.info.backend_pid]))
             assert db.value("SELECT count(*) FROM pg_locks WHERE pid = %s AND locktype = 'advisory'",
                             [writer.info.backend_pid]) == 1, "only the trigger's"

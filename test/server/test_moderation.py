@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
+from traffic import wait_until
+
 
 def test_the_rate_limit_makes_no_writer_wait(database, db):
     db.call("configure", "t", rate_limit=6, rate_period_seconds=3600)
@@ -49,8 +51,7 @@ def test_a_block_catches_a_tag_that_is_being_created(database, db):
     writer.call("add_tags", "t", "i:1", ["spam"])
     with ThreadPoolExecutor(1) as pool:
         blocking = pool.submit(curator.call, "block_tags", "t", ["spam"])
-        while not blocking.done() and not db.value("SELECT pg_blocking_pids(%s)", [curator.info.backend_pid]):
-            pass
+        wait_until(lambda: blocking.done() or db.blockers_of(curator))
         writer.execute("COMMIT")
         assert blocking.result() == [("spam", "spam")]
 

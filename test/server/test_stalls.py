@@ -34,10 +34,6 @@ def filled(db):
     assert db.call("verify") == []
 
 
-def blockers_of(db, connection):
-    return db.value("SELECT pg_blocking_pids(%s)", [connection.info.backend_pid])
-
-
 @pytest.mark.parametrize("kind", IDLE)
 def test_nobody_queues_behind_a_call_that_waits(database, db, kind):
     idle, sweeper, writer = database.connect(), database.connect(), database.connect(settings=IMPATIENT)
@@ -46,7 +42,7 @@ def test_nobody_queues_behind_a_call_that_waits(database, db, kind):
         with ThreadPoolExecutor(1) as pool:
             sweep = pool.submit(sweeper.execute, f"BEGIN; SELECT tagging.{call}; ROLLBACK")
             try:
-                wait_until(lambda: blockers_of(db, sweeper))
+                wait_until(lambda: db.blockers_of(sweeper))
                 writer.call("add_tags", "t", f"post:{call}", ["b"], scope="red")
                 writer.call("upsert_tag", "t", "b", description=call)
                 assert not sweep.done()
@@ -138,7 +134,7 @@ def test_a_sweep_gives_up_on_writes_that_outlast_the_pause(database, db):
     with ThreadPoolExecutor(1) as pool:
         sweep = pool.submit(caller.call, "delete_scope", "t", "red")
         for number in range(10):
-            wait_until(lambda: sweep.done() or relay[0].info.backend_pid in blockers_of(db, caller))
+            wait_until(lambda: sweep.done() or relay[0].info.backend_pid in db.blockers_of(caller))
             relay[1].execute(f"BEGIN; SELECT tagging.add_tags('t', 'busy:{number}', '{{b}}', scope => '')")
             relay[0].execute("COMMIT")
             relay.reverse()
@@ -157,7 +153,7 @@ def test_a_call_on_many_tenants_holds_none_while_it_waits(database, db, call):
     with ThreadPoolExecutor(1) as pool:
         sweep = pool.submit(sweeper.execute, f"SELECT tagging.{call}")
         try:
-            wait_until(lambda: blockers_of(db, sweeper))
+            wait_until(lambda: db.blockers_of(sweeper))
             database.connect(settings=IMPATIENT).call("add_tags", "s", "post:1", ["a"])
         finally:
             idle.execute("ROLLBACK")

@@ -22,10 +22,6 @@ def found(db, query="*", tenant="t"):
     return [item for (item,) in db.call("search", tenant, query, "key", columns="item")]
 
 
-def waits(db, connection):
-    return db.value("SELECT pg_blocking_pids(%s) <> '{}'", [connection.info.backend_pid])
-
-
 @BOTH_SHAPES
 def test_random_sql_and_list_pages(db, partitioned):
     warnings = []
@@ -182,7 +178,7 @@ def test_statements_create_their_tags_in_one_order(database, db):
         writes = []
         for connection, rows in (second, "(2, '{a}'), (3, '{m}'), (4, '{z}')"), (third, "(5, '{z}'), (6, '{a}')"):
             writes.append(pool.submit(connection.execute, f"INSERT INTO posts VALUES {rows}"))
-            wait_until(lambda: waits(db, connection))
+            wait_until(lambda: db.blockers_of(connection))
         first.execute("ROLLBACK; BEGIN")
         assert [write.result().rowcount for write in writes] == [3, 2]
 
@@ -195,7 +191,7 @@ def test_a_change_of_names_reaches_an_open_write(database, db, change, tag):
         with writer.transaction():
             writer.execute("INSERT INTO posts VALUES (2, %s)", [["b" if tag == "b" else "x-y"]])
             changed = pool.submit(curator.execute, f"SELECT tagging.{change}")
-            wait_until(lambda: waits(db, curator))
+            wait_until(lambda: db.blockers_of(curator))
         changed.result()
     assert (db.call("tags_of", "t", ["posts:2"], columns="tag"), db.call("verify")) == ([(tag,)], [])
 

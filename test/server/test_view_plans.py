@@ -9,6 +9,7 @@ import psycopg
 import pytest
 
 from database import Database
+from traffic import wait_until
 
 VIEWS = ["taggings", "item_tags", "items", "tags"]
 PLANNERS = [
@@ -230,8 +231,7 @@ def test_an_update_that_waited_rechecks_its_joined_row(source):
             updated = pool.submit(db.rows, """UPDATE moving m SET tag = t.tag FROM item_tags t
                                               WHERE t.tenant = 'a' AND t.item = ANY (ARRAY[m.item])
                                               RETURNING n, m.tag""")
-            while not updated.done() and not holder.value("SELECT pg_blocking_pids(%s)", [db.info.backend_pid]):
-                holder.execute("SELECT pg_sleep(0.01)")
+            wait_until(lambda: updated.done() or holder.blockers_of(db))
         assert updated.result() == [(1, "tag-3")]
 
 
