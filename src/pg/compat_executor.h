@@ -29,6 +29,14 @@ inline Buffer lock_root_to_read([[maybe_unused]] Relation table, Relation btree)
 #endif
 }
 
+inline bool read_recent_buffer(Relation relation, BlockNumber page, Buffer buffer) {
+#if PG_VERSION_NUM >= 160000
+    return ReadRecentBuffer(relation->rd_locator, MAIN_FORKNUM, page, buffer);
+#else
+    return ReadRecentBuffer(relation->rd_node, MAIN_FORKNUM, page, buffer);
+#endif
+}
+
 inline void insert_index_entries(ResultRelInfo* table, TupleTableSlot* row, EState* executor) {
 #if PG_VERSION_NUM >= 160000
     ExecInsertIndexTuples(table, row, executor, false, false, nullptr, NIL, false);

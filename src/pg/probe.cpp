@@ -1,6 +1,8 @@
 #include "pg/probe.h"
 
 #include "core/base/bytes.h"
+#include "core/base/prefetch.h"
+#include "pg/buffers.h"
 #include "pg/compat_executor.h"
 #include "pg/datum.h"
 
@@ -63,6 +65,8 @@ class Edge {
     bool follows_equal_;
 };
 
+constexpr int kNearbyEntries = 8;
+
 // A page that is locked for reading.
 struct TreePage {
     explicit TreePage(Buffer locked)
@@ -81,26 +85,40 @@ struct TreePage {
         return !P_RIGHTMOST(links) && edge.follows(entry(P_HIKEY));
     }
 
-    // The first entry after the edge, if this is a leaf that has both it and the one before; or else 0.
+    // The first entry after the edge, if this is the leaf to start from; or else 0.
     [[nodiscard]] int first_after_near(const Edge& edge, int likely) const {
-        if (!P_ISLEAF(links) || P_IGNORE(links) || likely < first || likely >= end) {
+        if (!P_ISLEAF(links) || P_IGNORE(links) || first == end) {
             return 0;
         }
+        likely = std::clamp(likely, first, end - 1);
         if (!edge.follows(entry(likely))) {
-            return edge.follows(entry(first)) ? first_after(edge, first + 1, likely) : 0;
+            for (const int step : {1, kNearbyEntries, end}) {
+                const int low = std::max(likely - step, first);
+                if (edge.follows(entry(low))) {
+                    return first_after(edge, low + 1, likely);
+                }
+                likely = low;
+            }
+            return P_LEFTMOST(links) ? first : 0;
         }
-        if (likely + 1 < end && !edge.follows(entry(likely + 1))) {
-            return likely + 1;
+        for (const int step : {1, kNearbyEntries}) {
+            const int high = std::min(likely + step, end - 1);
+            if (!edge.follows(entry(high))) {
+                return first_after(edge, likely + 1, high);
+            }
+            likely = high;
         }
-        return edge.follows(entry(end - 1)) ? 0 : first_after(edge, likely + 2, end - 1);
+        return ends_before(edge) ? 0 : first_after(edge, likely + 1, end);
+    }
+
+    [[nodiscard]] ProbeHint hint_at(int offset) const {
+        return {BufferGetBlockNumber(buffer), static_cast<uint16_t>(offset),
+                static_cast<uint16_t>(ItemIdGetOffset(PageGetItemId(page, std::clamp(end - 1, 1, offset))))};
     }
 
     // The page is seldom in the processor's cache, so each step asks for what the next may need.
     [[nodiscard]] int first_after(const Edge& edge, int low, int high) const {
-        constexpr int kOffsetsPerCacheLine = 16;
-        for (int offset = low; offset < high; offset += kOffsetsPerCacheLine) {
-            __builtin_prefetch(PageGetItemId(page, offset));
-        }
+        prefetch(PageGetItemId(page, low), (high - low) * sizeof(ItemIdData));
         while (low < high) {
             const int middle = (low + high) / 2;
             __builtin_prefetch(entry((low + middle) / 2));
@@ -116,6 +134,22 @@ struct TreePage {
     int first;
     int end;
 };
+
+Buffer lock_page(Relation btree, BlockNumber number) {
+    if (const char* page = prefetch_page(btree, number)) {
+        prefetch(page + BLCKSZ - 2 * kCacheLineBytes, 2 * kCacheLineBytes);
+    }
+    const Buffer buffer = pin_page(btree, number);
+    _bt_lockbuf(btree, buffer, BT_READ);
+    return buffer;
+}
+
+Buffer move_to(Relation btree, Buffer from, BlockNumber next) {
+    _bt_relbuf(btree, from);
+    const Buffer buffer = lock_page(btree, next);
+    _bt_checkpage(btree, buffer);
+    return buffer;
+}
 
 // As the server descends: with one page locked at a time, and moving right from one that was split or deleted
 // meanwhile. An index that has never had an entry has no leaf.
@@ -134,24 +168,30 @@ Buffer lock_leaf_at(Relation table, Relation btree, const Edge& edge) {
             throw Error(sqlstate::kCorrupt, concat("index ", in_quotes(RelationGetRelationName(btree)),
                                                    " ends in a deleted page"));
         }
-        buffer = _bt_relandgetbuf(btree, buffer, next, BT_READ);
+        buffer = move_to(btree, buffer, next);
     }
     return buffer;
 }
 
-// Moves the hint to the first entry after the edge.
+// Moves the hint to the first entry after the edge. Its page may have been reused since, or never written.
 Buffer lock_leaf_near(Relation table, Relation btree, const Edge& edge, ProbeHint& hint) {
-    if (hint.leaf != InvalidBlockNumber) {
-        const TreePage page(_bt_getbuf(btree, hint.leaf, BT_READ));
-        if (hint.offset = page.first_after_near(edge, hint.offset); hint.offset != 0) {
-            return page.buffer;
+    if (hint.leaf != InvalidBlockNumber && has_page(btree, hint.leaf)) {
+        prefetch_leaf(btree, hint);
+        const Buffer buffer = lock_page(btree, hint.leaf);
+        if (!PageIsNew(BufferGetPage(buffer))) {
+            _bt_checkpage(btree, buffer);
+            const TreePage page(buffer);
+            if (const int offset = page.first_after_near(edge, hint.offset); offset != 0) {
+                hint = page.hint_at(offset);
+                return buffer;
+            }
         }
-        _bt_relbuf(btree, page.buffer);
+        _bt_relbuf(btree, buffer);
     }
     const Buffer buffer = lock_leaf_at(table, btree, edge);
     if (BufferIsValid(buffer)) {
         const TreePage page(buffer);
-        hint = {BufferGetBlockNumber(buffer), page.first_after(edge, page.first, page.end)};
+        hint = page.hint_at(page.first_after(edge, page.first, page.end));
     }
     return buffer;
 }
@@ -185,6 +225,18 @@ Probed read_leaf(const TreePage& leaf, int offset, const Edge& lower, const Edge
 
 }  // namespace
 
+void prefetch_leaf(Relation btree, ProbeHint hint) {
+    constexpr size_t kUsualEntryBytes = 32;
+    if (const char* page = hint.leaf != InvalidBlockNumber ? prefetch_page(btree, hint.leaf) : nullptr) {
+        const auto prefetch_around = [page](size_t byte, size_t entry_bytes) {
+            prefetch(page + byte - std::min(byte, kNearbyEntries * entry_bytes), 2 * kNearbyEntries * entry_bytes);
+        };
+        prefetch_around(SizeOfPageHeaderData + hint.offset * sizeof(ItemIdData), sizeof(ItemIdData));
+        prefetch_around(hint.byte, kUsualEntryBytes);
+        prefetch(page + BLCKSZ - 1);
+    }
+}
+
 Probed probe(Relation table, Relation btree, const Where& where, Snapshot snapshot, ProbeHint& hint,
              std::span<ItemPointerData> rows) {
     const Edge lower(btree, where, Edge::Side::Lower);
@@ -202,9 +254,9 @@ Probed probe(Relation table, Relation btree, const Where& where, Snapshot snapsh
         };
         Probed found = read();
         if (found.rows == 0 && !found.complete && !where.is_backward()) {
-            buffer = _bt_relandgetbuf(btree, buffer, TreePage(buffer).links->btpo_next, BT_READ);
+            buffer = move_to(btree, buffer, TreePage(buffer).links->btpo_next);
             if (const TreePage next(buffer); !P_IGNORE(next.links)) {
-                hint = {BufferGetBlockNumber(buffer), next.first_after(lower, next.first, next.end)};
+                hint = next.hint_at(next.first_after(lower, next.first, next.end));
                 found = read();
             }
         }

@@ -18,11 +18,8 @@ struct Probed {
     bool complete = false;  // the range has no further entry
 };
 
-// Where the last probe of an open index started. The next is often close by.
-struct ProbeHint {
-    BlockNumber leaf = InvalidBlockNumber;
-    int offset = 0;
-};
+// Starts to load what a probe from there reads.
+void prefetch_leaf(Relation btree, ProbeHint hint);
 
 // Fills `rows` with the places that the entries lead to. The snapshot must be an MVCC one, since those places
 // may be given to later rows at once.

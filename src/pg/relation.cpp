@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/prefetch.h"
+#include "pg/buffers.h"
 #include "pg/compat_executor.h"
 
 extern "C" {
+#include <access/heapam.h>
 #include <access/itup.h>
 #include <access/relation.h>
 #include <access/table.h>
@@ -15,7 +18,6 @@ extern "C" {
 #include <executor/executor.h>
 #include <pgstat.h>
 #include <storage/bufmgr.h>
-#include <storage/smgr.h>
 #include <utils/datum.h>
 #include <utils/lsyscache.h>
 #include <utils/rel.h>
@@ -40,8 +42,6 @@ FmgrInfo* comparison_for(Relation btree, int column, StrategyNumber strategy) {
     return &comparison;
 }
 
-constexpr size_t kCacheLineBytes = 64;
-
 // Without this, whoever reads a long row would wait for memory at each cache line in turn.
 void prefetch_row(const TupleTableSlot& slot) {
     if (TTS_IS_BUFFERTUPLE(&slot)) {
@@ -61,6 +61,19 @@ void prefetch_next_row(const TupleTableSlot& slot) {
              offset += kCacheLineBytes) {
             __builtin_prefetch(reinterpret_cast<const char*>(row.t_data) - offset);
         }
+    }
+}
+
+// The heap's fetch keeps a page pinned, and looks for no buffer if that is the right one.
+void turn_to_page(IndexFetchTableData* fetch, BlockNumber page) {
+    if (fetch->rel->rd_tableam != GetHeapamTableAmRoutine()) {
+        return;
+    }
+    Buffer& pinned = reinterpret_cast<IndexFetchHeapData*>(fetch)->xs_cbuf;
+    if (!BufferIsValid(pinned) || BufferGetBlockNumber(pinned) != page) {
+        table_index_fetch_reset(fetch);
+        pinned = pin_page(fetch->rel, page);
+        heap_page_prune_opt(fetch->rel, pinned);
     }
 }
 
@@ -124,7 +137,7 @@ OpenRelation::Scan& OpenRelation::start_scan(const Where& where, bool with_entri
         }
     }
     call([&] {
-        Snapshot snapshot = where.snapshot_ != nullptr ? where.snapshot_ : GetActiveSnapshot();
+        Snapshot snapshot = where.snapshot();
         if (scan.description == nullptr) {
             // The caller may be in a context that is reset before the scan's next use.
             MemoryContext outer = MemoryContextSwitchTo(context_);
@@ -151,10 +164,29 @@ bool OpenRelation::scan_if_short(const Where& where, int columns,
     return visit_probed(where, false, columns, visit);
 }
 
+Probed OpenRelation::probe(const Where& where, std::span<ItemPointerData> rows) {
+    ProbeHint& latest = hints_[where.index_];
+    if (where.hint_ != nullptr && where.hint_->leaf != InvalidBlockNumber) {
+        latest = *where.hint_;
+    }
+    const Probed probed = pg::probe(relation_, index(where.index_), where, where.snapshot(), latest, rows);
+    if (where.hint_ != nullptr) {
+        *where.hint_ = latest;
+    }
+    return probed;
+}
+
+void OpenRelation::prefetch(ItemPointerData row) {
+    prefetch_page(relation_, ItemPointerGetBlockNumberNoCheck(&row));
+}
+
+void OpenRelation::prefetch(ProbeHint hint) {
+    prefetch_leaf(index(0), hint);
+}
+
 bool OpenRelation::has_entries(const Where& where, size_t wanted) {
     std::vector<ItemPointerData> rows(wanted);
-    const Probed probed =
-        probe(relation_, index(where.index_), where, GetActiveSnapshot(), hints_[where.index_], rows);
+    const Probed probed = probe(where, rows);
     size_t found = probed.rows;
     if (found < wanted && !probed.complete) {
         found = 0;
@@ -179,17 +211,17 @@ bool OpenRelation::visit_probed(const Where& where, bool only_first, int columns
                                 Callback<bool, const TupleTableSlot&> visit) {
     constexpr size_t kMostEntries = 32;
     constexpr size_t kMostEntriesForOneRow = 4;
-    Snapshot snapshot = where.snapshot_ != nullptr ? where.snapshot_ : GetActiveSnapshot();
+    Snapshot snapshot = where.snapshot();
     if (snapshot->snapshot_type != SNAPSHOT_MVCC) {
         return false;
     }
     Relation btree = index(where.index_);
     std::array<ItemPointerData, kMostEntries> rows;
-    const Probed probed = probe(relation_, btree, where, snapshot, hints_[where.index_],
-                                std::span(rows).first(only_first ? kMostEntriesForOneRow : kMostEntries));
+    const Probed probed = probe(where, std::span(rows).first(only_first ? kMostEntriesForOneRow : kMostEntries));
     if (!only_first && !probed.complete) {
         return false;
     }
+    prefetch_rows(relation_, std::span(rows).first(only_first ? std::min<size_t>(probed.rows, 1) : probed.rows));
     bool has_visited = false;
     for (const ItemPointerData row : std::span(rows).first(probed.rows)) {
         pgstat_count_index_tuples(btree, 1);
@@ -238,15 +270,8 @@ void OpenRelation::run_scan(const Where& where, int columns, Callback<bool, cons
     scan.busy = false;
 }
 
-// Asking the file system is slow. The size that it gave last is forgotten when the table is truncated, which
-// cannot happen while we have it open.
-bool OpenRelation::has_page(BlockNumber page) {
-    const BlockNumber known = RelationGetSmgr(relation_)->smgr_cached_nblocks[MAIN_FORKNUM];
-    return (known != InvalidBlockNumber && page < known) || page < RelationGetNumberOfBlocks(relation_);
-}
-
 void OpenRelation::fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit) {
-    if (ItemPointerIsValid(&row) && call([&] { return has_page(ItemPointerGetBlockNumber(&row)); })) {
+    if (ItemPointerIsValid(&row) && call([&] { return has_page(relation_, ItemPointerGetBlockNumber(&row)); })) {
         fetch(row, GetActiveSnapshot(), columns, visit);
     }
 }
@@ -263,6 +288,7 @@ OpenRelation::Fetched OpenRelation::fetch(ItemPointerData row, Snapshot snapshot
             fetcher.description = table_index_fetch_begin(relation_);
             MemoryContextSwitchTo(outer);
         }
+        turn_to_page(fetcher.description, ItemPointerGetBlockNumber(&row));
         bool again = false;
         if (!table_index_fetch_tuple(fetcher.description, &row, snapshot, fetcher.slot, &again, &dead)) {
             return false;
@@ -293,7 +319,7 @@ void OpenRelation::fetch_version(ItemPointerData row, int columns,
                                  Callback<bool, const TupleTableSlot&> visit) {
     prepare_to_write();
     const bool found = call([&] {
-        if (!has_page(ItemPointerGetBlockNumber(&row)) ||
+        if (!has_page(relation_, ItemPointerGetBlockNumber(&row)) ||
             !table_tuple_fetch_row_version(relation_, &row, GetActiveSnapshot(), old_row_)) {
             return false;
         }

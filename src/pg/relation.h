@@ -97,6 +97,10 @@ class OpenRelation {
     // false.
     bool scan_if_short(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit);
 
+    // These start to load what fetch() will read, and what a probe of the first index will.
+    void prefetch(ItemPointerData row);
+    void prefetch(ProbeHint hint);
+
     // Whether the index has at least so many entries in a range, of rows that are visible or not.
     bool has_entries(const Where& where, size_t wanted);
 
@@ -169,7 +173,7 @@ class OpenRelation {
                   Callback<Verdict, IndexEntry> screen = {});
     Scan& start_scan(const Where& where, bool with_entries);
     Relation index(int number);
-    bool has_page(BlockNumber page);
+    Probed probe(const Where& where, std::span<ItemPointerData> rows);
     using RowValues = std::array<NullableDatum, kMaxTableColumns>;
     RowValues fill_slot(TupleTableSlot* slot, Fill fill);
     bool was_stored_as(TupleTableSlot* slot, const RowValues& values);

@@ -9,10 +9,18 @@
 extern "C" {
 #include <access/sdir.h>
 #include <access/stratnum.h>
-#include <utils/snapshot.h>
+#include <storage/block.h>
+#include <utils/snapmgr.h>
 }
 
 namespace tagging::pg {
+
+// Where a probe of an index started. The next is often close by. Any value is safe, since it is checked.
+struct ProbeHint {
+    BlockNumber leaf = InvalidBlockNumber;
+    uint16_t offset = 0;
+    uint16_t byte = 0;  // where that entry was in the page
+};
 
 // Conditions on an index's leading columns: equalities, and then bounds on the next column.
 class Where {
@@ -50,9 +58,16 @@ class Where {
         return *this;
     }
 
+    // A hint that the caller keeps between calls, and that each probe updates.
+    Where& near(ProbeHint* hint) {
+        hint_ = hint;
+        return *this;
+    }
+
     [[nodiscard]] std::span<const Condition> conditions() const {
         return std::span(conditions_).first(count_);
     }
+    [[nodiscard]] Snapshot snapshot() const { return snapshot_ != nullptr ? snapshot_ : GetActiveSnapshot(); }
     [[nodiscard]] bool is_backward() const { return direction_ == BackwardScanDirection; }
 
   private:
@@ -79,6 +94,7 @@ class Where {
     std::array<Condition, kMaxConditions> conditions_;
     ScanDirection direction_ = ForwardScanDirection;
     Snapshot snapshot_ = nullptr;
+    ProbeHint* hint_ = nullptr;
 };
 
 }  // namespace tagging::pg

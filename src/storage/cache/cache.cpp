@@ -102,6 +102,9 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
     }
 
     cache = cache ? std::move(cache) : std::make_unique<TenantCache>();
+    store.relation<Tenant>().prefetch(cache->tenant.place);
+    store.relation<IndexState>().prefetch(cache->state.place);
+    store.relation<LogEntry>().prefetch(cache->replayed.hint);
     std::optional<Tenant> tenant = store.find_again<Tenant>(
         cache->tenant.place, [&](const Tenant& found) { return found.name == tenant_name; },
         [&] { return pg::Where(Tenant::kByName).is(tenant_name); });

@@ -16,6 +16,7 @@ struct TenantCache {
     Tenant tenant;
     ItemNumber highest_item = 0;
 
+    BlockHints hints;
     KeptBlocks blocks;
     RecentChanges recent;
     DecodedLists decoded;

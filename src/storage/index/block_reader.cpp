@@ -60,6 +60,12 @@ void KeptBlocks::add(BlockCopy block) {
     blocks_.push_back(std::move(block));
 }
 
+pg::Where BlockReader::from(std::string_view position) {
+    pg::Where where;
+    where.is(tenant_).from(position).near(&hints_[static_cast<size_t>(kind_of(position)) % hints_.size()]);
+    return where;
+}
+
 BlockReader::Block BlockReader::block_at(std::string_view position) {
     if (Block kept = is_in_vocabulary(position) ? kept_.find(position) : nullptr) {
         return kept;
@@ -71,7 +77,7 @@ BlockReader::Block BlockReader::block_at(std::string_view position) {
     }
     const bool keeps = kept_.has_room() && is_in_vocabulary(position);
     std::shared_ptr<OwnedBlock> found;
-    store_.visit_first<BlockView>(pg::Where().is(tenant_).from(position), [&](const BlockView& block) {
+    store_.visit_first<BlockView>(from(position), [&](const BlockView& block) {
         check_block(block.bytes, block.checksum);
         found = keeps ? std::make_shared<OwnedBlock>() : block_from_pool();
         found->assign(block);
@@ -92,7 +98,7 @@ void BlockReader::visit_near(const std::string& position,
     constexpr int kBoundInIndex = 1;
     int patience = kEntriesWorthOneProbe;
     store_.scan<BlockView>(
-        pg::Where().is(tenant_).from(position),
+        from(position),
         [&](pg::IndexEntry entry) {
             return order_of(position, entry.bytes(kBoundInIndex)) <= 0 ? pg::Verdict::Fetch
                    : --patience > 0                                    ? pg::Verdict::Skip
@@ -108,7 +114,7 @@ void BlockReader::visit_near(const std::string& position,
 bool BlockReader::has_more_than(size_t blocks, std::string_view list, std::string_view first,
                                 std::string_view last) {
     return may_have(list) && order_of(block_at(first)->bound, last) < 0 &&
-           store_.relation<BlockView>().has_entries(pg::Where().is(tenant_).from(first).before(last), blocks);
+           store_.relation<BlockView>().has_entries(from(first).before(last), blocks);
 }
 
 BlockReader::Block BlockReader::next(const BlockView& block) {

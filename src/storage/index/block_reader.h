@@ -34,10 +34,13 @@ class KeptBlocks {
     size_t bytes_ = 0;
 };
 
+// For each kind of list, where a tenant's last block of it was in the table's index.
+using BlockHints = std::array<pg::ProbeHint, sizeof(ListKinds) * CHAR_BIT>;
+
 class BlockReader {
   public:
-    BlockReader(pg::Store& store, TenantId tenant, ListKinds kinds, KeptBlocks& kept)
-        : store_(store), tenant_(tenant), kinds_(kinds), kept_(kept) {}
+    BlockReader(pg::Store& store, TenantId tenant, ListKinds kinds, KeptBlocks& kept, BlockHints& hints)
+        : store_(store), tenant_(tenant), kinds_(kinds), kept_(kept), hints_(hints) {}
 
     // False if no block has a list of that kind.
     [[nodiscard]] bool may_have(std::string_view list) const {
@@ -97,12 +100,14 @@ class BlockReader {
     }
 
   private:
+    pg::Where from(std::string_view position);
     static std::string end_of(std::string_view prefix);
 
     pg::Store& store_;
     TenantId tenant_;
     ListKinds kinds_;
     KeptBlocks& kept_;
+    BlockHints& hints_;
 
     // One read often comes back to the same few blocks.
     std::array<Block, 16> latest_;

@@ -20,12 +20,12 @@ int32_t positions_reserved_by(pg::Store& store, TenantId tenant, LogPosition pos
 }
 
 // If an entry is not visible, neither are those in the positions that it has reserved.
-void scan_visible(pg::Store& store, TenantId tenant, NumberRange range, Snapshot snapshot,
+void scan_visible(pg::Store& store, TenantId tenant, NumberRange range, Snapshot snapshot, pg::ProbeHint& hint,
                   const auto& visit) {
     for (int patience = 4; range.first <= range.last;) {
         int invisible = 0;
         LogPosition tried = 0;
-        pg::Where where = pg::Where().is(tenant).from(range.first).under(snapshot);
+        pg::Where where = pg::Where().is(tenant).from(range.first).under(snapshot).near(&hint);
         if (range.last != kEndOfLog) {
             where.through(range.last);
         }
@@ -65,7 +65,7 @@ void read_log(pg::Store& store, TenantId tenant, LogCursor& cursor, Snapshot sna
     // Returns the position after the last entry found.
     const auto read = [&](NumberRange range) {
         LogPosition next = range.first;
-        scan_visible(store, tenant, range, snapshot, [&](const LogEntry& entry) {
+        scan_visible(store, tenant, range, snapshot, cursor.hint, [&](const LogEntry& entry) {
             if (entry.position > next) {
                 // Without a snapshot, the entry before may have committed while we passed.
                 if (entry.follows &&

@@ -35,6 +35,7 @@ struct LogEntry : pg::Stored {
 struct LogCursor {
     LogPosition through = 0;
     std::vector<NumberRange> gaps;
+    pg::ProbeHint hint = {};
 
     // Every entry before this has been read.
     [[nodiscard]] LogPosition first_unread() const { return gaps.empty() ? through + 1 : gaps.front().first; }

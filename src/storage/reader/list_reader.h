@@ -15,7 +15,7 @@ namespace tagging {
 class ListReader {
   public:
     ListReader(pg::Store& store, TenantCache& cache)
-        : store_(store), cache_(cache), blocks_(store, cache.tenant.id, cache.state.kinds, cache.blocks) {}
+        : store_(store), cache_(cache), blocks_(store, cache.tenant.id, cache.state.kinds, cache.blocks, cache.hints) {}
 
     BlockReader& blocks() { return blocks_; }
 
