@@ -15,18 +15,9 @@ extern "C" {
 namespace tagging::pg {
 namespace {
 
-// Our indexes ascend, and hold only integers and texts that sort by their bytes, with no nulls.
-std::strong_ordering compare_with(Datum value, const Where::Condition& condition) {
-    if (!condition.is_text) {
-        return DatumGetInt64(value) <=> condition.number;
-    }
-    if (needs_detoasting(value)) [[unlikely]] {
-        return copy_of(value) <=> condition.text;
-    }
-    return order_of(content_of(value), condition.text);
-}
-
 // One end of a range, which is a place between entries.
+//
+// Our indexes ascend, and hold only integers and texts that sort by their bytes.
 class Edge {
   public:
     enum class Side : uint8_t { Lower, Upper };
@@ -35,7 +26,9 @@ class Edge {
         for (const Where::Condition& condition : where.conditions()) {
             const StrategyNumber strategy = condition.strategy;
             if (side == Side::Lower ? strategy >= BTEqualStrategyNumber : strategy <= BTEqualStrategyNumber) {
-                keys_[count_++] = &condition;
+                keys_[count_] = {TupleDescAttr(RelationGetDescr(btree), count_)->attlen, condition.number,
+                                 condition.text};
+                ++count_;
                 follows_equal_ ^= strategy == BTLessStrategyNumber || strategy == BTGreaterStrategyNumber;
             }
         }
@@ -43,15 +36,16 @@ class Edge {
 
     [[gnu::flatten]] bool follows(IndexTuple entry) const {
         const int columns = BTreeTupleGetNAtts(entry, btree_);
+        const char* next = reinterpret_cast<const char*>(entry) + IndexInfoFindDataOffset(entry->t_info);
         for (int column = 0; column < count_; ++column) {
             // A separator between pages may leave out its last columns, which then count as lowest.
             if (column == columns) {
                 return true;
             }
-            bool null = false;
-            const Datum value = index_getattr(entry, column + 1, RelationGetDescr(btree_), &null);
-            if (const auto order = null ? std::strong_ordering::greater : compare_with(value, *keys_[column]);
-                order != 0) {
+            if (IndexTupleHasNulls(entry) && att_isnull(column, reinterpret_cast<const bits8*>(entry + 1))) {
+                return false;
+            }
+            if (const std::strong_ordering order = keys_[column].compare_next(next); order != 0) {
                 return order < 0;
             }
         }
@@ -59,8 +53,31 @@ class Edge {
     }
 
   private:
+    struct Key {
+        int16_t width;  // of its column, or -1
+        int64_t number;
+        std::string_view text;
+
+        // Orders the column that comes next in an entry against this key, and moves past it.
+        std::strong_ordering compare_next(const char*& next) const {
+            if (width > 0) {
+                const auto* value = reinterpret_cast<const char*>(TYPEALIGN(width, next));
+                next = value + width;
+                return DatumGetInt64(fetch_att(value, true, width)) <=> number;
+            }
+            next = reinterpret_cast<const char*>(att_align_pointer(next, TYPALIGN_INT, -1, next));
+            const Datum value = PointerGetDatum(next);
+            next += VARSIZE_ANY(next);
+            return needs_detoasting(value) ? compare_compressed(value) : order_of(content_of(value), text);
+        }
+
+        [[gnu::noinline]] [[nodiscard]] std::strong_ordering compare_compressed(Datum value) const {
+            return copy_of(value) <=> text;
+        }
+    };
+
     Relation btree_;
-    std::array<const Where::Condition*, Where::kMaxConditions> keys_ = {};
+    std::array<Key, Where::kMaxConditions> keys_;
     int count_ = 0;
     bool follows_equal_;
 };
@@ -196,8 +213,8 @@ Buffer lock_leaf_near(Relation table, Relation btree, const Edge& edge, ProbeHin
     return buffer;
 }
 
-Probed read_leaf(const TreePage& leaf, int offset, const Edge& lower, const Edge& upper, bool backward,
-                 std::span<ItemPointerData> rows) {
+Probed read_leaf(Relation btree, const TreePage& leaf, int offset, const Edge& lower, const Edge& upper,
+                 bool backward, std::span<ItemPointerData> rows, Screen screen) {
     // The marks on a standby are the primary's, for which fewer rows are alive.
     const bool trusts_marks = !TransactionStartedDuringRecovery();
     Probed found;
@@ -213,7 +230,12 @@ Probed read_leaf(const TreePage& leaf, int offset, const Edge& lower, const Edge
         const auto places = BTreeTupleIsPosting(entry)
                                 ? std::span(BTreeTupleGetPosting(entry), BTreeTupleGetNPosting(entry))
                                 : std::span(&entry->t_tid, 1);
-        for (const ItemPointerData place : places) {
+        const Verdict verdict =
+            screen ? screen({entry, RelationGetDescr(btree), places.front()}) : Verdict::Fetch;
+        if (verdict == Verdict::Stop) {
+            return {found.rows, true};
+        }
+        for (const ItemPointerData place : places.first(verdict == Verdict::Fetch ? places.size() : 0)) {
             if (found.rows == rows.size()) {
                 return found;
             }
@@ -229,7 +251,8 @@ void prefetch_leaf(Relation btree, ProbeHint hint) {
     constexpr size_t kUsualEntryBytes = 32;
     if (const char* page = hint.leaf != InvalidBlockNumber ? prefetch_page(btree, hint.leaf) : nullptr) {
         const auto prefetch_around = [page](size_t byte, size_t entry_bytes) {
-            prefetch(page + byte - std::min(byte, kNearbyEntries * entry_bytes), 2 * kNearbyEntries * entry_bytes);
+            prefetch(page + byte - std::min(byte, kNearbyEntries * entry_bytes),
+                     2 * kNearbyEntries * entry_bytes);
         };
         prefetch_around(SizeOfPageHeaderData + hint.offset * sizeof(ItemIdData), sizeof(ItemIdData));
         prefetch_around(hint.byte, kUsualEntryBytes);
@@ -237,8 +260,8 @@ void prefetch_leaf(Relation btree, ProbeHint hint) {
     }
 }
 
-Probed probe(Relation table, Relation btree, const Where& where, Snapshot snapshot, ProbeHint& hint,
-             std::span<ItemPointerData> rows) {
+Probed probe(Relation table, Relation btree, const Where& where, ProbeHint& hint,
+             std::span<ItemPointerData> rows, Screen screen) {
     const Edge lower(btree, where, Edge::Side::Lower);
     const Edge upper(btree, where, Edge::Side::Upper);
     return call([&] {
@@ -249,8 +272,9 @@ Probed probe(Relation table, Relation btree, const Where& where, Snapshot snapsh
             return Probed{0, !IsolationIsSerializable()};
         }
         const auto read = [&] {
-            PredicateLockPage(btree, hint.leaf, snapshot);
-            return read_leaf(TreePage(buffer), hint.offset, lower, upper, where.is_backward(), rows);
+            PredicateLockPage(btree, hint.leaf, where.snapshot());
+            return read_leaf(btree, TreePage(buffer), hint.offset, lower, upper, where.is_backward(), rows,
+                             screen);
         };
         Probed found = read();
         if (found.rows == 0 && !found.complete && !where.is_backward()) {

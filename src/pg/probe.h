@@ -4,6 +4,7 @@
 // entry up to the end of its page. Whatever a probe cannot tell is left to a scan.
 #pragma once
 
+#include "pg/index_entry.h"
 #include "pg/where.h"
 
 extern "C" {
@@ -23,7 +24,7 @@ void prefetch_leaf(Relation btree, ProbeHint hint);
 
 // Fills `rows` with the places that the entries lead to. The snapshot must be an MVCC one, since those places
 // may be given to later rows at once.
-Probed probe(Relation table, Relation btree, const Where& where, Snapshot snapshot, ProbeHint& hint,
-             std::span<ItemPointerData> rows);
+Probed probe(Relation table, Relation btree, const Where& where, ProbeHint& hint,
+             std::span<ItemPointerData> rows, Screen screen);
 
 }  // namespace tagging::pg

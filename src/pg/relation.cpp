@@ -86,16 +86,6 @@ void turn_to_page(IndexFetchTableData* fetch, BlockNumber page) {
 
 }  // namespace
 
-Datum IndexEntry::datum(int column) const {
-    bool null = false;
-    return index_getattr(scan_->xs_itup, column + 1, scan_->xs_itupdesc, &null);
-}
-
-int32_t IndexEntry::integer_after_bytes(int column) const {
-    const char* bytes = DatumGetPointer(datum(column));
-    return *reinterpret_cast<const int32_t*>(INTALIGN(bytes + VARSIZE_ANY(bytes)));
-}
-
 OpenRelation::OpenRelation(const TableName& name, LOCKMODE lock, MemoryContext context)
     : name_(name),
       context_(context),
@@ -153,7 +143,7 @@ OpenRelation::Scan& OpenRelation::start_scan(const Where& where, bool with_entri
 }
 
 void OpenRelation::scan(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit,
-                        Callback<Verdict, IndexEntry> screen) {
+                        Screen screen) {
     if (screen || !scan_if_short(where, columns, visit)) {
         run_scan(where, columns, visit, screen);
     }
@@ -164,16 +154,23 @@ bool OpenRelation::scan_if_short(const Where& where, int columns,
     return visit_probed(where, false, columns, visit);
 }
 
-Probed OpenRelation::probe(const Where& where, std::span<ItemPointerData> rows) {
+Probed OpenRelation::probe(const Where& where, std::span<ItemPointerData> rows, Screen screen) {
     ProbeHint& latest = hints_[where.index_];
     if (where.hint_ != nullptr && where.hint_->leaf != InvalidBlockNumber) {
         latest = *where.hint_;
     }
-    const Probed probed = pg::probe(relation_, index(where.index_), where, where.snapshot(), latest, rows);
+    const Probed probed = pg::probe(relation_, index(where.index_), where, latest, rows, screen);
     if (where.hint_ != nullptr) {
         *where.hint_ = latest;
     }
     return probed;
+}
+
+size_t OpenRelation::locate(const Where& where, std::span<ItemPointerData> rows, Screen screen) {
+    const size_t found = probe(where, rows, screen).rows;
+    Relation btree = index(where.index_);
+    pgstat_count_index_tuples(btree, found);
+    return found;
 }
 
 void OpenRelation::prefetch(ItemPointerData row) {
@@ -191,7 +188,7 @@ bool OpenRelation::has_entries(const Where& where, size_t wanted) {
     if (found < wanted && !probed.complete) {
         found = 0;
         auto count = [&](IndexEntry /*entry*/) { return ++found < wanted ? Verdict::Skip : Verdict::Stop; };
-        run_scan(where, 0, {}, Callback<Verdict, IndexEntry>(count));
+        run_scan(where, 0, {}, Screen(count));
     }
     return found >= wanted;
 }
@@ -217,11 +214,13 @@ bool OpenRelation::visit_probed(const Where& where, bool only_first, int columns
     }
     Relation btree = index(where.index_);
     std::array<ItemPointerData, kMostEntries> rows;
-    const Probed probed = probe(where, std::span(rows).first(only_first ? kMostEntriesForOneRow : kMostEntries));
+    const Probed probed =
+        probe(where, std::span(rows).first(only_first ? kMostEntriesForOneRow : kMostEntries));
     if (!only_first && !probed.complete) {
         return false;
     }
-    prefetch_rows(relation_, std::span(rows).first(only_first ? std::min<size_t>(probed.rows, 1) : probed.rows));
+    prefetch_rows(relation_,
+                  std::span(rows).first(only_first ? std::min<size_t>(probed.rows, 1) : probed.rows));
     bool has_visited = false;
     for (const ItemPointerData row : std::span(rows).first(probed.rows)) {
         pgstat_count_index_tuples(btree, 1);
@@ -242,7 +241,7 @@ bool OpenRelation::visit_probed(const Where& where, bool only_first, int columns
 }
 
 void OpenRelation::run_scan(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit,
-                            Callback<Verdict, IndexEntry> screen) {
+                            Screen screen) {
     Scan& scan = start_scan(where, static_cast<bool>(screen));
     IndexScanDesc description = scan.description;
     for (bool more = true; more;) {
@@ -250,7 +249,9 @@ void OpenRelation::run_scan(const Where& where, int columns, Callback<bool, cons
         if (screen) {
             check_for_interrupts();
             more = call([&] { return index_getnext_tid(description, where.direction_) != nullptr; });
-            const Verdict verdict = more ? screen(IndexEntry(description)) : Verdict::Stop;
+            const Verdict verdict =
+                more ? screen({description->xs_itup, description->xs_itupdesc, description->xs_heaptid})
+                     : Verdict::Stop;
             more = verdict != Verdict::Stop;
             found =
                 verdict == Verdict::Fetch && call([&] { return index_fetch_heap(description, scan.slot); });
@@ -271,8 +272,11 @@ void OpenRelation::run_scan(const Where& where, int columns, Callback<bool, cons
 }
 
 void OpenRelation::fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit) {
-    if (ItemPointerIsValid(&row) && call([&] { return has_page(relation_, ItemPointerGetBlockNumber(&row)); })) {
-        fetch(row, GetActiveSnapshot(), columns, visit);
+    if (ItemPointerIsValid(&row) &&
+        call([&] { return has_page(relation_, ItemPointerGetBlockNumber(&row)); })) {
+        if (fetch(row, GetActiveSnapshot(), columns, visit) >= Fetched::Visited) {
+            pgstat_count_heap_fetch(relation_);
+        }
     }
 }
 

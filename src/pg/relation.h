@@ -7,6 +7,7 @@
 #include <forward_list>
 #include <memory>
 
+#include "pg/buffers.h"
 #include "pg/catalog.h"
 #include "pg/convert.h"
 #include "pg/probe.h"
@@ -21,51 +22,12 @@ extern "C" {
 
 namespace tagging::pg {
 
-// An entry of an index, whose row may or may not be visible.
-class IndexEntry {
-  public:
-    explicit IndexEntry(IndexScanDesc scan) : scan_(scan) {}
-
-    [[nodiscard]] int64_t integer(int column) const { return DatumGetInt64(datum(column)); }
-    [[nodiscard]] std::string_view bytes(int column) const { return bytes_of(datum(column)); }
-    // Of the column after that one. It is far quicker than integer(), which starts from the first column.
-    [[nodiscard]] int32_t integer_after_bytes(int column) const;
-    [[nodiscard]] ItemPointerData row() const { return scan_->xs_heaptid; }
-
-  private:
-    [[nodiscard]] Datum datum(int column) const;
-
-    IndexScanDesc scan_;
-};
-
 // Of a row that a scan has found.
 inline TransactionId writer_of(const TupleTableSlot& slot) {
     return TTS_IS_BUFFERTUPLE(&slot)
                ? HeapTupleHeaderGetRawXmin(reinterpret_cast<const HeapTupleTableSlot&>(slot).tuple->t_data)
                : InvalidTransactionId;
 }
-
-enum class Verdict : uint8_t { Fetch, Skip, Stop };
-
-// A callable that is only borrowed, and so costs no allocation.
-template <typename Result, typename Argument>
-class Callback {
-  public:
-    Callback() = default;
-
-    template <typename Function>
-    explicit Callback(Function& function)
-        : closure_(&function), call_([](void* closure, Argument argument) {
-              return (*static_cast<Function*>(closure))(argument);
-          }) {}
-
-    explicit operator bool() const { return call_ != nullptr; }
-    Result operator()(Argument argument) const { return call_(closure_, argument); }
-
-  private:
-    void* closure_ = nullptr;
-    Result (*call_)(void*, Argument) = nullptr;
-};
 
 enum class Locked : uint8_t {
     Yes,
@@ -91,13 +53,18 @@ class OpenRelation {
 
     // Visits visible rows until `visit` returns false. A screen sees each index entry before its row is read.
     void scan(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit,
-              Callback<Verdict, IndexEntry> screen = {});
+              Screen screen = {});
 
     // The same for a range of few entries, at a fraction of the cost. Otherwise it visits none and returns
     // false.
     bool scan_if_short(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit);
 
+    // Fills `rows` with the places that the first entries of a range lead to, as far as one leaf tells.
+    // Returns how many. The screen runs with that leaf locked.
+    size_t locate(const Where& where, std::span<ItemPointerData> rows, Screen screen = {});
+
     // These start to load what fetch() will read, and what a probe of the first index will.
+    void prefetch(std::span<const ItemPointerData> rows) { prefetch_rows(relation_, rows); }
     void prefetch(ItemPointerData row);
     void prefetch(ProbeHint hint);
 
@@ -170,10 +137,10 @@ class OpenRelation {
     bool visit_probed(const Where& where, bool only_first, int columns,
                       Callback<bool, const TupleTableSlot&> visit);
     void run_scan(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit,
-                  Callback<Verdict, IndexEntry> screen = {});
+                  Screen screen = {});
     Scan& start_scan(const Where& where, bool with_entries);
     Relation index(int number);
-    Probed probe(const Where& where, std::span<ItemPointerData> rows);
+    Probed probe(const Where& where, std::span<ItemPointerData> rows, Screen screen = {});
     using RowValues = std::array<NullableDatum, kMaxTableColumns>;
     RowValues fill_slot(TupleTableSlot* slot, Fill fill);
     bool was_stored_as(TupleTableSlot* slot, const RowValues& values);

@@ -57,8 +57,7 @@ Occupant occupant_of(OpenRelation& table, Where& key) {
     size_t met_before = 0;
     do {
         met_before = met.size();
-        table.scan(key, 0, Callback<bool, const TupleTableSlot&>(note_row),
-                   Callback<Verdict, IndexEntry>(note_entry));
+        table.scan(key, 0, Callback<bool, const TupleTableSlot&>(note_row), Screen(note_entry));
     } while (!occupant.exists && met.size() > met_before);
     return occupant;
 }
@@ -164,7 +163,7 @@ Store::Highest Store::highest_entry(OpenRelation& table, int32_t tenant, bool ch
     const auto look_from = [&](int64_t lowest) {
         table.scan(
             Where().is(tenant).from(lowest).backward().under(check_visibility ? snapshot : SnapshotAny), 0,
-            Callback<bool, const TupleTableSlot&>(note_visible), Callback<Verdict, IndexEntry>(take_first));
+            Callback<bool, const TupleTableSlot&>(note_visible), Screen(take_first));
     };
     // The hint may be another table's, and must still fit a column of 32 bits.
     const int64_t likely = hint <= INT32_MAX ? hint : 0;

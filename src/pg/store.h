@@ -50,11 +50,11 @@ class Store {
     }
 
     // The same, reading only the rows whose index entries `screen` lets through.
-    template <typename Row, typename Screen, typename Visit>
-    void scan(const Where& where, Screen screen, Visit visit) {
+    template <typename Row, typename Test, typename Visit>
+    void scan(const Where& where, Test screen, Visit visit) {
         auto read = reader_for<Row>(visit);
         relation<Row>().scan(where, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read),
-                             Callback<Verdict, IndexEntry>(screen));
+                             Screen(screen));
     }
 
     // The same for a range of few entries, at a fraction of the cost. Otherwise it visits none and returns
@@ -99,14 +99,49 @@ class Store {
         return found;
     }
 
-    // As find(), but first tries where the row was last time. `is_wanted` tells whether it is still there.
+    // Visits the row to which an index entry once led, if the snapshot shows one. That may now be another
+    // row.
+    template <typename Row, typename Visit>
+    void visit_at(ItemPointerData place, Visit visit) {
+        auto read = reader_for<Row>(visit);
+        relation<Row>().fetch(place, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
+    }
+
+    // As find(), but first tries a likely place. `is_wanted` tells whether the row is there.
     template <typename Row, typename Test>
-    std::optional<Row> find_again(ItemPointerData last_place, Test is_wanted, const auto& make_where) {
+    std::optional<Row> find_at(ItemPointerData likely_place, Test is_wanted, const auto& make_where) {
         std::optional<Row> found;
-        auto take = [&](Row& row) { found = std::move(row); };
-        auto read = reader_for<Row>(take);
-        relation<Row>().fetch(last_place, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
-        return found && is_wanted(*found) ? std::move(found) : find<Row>(make_where());
+        visit_at<Row>(likely_place, [&](Row& row) {
+            if (is_wanted(row)) {
+                found.emplace(std::move(row));
+            }
+        });
+        if (!found) {
+            found = find<Row>(make_where());
+        }
+        return found;
+    }
+
+    // As find() for each of some keys, until `visit` returns false. It waits for memory once for many rows.
+    template <typename Row, typename Key>
+    void find_each(std::span<const Key> keys, const auto& where_is, const auto& has_key, const auto& visit) {
+        std::array<ItemPointerData, 32> places;
+        for (size_t count = 0; !keys.empty(); keys = keys.subspan(count)) {
+            count = std::min(keys.size(), places.size());
+            places = {};
+            for (size_t i = 0; i < count; ++i) {
+                relation<Row>().locate(where_is(keys[i]), {&places[i], 1});
+            }
+            relation<Row>().prefetch(std::span(places).first(count));
+            for (size_t i = 0; i < count; ++i) {
+                const Key& key = keys[i];
+                if (!visit(key, find_at<Row>(
+                                    places[i], [&](const Row& row) { return has_key(row, key); },
+                                    [&] { return where_is(key); }))) {
+                    return;
+                }
+            }
+        }
     }
 
     template <typename Row>

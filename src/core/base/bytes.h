@@ -79,7 +79,20 @@ void put_big_endian(auto& out, Integer value) {
 }
 
 template <std::unsigned_integral Integer>
+Integer big_endian_at(const char* bytes) {
+    Integer value = 0;
+    std::memcpy(&value, bytes, sizeof value);
+    return std::endian::native == std::endian::big
+               ? value
+               : static_cast<Integer>(__builtin_bswap64(value) >> (sizeof(uint64_t) - sizeof value) * 8);
+}
+
+// The same for as many bytes as there are.
+template <std::unsigned_integral Integer>
 Integer big_endian_at(std::string_view bytes, size_t offset) {
+    if (offset + sizeof(Integer) <= bytes.size()) {
+        return big_endian_at<Integer>(&bytes[offset]);
+    }
     Integer value = 0;
     for (const char byte : bytes.substr(offset, sizeof(Integer))) {
         value = static_cast<Integer>(value << 8 | static_cast<uint8_t>(byte));
@@ -123,18 +136,31 @@ inline bool same_text(std::string_view left, std::string_view right) {
                                    : same_at_both_ends<uint64_t>(left, right);
 }
 
-// As <=>, and likewise quicker for short texts.
+// As <=>, and likewise quicker for short texts. It compares words, of which the last may overlap the one
+// before.
 inline std::strong_ordering order_of(std::string_view left, std::string_view right) {
     const size_t shared = std::min(left.size(), right.size());
-    size_t at = 0;
-    while (at + sizeof(uint32_t) <= shared && std::memcmp(&left[at], &right[at], sizeof(uint32_t)) == 0) {
-        at += sizeof(uint32_t);
+    const auto decide_by = [&](auto word_of) {
+        const uint64_t of_left = word_of(left.data());
+        const uint64_t of_right = word_of(right.data());
+        return of_left != of_right ? of_left <=> of_right : left.size() <=> right.size();
+    };
+    if (shared >= sizeof(uint64_t)) {
+        const size_t last = shared - sizeof(uint64_t);
+        size_t at = 0;
+        while (at < last && std::memcmp(&left[at], &right[at], sizeof(uint64_t)) == 0) {
+            at += sizeof(uint64_t);
+        }
+        return decide_by(
+            [&](const char* text) { return big_endian_at<uint64_t>(text + std::min(at, last)); });
     }
-    while (at < shared && left[at] == right[at]) {
-        ++at;
+    if (shared >= sizeof(uint32_t)) {
+        return decide_by([&](const char* text) {
+            return uint64_t{big_endian_at<uint32_t>(text)} << 32 |
+                   big_endian_at<uint32_t>(text + shared - sizeof(uint32_t));
+        });
     }
-    return at < shared ? static_cast<uint8_t>(left[at]) <=> static_cast<uint8_t>(right[at])
-                       : left.size() <=> right.size();
+    return decide_by([&](const char* text) { return big_endian_at<uint32_t>({text, shared}, 0); });
 }
 
 // Spreads a number over that many bits, for a place in a table in memory.

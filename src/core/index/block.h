@@ -66,6 +66,12 @@ std::string position_of(std::string_view list, Entry entry);
 // The item of a position in a list of the shape Carried.
 int64_t item_in(std::string_view position, std::string_view list);
 
+inline std::string position_after(std::string_view position) {
+    std::string next(position);
+    next.push_back('\0');
+    return next;
+}
+
 // Sorts after every position.
 inline constexpr std::string_view kLastPosition = "\xff";
 

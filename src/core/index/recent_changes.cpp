@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/prefetch.h"
+
 namespace tagging {
 
 uint32_t RecentChanges::hash_of(std::string_view list) {
@@ -30,6 +32,15 @@ std::span<const size_t> RecentChanges::starting_with(std::string_view prefix) co
         in_order_, [&](size_t start) { return order_of(list_at(start), prefix) < 0; });
     return {first, std::partition_point(first, in_order_.end(),
                                         [&](size_t start) { return list_at(start).starts_with(prefix); })};
+}
+
+void RecentChanges::prefetch() const {
+    constexpr size_t kShortBytes = 2048;
+    if (!blocks_.empty() && blocks_.size() <= kShortBytes) {
+        tagging::prefetch(heads_.data(), std::span(heads_).size_bytes());
+        tagging::prefetch(links_.data(), std::span(links_).size_bytes());
+        tagging::prefetch(blocks_.data(), blocks_.size());
+    }
 }
 
 void RecentChanges::chain(uint32_t link) {

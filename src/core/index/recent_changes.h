@@ -27,6 +27,9 @@ class RecentChanges {
         for_each_linked(list, 0, visit);
     }
 
+    // Starts to load a short log into the processor's cache.
+    void prefetch() const;
+
     [[nodiscard]] ListKinds kinds() const { return kinds_; }
 
     // Settled.

@@ -20,9 +20,25 @@ using JsonValue = pg::JsonBuilder::Value;
 
 class PageJson : public pg::JsonBuilder {
   public:
-    JsonValue of_item(Visibility& visibility, ItemNumber number) {
+    JsonValue of_items(Visibility& visibility, std::span<const Cursor> places) {
+        std::vector<ItemNumber> numbers(places.size());
+        std::ranges::transform(places, numbers.begin(), &Cursor::item);
+        std::ranges::sort(numbers);
+        std::vector<Item> rows;
+        rows.reserve(numbers.size());
+        std::vector<const Item*> items;
+        visibility.reader().items.for_each_of(numbers, [&](const Item& item) {
+            items.push_back(&rows.emplace_back(item));
+            return true;
+        });
+        visibility.reader().vocabulary.expect_tags_of(items);
+        return array(places, [&](const Cursor& place) {
+            return of_item(visibility, *std::ranges::lower_bound(rows, place.item, {}, &Item::number));
+        });
+    }
+
+    JsonValue of_item(Visibility& visibility, const Item& item) {
         pg::check_for_interrupts();
-        const Item item = visibility.reader().items.item(number);
         // A damaged index must not show an item from another scope.
         if (!visibility.reaches(item)) {
             fail_on_corrupt_index();
@@ -123,8 +139,7 @@ pg::Raw Browse::run(Visibility* visibility) const {
         places.pop_back();
         next = places.empty() ? next : search_.cursor_for(places.back());
     }
-    const JsonValue items =
-        json.array(places, [&](const Cursor& place) { return json.of_item(*visibility, place.item); });
+    const JsonValue items = visibility != nullptr ? json.of_items(*visibility, places) : json.of_tags({});
     return PageJson::jsonb_of(json.object({{"items", items},
                                            {"total", PageJson::of(total)},
                                            {"next", json.of(next)},

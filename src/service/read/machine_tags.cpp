@@ -69,7 +69,7 @@ void list_suggestions(Visibility& visibility, std::optional<std::string_view> ta
         std::vector<Suggested> suggestions = suggestions_on(visibility, item, only);
         return suggestions.empty() || page.offer(static_cast<ItemSummary&&>(item), std::move(suggestions));
     });
-    page.release();
+    page.finish();
 }
 
 }  // namespace tagging

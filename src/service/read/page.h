@@ -33,7 +33,37 @@ class Page {
         return room_ > 0;
     }
 
+    // The same for an item that is yet to be read. A batch of those takes far less time than each by itself.
+    bool offer(ItemNumber item, Extra extra) {
+        constexpr size_t kMostUnread = 256;
+        const size_t batch = std::min(room_, kMostUnread);
+        unread_.reserve(batch);
+        unread_.emplace_back(item, std::move(extra));
+        if (unread_.size() >= batch) {
+            read_unread();
+        }
+        return room_ > 0;
+    }
+
     // Must follow the last offer.
+    void finish() {
+        read_unread();
+        release();
+    }
+
+  private:
+    void read_unread() {
+        std::vector<ItemNumber> numbers(unread_.size());
+        std::ranges::transform(unread_, numbers.begin(), [](const auto& one) { return one.first; });
+        std::ranges::sort(numbers);
+        std::vector<ItemSummary> items = visibility_.reader().index.items(numbers);
+        for (auto next = unread_.begin(); next != unread_.end() && room_ > 0; ++next) {
+            offer(std::move(items[std::ranges::lower_bound(numbers, next->first) - numbers.begin()]),
+                  std::move(next->second));
+        }
+        unread_.clear();
+    }
+
     void release() {
         std::vector<const ItemSummary*> items;
         items.reserve(held_.size());
@@ -49,7 +79,6 @@ class Page {
         held_.clear();
     }
 
-  private:
     void give(const ItemSummary& item, Extra& extra) {
         if (room_ > 0) {
             give_(item, extra);
@@ -60,6 +89,7 @@ class Page {
     Visibility& visibility_;
     size_t room_;
     Give give_;
+    std::vector<std::pair<ItemNumber, Extra>> unread_;
     std::vector<std::pair<ItemSummary, Extra>> held_;
     size_t min_batch_ = 16;
 };

@@ -32,6 +32,17 @@ void consider_tied(Reader& reader, std::span<Shortlist::Candidate> tied, size_t 
     }
 }
 
+std::vector<TagId> likely_winners(std::span<const Shortlist::Candidate> by_bound, size_t limit) {
+    std::vector<TagId> roots;
+    roots.reserve(std::min(by_bound.size(), limit));
+    for (const auto [bound, root] : by_bound.first(std::min(by_bound.size(), limit))) {
+        if (bound > 0) {
+            roots.push_back(root);
+        }
+    }
+    return roots;
+}
+
 }  // namespace
 
 void Shortlist::cut() {
@@ -97,6 +108,7 @@ std::vector<CountedTag> top_tags(Reader& reader, size_t limit,
         Shortlist shortlist(wanted);
         offer_all(shortlist);
         std::span<Shortlist::Candidate> rest = shortlist.by_bound();
+        reader.vocabulary.expect(likely_winners(rest, limit));
         while (!rest.empty() && !out_of_reach(rest.front().bound)) {
             const int64_t bound = rest.front().bound;
             const auto end =

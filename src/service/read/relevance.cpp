@@ -78,10 +78,9 @@ void find_similar_items(Visibility& visibility, std::string_view key, const Sele
             found(other, std::ldexp(value_of_score(score), dropped_bits));
         });
         walk_by_score(reader, intersection_of({matcher.matches()}, {set_of({item.number})}), std::move(sets),
-                      max_rows, {}, [&](const Cursor& place) {
-                          return page.offer(reader.index.item(place.item), place.number.value());
-                      });
-        page.release();
+                      max_rows, {},
+                      [&](const Cursor& place) { return page.offer(place.item, place.number.value()); });
+        page.finish();
     });
 }
 

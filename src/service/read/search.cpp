@@ -169,11 +169,11 @@ void Search::run(Visibility& visibility, Matcher& matcher, const Found& found) c
     });
     walk(visibility, matcher, matcher.matches(), matcher.has_only_a_query(),
          [&](Cursor place, ItemSummary* item) {
-             ItemSummary summary =
-                 item != nullptr ? std::move(*item) : visibility.reader().index.item(place.item);
-             return page.offer(std::move(summary), std::move(place));
+             const ItemNumber number = place.item;
+             return item != nullptr ? page.offer(std::move(*item), std::move(place))
+                                    : page.offer(number, std::move(place));
          });
-    page.release();
+    page.finish();
 }
 
 std::vector<Cursor> Search::places(Visibility& visibility, const Matcher& matcher,

@@ -14,11 +14,17 @@ void for_each_seen_item(Visibility& visibility, const pg::Texts& keys,
         }
     }
     const std::vector<bool> permitted = visibility.permitted(heads);
+    std::vector<const Item*> seen;
+    seen.reserve(heads.size());
     for (size_t i = 0; i < heads.size(); ++i) {
-        pg::check_for_interrupts();
         if (permitted[i]) {
-            visit(static_cast<const Item&>(*heads[i]));
+            seen.push_back(static_cast<const Item*>(heads[i]));
         }
+    }
+    reader.vocabulary.expect_tags_of(seen);
+    for (const Item* item : seen) {
+        pg::check_for_interrupts();
+        visit(*item);
     }
 }
 

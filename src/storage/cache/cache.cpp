@@ -1,7 +1,6 @@
 #include "storage/cache/cache.h"
 
-#include <list>
-
+#include "storage/cache/cache_slots.h"
 #include "storage/cache/cache_use.h"
 #include "storage/tenants/tenants.h"
 
@@ -15,23 +14,7 @@ int cache_kilobytes = 0;
 
 namespace {
 
-struct CacheSlot {
-    std::string tenant;
-    std::unique_ptr<TenantCache> cache;  // null while it is checked out
-    size_t bytes = 0;
-};
-
-// The latest used comes first.
-std::list<CacheSlot> cache_slots;
-std::unordered_map<std::string_view, std::list<CacheSlot>::iterator> slot_of_tenant;
-size_t cached_bytes = 0;
 CacheUse counted;
-
-void drop_slot(std::list<CacheSlot>::iterator slot) {
-    cached_bytes -= slot->bytes;
-    slot_of_tenant.erase(slot->tenant);
-    cache_slots.erase(slot);
-}
 
 // A restore logs nothing, and may bring the same numbers with other contents. But it writes every row anew,
 // so a row that is still the one that the cache was built from shows that there has been none.
@@ -90,9 +73,7 @@ void catch_up(pg::Store& store, TenantCache& cache, IndexState state, pg::SavedS
 }  // namespace
 
 std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view tenant_name) {
-    const auto slot = slot_of_tenant.find(tenant_name);
-    std::unique_ptr<TenantCache> cache =
-        slot != slot_of_tenant.end() ? std::move(slot->second->cache) : nullptr;
+    std::unique_ptr<TenantCache> cache = take_from_slot(tenant_name);
     pg::SavedSnapshot snapshot = pg::SavedSnapshot::of_active_snapshot();
     // A serializable reader must look at the log, which is how it learns of writers.
     if (cache && snapshot.same_as(cache->snapshot) && !IsolationIsSerializable()) {
@@ -102,10 +83,11 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
     }
 
     cache = cache ? std::move(cache) : std::make_unique<TenantCache>();
+    cache->recent.prefetch();
     store.relation<Tenant>().prefetch(cache->tenant.place);
     store.relation<IndexState>().prefetch(cache->state.place);
     store.relation<LogEntry>().prefetch(cache->replayed.hint);
-    std::optional<Tenant> tenant = store.find_again<Tenant>(
+    std::optional<Tenant> tenant = store.find_at<Tenant>(
         cache->tenant.place, [&](const Tenant& found) { return found.name == tenant_name; },
         [&] { return pg::Where(Tenant::kByName).is(tenant_name); });
     if (!tenant) {
@@ -114,7 +96,7 @@ std::unique_ptr<TenantCache> check_out_cache(pg::Store& store, std::string_view 
     if (tenant->presence == Presence::Away) {
         fail_on_absence(*tenant);
     }
-    std::optional<IndexState> state = store.find_again<IndexState>(
+    std::optional<IndexState> state = store.find_at<IndexState>(
         cache->state.place, [&](const IndexState& found) { return found.tenant == tenant->id; },
         [&] { return pg::Where().is(tenant->id).backward(); });
     if (!state) {
@@ -133,8 +115,7 @@ void check_in_cache(std::unique_ptr<TenantCache> cache) {
     // more out of the processor's cache than they save.
     // They get more room where searches need little, as on a connection that serves autocomplete.
     const size_t block_room = cache->decoded.bytes() < capacity / 4 ? capacity / 2 : capacity / 8;
-    if (cache_slots.empty() || cache_slots.front().tenant != cache->tenant.name ||
-        cache->blocks.bytes() > block_room + capacity / 8) {
+    if (!was_last_put_in_slot(cache->tenant.name) || cache->blocks.bytes() > block_room + capacity / 8) {
         cache->blocks = KeptBlocks();
     } else if (cache->blocks.bytes() == 0) {
         cache->blocks = KeptBlocks(block_room);
@@ -143,35 +124,16 @@ void check_in_cache(std::unique_ptr<TenantCache> cache) {
         ++counted.evictions;
         cache->decoded.shrink_to(capacity / 8 * 7 - std::min(capacity / 8 * 7, cache->blocks.bytes()));
     }
-    if (capacity > 0) {
-        if (const auto known = slot_of_tenant.find(cache->tenant.name); known != slot_of_tenant.end()) {
-            cache_slots.splice(cache_slots.begin(), cache_slots, known->second);
-        } else {
-            cache_slots.push_front({cache->tenant.name, nullptr});
-            slot_of_tenant.emplace(cache_slots.front().tenant, cache_slots.begin());
-        }
-        CacheSlot& slot = cache_slots.front();
-        cached_bytes += cache->bytes() - slot.bytes;
-        slot.bytes = cache->bytes();
-        slot.cache = std::move(cache);
-    }
-    while (cached_bytes > capacity && cache_slots.size() > (capacity > 0 ? 1 : 0)) {
-        ++counted.evictions;
-        drop_slot(std::prev(cache_slots.end()));
-    }
+    counted.evictions += put_in_slot(std::move(cache), capacity);
 }
 
 CacheUse cache_use() {
-    return {cache_slots.size(), cached_bytes, cache_capacity(),
-            counted.reads,      counted.hits, counted.evictions};
+    return {count_slots(), bytes_in_slots(), cache_capacity(),
+            counted.reads, counted.hits,     counted.evictions};
 }
 
 void forget_own_changes_in_caches() {
-    for (auto next = cache_slots.begin(); next != cache_slots.end();) {
-        if (const auto slot = next++; slot->cache && slot->cache->snapshot.shows_own_changes()) {
-            drop_slot(slot);
-        }
-    }
+    drop_slots_if([](const TenantCache& cache) { return cache.snapshot.shows_own_changes(); });
 }
 
 }  // namespace tagging

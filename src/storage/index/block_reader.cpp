@@ -66,49 +66,80 @@ pg::Where BlockReader::from(std::string_view position) {
     return where;
 }
 
-BlockReader::Block BlockReader::block_at(std::string_view position) {
-    if (Block kept = is_in_vocabulary(position) ? kept_.find(position) : nullptr) {
-        return kept;
-    }
-    for (size_t age = 1; age <= std::min(reads_, latest_.size()); ++age) {
-        if (const Block& block = latest_[(reads_ - age) % latest_.size()]; block->holds(position)) {
-            return block;
+BlockReader::Block BlockReader::known_block_at(std::string_view position) {
+    const uint64_t start = sortable_start_of(position);
+    for (const Latest& latest : std::span(latest_).first(std::min(reads_, latest_.size()))) {
+        if (latest.start_of_after <= start && start <= latest.start_of_bound &&
+            latest.block->holds(position)) {
+            return latest.block;
         }
     }
-    const bool keeps = kept_.has_room() && is_in_vocabulary(position);
-    std::shared_ptr<OwnedBlock> found;
-    store_.visit_first<BlockView>(from(position), [&](const BlockView& block) {
-        check_block(block.bytes, block.checksum);
-        found = keeps ? std::make_shared<OwnedBlock>() : block_from_pool();
-        found->assign(block);
-    });
-    if (!found || !found->holds(position)) {
-        fail_on_corrupt_index();
-    }
-    if (keeps) {
-        kept_.add(found);
-        return found;
-    }
-    return latest_[reads_++ % latest_.size()] = std::move(found);
+    return is_in_vocabulary(position) ? kept_.find(position) : nullptr;
 }
 
-void BlockReader::visit_near(const std::string& position,
-                             const std::function<bool(const BlockView&)>& visit) {
+BlockReader::Block BlockReader::keep(const BlockView& block, bool for_later_calls) {
+    check_block(block.bytes, block.checksum);
+    const std::shared_ptr<OwnedBlock> copy =
+        for_later_calls ? std::make_shared<OwnedBlock>() : block_from_pool();
+    copy->assign(block);
+    if (for_later_calls) {
+        kept_.add(copy);
+    } else {
+        latest_[reads_++ % latest_.size()] = {sortable_start_of(block.after), sortable_start_of(block.bound),
+                                              copy};
+    }
+    return copy;
+}
+
+size_t BlockReader::locate(std::string_view position, NextWanted next_wanted,
+                           std::span<ItemPointerData> places) {
     constexpr int kEntriesWorthOneProbe = 8;
     constexpr int kBoundInIndex = 1;
-    int patience = kEntriesWorthOneProbe;
-    store_.scan<BlockView>(
-        from(position),
-        [&](pg::IndexEntry entry) {
-            return order_of(position, entry.bytes(kBoundInIndex)) <= 0 ? pg::Verdict::Fetch
-                   : --patience > 0                                    ? pg::Verdict::Skip
-                                                                       : pg::Verdict::Stop;
-        },
-        [&](const BlockView& block) {
-            check_block(block.bytes, block.checksum);
-            patience += kEntriesWorthOneProbe;
-            return block.holds(position) && visit(block);
-        });
+    std::optional<std::string> wanted(position);
+    int patience = 0;
+    size_t found = 0;
+    auto screen = [&](pg::IndexEntry entry) {
+        const std::string_view bound = entry.bytes(kBoundInIndex);
+        if (!wanted || order_of(bound, *wanted) < 0) {
+            return wanted && --patience > 0 ? pg::Verdict::Skip : pg::Verdict::Stop;
+        }
+        patience = kEntriesWorthOneProbe;
+        wanted = next_wanted ? next_wanted(bound) : std::nullopt;
+        while (wanted && is_in_vocabulary(*wanted) && kept_.find(*wanted)) {
+            wanted = next_wanted(kept_.find(*wanted)->bound);
+        }
+        return pg::Verdict::Fetch;
+    };
+    for (size_t more = 1; wanted && more > 0 && found < places.size(); found += more) {
+        more = store_.relation<BlockView>().locate(from(*wanted), places.subspan(found), pg::Screen(screen));
+    }
+    return found;
+}
+
+BlockReader::Block BlockReader::read_block_at(std::string_view position, NextWanted next_wanted) {
+    constexpr size_t kMostAtOnce = 12;
+    Block found = known_block_at(position);
+    if (found) {
+        return found;
+    }
+    const auto take = [&](const BlockView& block) {
+        Block copy = keep(block, kept_.has_room() && is_in_vocabulary(position) && !kept_.find(block.bound));
+        found = !found && copy->holds(position) ? std::move(copy) : std::move(found);
+    };
+    std::array<ItemPointerData, kMostAtOnce> room;
+    const auto places = std::span(room).first(locate(position, next_wanted, room));
+    store_.relation<BlockView>().prefetch(places);
+    for (const ItemPointerData place : places) {
+        store_.visit_at<BlockView>(place, take);
+    }
+    // The entry may have been that of a version which the snapshot does not show.
+    if (!found) {
+        store_.visit_first<BlockView>(from(position), take);
+    }
+    if (!found) {
+        fail_on_corrupt_index();
+    }
+    return found;
 }
 
 bool BlockReader::has_more_than(size_t blocks, std::string_view list, std::string_view first,
@@ -118,7 +149,7 @@ bool BlockReader::has_more_than(size_t blocks, std::string_view list, std::strin
 }
 
 BlockReader::Block BlockReader::next(const BlockView& block) {
-    return block.bound != kLastPosition ? block_at(std::string(block.bound) + '\0') : nullptr;
+    return block.bound != kLastPosition ? block_at(position_after(block.bound)) : nullptr;
 }
 
 BlockReader::Block BlockReader::previous(const BlockView& block) {

@@ -49,15 +49,18 @@ class BlockReader {
 
     // Throws XX001 if the block is missing or damaged.
     using Block = BlockCopy;
-    Block block_at(std::string_view position);
+    Block block_at(std::string_view position) { return read_block_at(position, {}); }
+
+    // The same, and if the block has to be read then so are some that will be wanted next, which takes far
+    // less time than one by one. `next_wanted` is given a bound, and returns the first such position after
+    // it, if any.
+    Block block_at(std::string_view position, auto next_wanted) {
+        return read_block_at(position, NextWanted(next_wanted));
+    }
 
     // These give null past either end.
     Block next(const BlockView& block);
     Block previous(const BlockView& block);
-
-    // Visits in place the blocks that hold rising positions, which is quicker than looking up each. `visit`
-    // sets the next position, or returns false. It also ends once the blocks prove to be far apart.
-    void visit_near(const std::string& position, const std::function<bool(const BlockView&)>& visit);
 
     // Whether a list's positions from `first` through `last` take more blocks than that. It reads only the
     // first of them, and may count some that were replaced.
@@ -70,7 +73,11 @@ class BlockReader {
         if (!may_have(prefix)) {
             return;
         }
-        for (Block block = block_at(first);; block = next(*block)) {
+        const auto next_wanted = [last](std::string_view bound) {
+            return order_of(bound, last) < 0 ? std::optional(position_after(bound)) : std::nullopt;
+        };
+        for (Block block = block_at(first, next_wanted);;
+             block = block_at(position_after(block->bound), next_wanted)) {
             visit_fragments(*block, prefix, visit);
             if (order_of(block->bound, last) >= 0) {
                 return;
@@ -100,6 +107,12 @@ class BlockReader {
     }
 
   private:
+    using NextWanted = Callback<std::optional<std::string>, std::string_view>;
+
+    Block read_block_at(std::string_view position, NextWanted next_wanted);
+    Block known_block_at(std::string_view position);
+    size_t locate(std::string_view position, NextWanted next_wanted, std::span<ItemPointerData> places);
+    Block keep(const BlockView& block, bool for_later_calls);
     pg::Where from(std::string_view position);
     static std::string end_of(std::string_view prefix);
 
@@ -110,7 +123,12 @@ class BlockReader {
     BlockHints& hints_;
 
     // One read often comes back to the same few blocks.
-    std::array<Block, 16> latest_;
+    struct Latest {
+        uint64_t start_of_after = UINT64_MAX;  // these two spare most searches a look at the block
+        uint64_t start_of_bound = 0;
+        Block block;
+    };
+    std::array<Latest, 16> latest_;
     size_t reads_ = 0;
 };
 

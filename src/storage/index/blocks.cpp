@@ -72,7 +72,7 @@ class BlockMerger {
         if (writer_.fills_less_than(after_ == stored_->after ? kTooLittle : kEnoughOnceJoined) &&
             stored_->bound != kLastPosition) {
             store_.erase(*stored_);
-            return open(stored_->bound + '\0');
+            return open(position_after(stored_->bound));
         }
         std::vector<Block> blocks = writer_.finish();
         blocks.resize(std::max<size_t>(blocks.size(), 1));

@@ -20,8 +20,8 @@ int32_t positions_reserved_by(pg::Store& store, TenantId tenant, LogPosition pos
 }
 
 // If an entry is not visible, neither are those in the positions that it has reserved.
-void scan_visible(pg::Store& store, TenantId tenant, NumberRange range, Snapshot snapshot, pg::ProbeHint& hint,
-                  const auto& visit) {
+void scan_visible(pg::Store& store, TenantId tenant, NumberRange range, Snapshot snapshot,
+                  pg::ProbeHint& hint, const auto& visit) {
     for (int patience = 4; range.first <= range.last;) {
         int invisible = 0;
         LogPosition tried = 0;

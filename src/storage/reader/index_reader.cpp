@@ -184,10 +184,8 @@ std::span<const int32_t> IndexReader::usage_in(Scopes& scopes) {
                                                 : list_key(ListKind::ScopeUsage, set.scopes[0]));
     }
     if (!set.usage) {
-        Usage sum;
-        for (const std::string& scope : set.scopes) {
-            lists_.add_usage(list_key(ListKind::ScopeUsage, scope), sum);
-        }
+        Usage sum = lists_.summed_usage(
+            set.scopes.size(), [&](size_t i) { return list_key(ListKind::ScopeUsage, set.scopes[i]); });
         const auto keep = [&](ScopeSet& kept) { kept.usage = std::move(sum); };
         set.scopes.size() >= kFewestInCachedUnion ? cache_.decoded.scope_sets.change(scopes, keep)
                                                   : keep(set);
@@ -316,18 +314,25 @@ TagHead IndexReader::tag(TagId id) {
 }
 
 std::optional<TagHead> IndexReader::find_tag(TagId id) {
+    std::optional<TagHead> found;
+    for_each_tag({&id, 1}, [&](TagHead&& tag) { found = std::move(tag); });
+    return found;
+}
+
+void IndexReader::for_each_tag(std::span<const TagId> rising_ids, const VisitTag& visit) {
     const TagPairs& targets = known_merge_targets();
-    const std::string_view record = lists_.text(ListKind::TagRecord, id);
-    if (record.empty()) {
-        return std::nullopt;
-    }
-    TagHead tag = tag_in_record(id, record);
-    tag.tenant = cache_.tenant.id;
-    if (const auto merge = std::ranges::lower_bound(targets, std::pair(id, 0));
-        merge != targets.end() && merge->first == id) {
-        tag.merged_into = merge->second;
-    }
-    return tag;
+    lists_.for_each_text(ListKind::TagRecord, rising_ids, [&](TagId id, std::string_view record) {
+        if (record.empty()) {
+            return;
+        }
+        TagHead tag = tag_in_record(id, record);
+        tag.tenant = cache_.tenant.id;
+        if (const auto merge = std::ranges::lower_bound(targets, std::pair(id, 0));
+            merge != targets.end() && merge->first == id) {
+            tag.merged_into = merge->second;
+        }
+        visit(std::move(tag));
+    });
 }
 
 bool IndexReader::is_visible(TagId id) {

@@ -106,6 +106,7 @@ class IndexReader final : public VocabularySource {
 
     std::optional<TagHead> find_tag(TagId id);  // unless it is deleted
     TagHead tag(TagId id) override;
+    void for_each_tag(std::span<const TagId> rising_ids, const VisitTag& visit) override;
     bool is_visible(TagId id) override;
     void for_each_name(Match match, std::string_view identity, const VisitName& visit) override;
     std::vector<Name> names_with(std::string_view identity) override { return tables_.names_with(identity); }

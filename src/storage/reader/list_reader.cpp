@@ -68,7 +68,33 @@ ItemSet ListReader::items(const std::string& list) {
     return set ? set : set_of(std::move(short_list));
 }
 
-ItemSet ListReader::items_in_any(size_t lists, const std::function<std::string(size_t)>& list_at) {
+// Reads a list's first block, with those of the next lists that the cache lacks.
+void ListReader::read_ahead(const std::string& list, size_t index, size_t lists, const ListAt& list_at,
+                            bool whole) {
+    constexpr size_t kMostListsAhead = 64;
+    const auto is_cached = [&](const std::string& one) {
+        return shape_of(one) == Shape::Counts ? cache_.decoded.usages.find(one) != nullptr
+                                              : cache_.decoded.lists.find(one) != nullptr;
+    };
+    if (!blocks_.may_have(list) || is_cached(list)) {
+        return;
+    }
+    const size_t end = std::min(lists, index + kMostListsAhead);
+    blocks_.block_at(list, [&](std::string_view bound) -> std::optional<std::string> {
+        for (; index < end; ++index) {
+            std::string next = list_at(index);
+            if (whole && bound.starts_with(next) && order_of(bound, position_of(next, kLastEntry)) < 0) {
+                return position_after(bound);
+            }
+            if (order_of(next, bound) > 0 && !is_cached(next)) {
+                return next;
+            }
+        }
+        return std::nullopt;
+    });
+}
+
+ItemSet ListReader::items_in_any(size_t lists, const ListAt& list_at) {
     // The builder takes a bitmap for each chunk.
     const bool builds = lists > 1 + static_cast<size_t>(chunk_of(cache_.highest_item));
     std::vector<ItemSet> sets;
@@ -76,7 +102,9 @@ ItemSet ListReader::items_in_any(size_t lists, const std::function<std::string(s
     std::vector<ItemNumber> short_list;
     for (size_t next = 0; next < lists; ++next, short_list.clear()) {
         pg::check_for_interrupts();
-        if (ItemSet set = builds ? long_list(list_at(next), short_list) : items(list_at(next))) {
+        const std::string list = list_at(next);
+        read_ahead(list, next, lists, list_at, chunk_of(cache_.highest_item) == 0);
+        if (ItemSet set = builds ? long_list(list, short_list) : items(list)) {
             sets.push_back(std::move(set));
         }
         short_lists.add(short_list);
@@ -136,6 +164,16 @@ void ListReader::add_usage(const std::string& list, Usage& sum) {
     }
 }
 
+Usage ListReader::summed_usage(size_t lists, const ListAt& list_at) {
+    Usage sum;
+    for (size_t next = 0; next < lists; ++next) {
+        const std::string list = list_at(next);
+        read_ahead(list, next, lists, list_at, true);
+        add_usage(list, sum);
+    }
+    return sum;
+}
+
 std::span<const int32_t> ListReader::usage(const std::string& list) {
     if (const auto* cached = cache_.decoded.usages.find(list); cached != nullptr && cached->value.at_hand()) {
         return cached->value.by_tag;
@@ -148,30 +186,8 @@ std::span<const int32_t> ListReader::usage(const std::string& list) {
     return cache_.decoded.usages.put(list, std::move(usage)).value.by_tag;
 }
 
-void ListReader::for_each_text(ListKind kind, std::span<const int32_t> numbers,
-                               const std::function<void(int32_t, std::string_view)>& visit) {
-    const auto take_next = [&](const BlockView* block) {
-        visit(numbers.front(), text(kind, numbers.front(), block));
-        numbers = numbers.subspan(1);
-    };
-    if (!numbers.empty()) {
-        std::string position = position_of_text(kind, numbers.front());
-        blocks_.visit_near(position, [&](const BlockView& block) {
-            do {
-                take_next(&block);
-            } while (!numbers.empty() &&
-                     ((stored_texts_ && stored_texts_->covers(numbers.front())) ||
-                      order_of(position = position_of_text(kind, numbers.front()), block.bound) <= 0));
-            stored_texts_.reset();
-            return !numbers.empty();
-        });
-    }
-    while (!numbers.empty()) {
-        take_next(nullptr);
-    }
-}
-
-std::string_view ListReader::text(ListKind kind, int32_t number, const BlockView* block) {
+std::string_view ListReader::first_text(ListKind kind, std::span<const int32_t> rising_numbers) {
+    const int32_t number = rising_numbers.front();
     const auto list = [&] { return list_key(kind, TextFragment::list_of(number)); };
     if (const std::pair wanted(kind, TextFragment::list_of(number)); wanted != text_list_) {
         text_list_ = wanted;
@@ -182,11 +198,13 @@ std::string_view ListReader::text(ListKind kind, int32_t number, const BlockView
     }
     if (!stored_texts_ || !stored_texts_->covers(number)) {
         stored_texts_.reset();
-        if (block == nullptr) {
-            text_block_ = blocks_.block_at(position_of_text(kind, number));
-            block = text_block_.get();
-        }
-        BlockReader::visit_fragments(*block, list(), [&](const Fragment& stored) {
+        text_block_ = blocks_.block_at(position_of_text(kind, number), [&](std::string_view bound) {
+            const auto next = std::ranges::partition_point(rising_numbers.subspan(1), [&](int32_t later) {
+                return order_of(position_of_text(kind, later), bound) <= 0;
+            });
+            return next != rising_numbers.end() ? std::optional(position_of_text(kind, *next)) : std::nullopt;
+        });
+        BlockReader::visit_fragments(*text_block_, list(), [&](const Fragment& stored) {
             if (const TextFragment texts(stored.encoded); texts.covers(number)) {
                 stored_texts_ = texts;
             }
@@ -373,14 +391,23 @@ void ListReader::count_tags(std::span<const ItemNumber> items, FacetCounter& cou
         return counter.add_chunk(items, *copy);
     }
     counter.start_chunk(items, cache_.recent.changes_to(list));
-    for (BlockReader::Block block; !items.empty();) {
+    const auto items_after = [&](std::string_view bound) -> std::span<const ItemNumber> {
         // An item's tags can go on in the next block.
-        const std::string position = position_of(list, {items.front(), 0});
-        block = block && position <= block->bound ? blocks_.next(*block) : blocks_.block_at(position);
+        const int64_t reached = bound.starts_with(list) ? item_in(bound, list) : INT64_MAX;
+        return {std::ranges::lower_bound(items, reached), items.end()};
+    };
+    const auto next_wanted = [&](std::string_view bound) {
+        const std::span<const ItemNumber> rest = items_after(bound);
+        return rest.empty()
+                   ? std::nullopt
+                   : std::optional(std::max(position_of(list, {rest.front(), 0}), position_after(bound)));
+    };
+    for (std::optional position = position_of(list, {items.front(), 0}); position;) {
+        const BlockReader::Block block = blocks_.block_at(*position, next_wanted);
         BlockReader::visit_fragments(
             *block, list, [&](const Fragment& stored) { counter.add(ForwardFragment(stored.encoded)); });
-        const int64_t reached = block->bound.starts_with(list) ? item_in(block->bound, list) : INT64_MAX;
-        items = {std::ranges::lower_bound(items, reached), items.end()};
+        items = items_after(block->bound);
+        position = next_wanted(block->bound);
     }
 }
 

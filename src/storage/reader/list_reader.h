@@ -15,23 +15,31 @@ namespace tagging {
 class ListReader {
   public:
     ListReader(pg::Store& store, TenantCache& cache)
-        : store_(store), cache_(cache), blocks_(store, cache.tenant.id, cache.state.kinds, cache.blocks, cache.hints) {}
+        : store_(store),
+          cache_(cache),
+          blocks_(store, cache.tenant.id, cache.state.kinds, cache.blocks, cache.hints) {}
 
     BlockReader& blocks() { return blocks_; }
 
+    // Several lists are quickest in the order of their keys.
+    using ListAt = std::function<std::string(size_t)>;
+
     // A list of the shape Numbers.
     ItemSet items(const std::string& list);
-    ItemSet items_in_any(size_t lists, const std::function<std::string(size_t)>& list_at);
+    ItemSet items_in_any(size_t lists, const ListAt& list_at);
 
     // A list of counts by tag.
     std::span<const int32_t> usage(const std::string& list);
-    void add_usage(const std::string& list, Usage& sum);
+    Usage summed_usage(size_t lists, const ListAt& list_at);
 
     // From a list of the shape Texts; empty if there is none. Valid until the next call.
-    std::string_view text(ListKind kind, int32_t number) { return text(kind, number, nullptr); }
+    std::string_view text(ListKind kind, int32_t number) { return first_text(kind, {&number, 1}); }
     // The same for rising numbers. `visit` must not use this reader.
-    void for_each_text(ListKind kind, std::span<const int32_t> numbers,
-                       const std::function<void(int32_t, std::string_view)>& visit);
+    void for_each_text(ListKind kind, std::span<const int32_t> numbers, auto visit) {
+        for (; !numbers.empty(); numbers = numbers.subspan(1)) {
+            visit(numbers.front(), first_text(kind, numbers));
+        }
+    }
 
     std::vector<Entry> entries(std::string_view list, Entry first = kFirstEntry, Entry last = kLastEntry);
 
@@ -68,6 +76,7 @@ class ListReader {
     void walk_blocks(std::string_view list, Entry from, bool backward,
                      const std::function<bool(std::span<const Entry>)>& visit);
 
+    void add_usage(const std::string& list, Usage& sum);
     // Returns the work that it took.
     size_t read_usage(const std::string& list, Usage& sum);
 
@@ -78,8 +87,8 @@ class ListReader {
     size_t read_numbers(std::string_view list, ItemNumber first, ItemNumber last,
                         std::vector<ItemNumber>& numbers);
     const ForwardChunk* forward_copy(const std::string& list, ChunkIndex chunk, size_t items_wanted);
-    // `block` is the one that holds the text, if that is at hand.
-    std::string_view text(ListKind kind, int32_t number, const BlockView* block);
+    std::string_view first_text(ListKind kind, std::span<const int32_t> rising_numbers);
+    void read_ahead(const std::string& list, size_t index, size_t lists, const ListAt& list_at, bool whole);
     void read_stored_tags(ItemNumber item);
 
     pg::Store& store_;

@@ -1,7 +1,6 @@
 #include "storage/tables/items.h"
 
 #include <algorithm>
-#include <numeric>
 
 extern "C" {
 #include <utils/snapmgr.h>
@@ -22,48 +21,39 @@ struct ItemAge : pg::Stored {
     auto fields() { return std::tie(tenant, number, created_at, backdated); }
 };
 
-}  // namespace
-
-Item ItemTable::item(ItemNumber number) {
-    std::optional<Item> item = find(number);
+const Item& required(const std::optional<Item>& item) {
     if (!item) {
         fail_on_corrupt_index();
     }
-    return std::move(*item);
+    return *item;
+}
+
+}  // namespace
+
+Item ItemTable::item(ItemNumber number) {
+    return required(find(number));
 }
 
 void ItemTable::for_each_of(std::span<const ItemNumber> numbers,
                             const std::function<bool(const Item&)>& visit) {
-    // For each row that is wanted, a scan can pass this many rows or index entries before look-ups are
-    // quicker.
+    // For each row that is wanted, a scan can pass this many before look-ups are quicker.
     constexpr int64_t kMostRowsPassed = 2;
-    constexpr int64_t kMostEntriesPassed = 20;
-    constexpr int kNumberInIndex = 1;
+    constexpr size_t kFewestToScan = 32;
     bool goes_on = true;
-    const auto is_next = [&](int64_t number) { return !numbers.empty() && number == numbers.front(); };
-    const auto visit_if_next = [&](const Item& item) {
-        if (is_next(item.number)) {
-            numbers = numbers.subspan(1);
-            goes_on = visit(item);
-        }
-        return goes_on;
-    };
-    const auto screen = [&](pg::IndexEntry entry) {
-        return is_next(static_cast<ItemNumber>(entry.integer(kNumberInIndex))) ? pg::Verdict::Fetch
-                                                                               : pg::Verdict::Skip;
-    };
-    if (numbers.size() > 1) {
-        const pg::Where range = own().from(numbers.front()).through(numbers.back());
-        if (const int64_t gap = (numbers.back() - numbers.front()) / std::ssize(numbers);
-            gap < kMostRowsPassed) {
-            store_.scan<Item>(range, visit_if_next);
-        } else if (gap < kMostEntriesPassed) {
-            store_.scan<Item>(range, screen, visit_if_next);
-        }
+    if (numbers.size() >= kFewestToScan &&
+        (numbers.back() - numbers.front()) / std::ssize(numbers) < kMostRowsPassed) {
+        store_.scan<Item>(own().from(numbers.front()).through(numbers.back()), [&](const Item& item) {
+            if (!numbers.empty() && item.number == numbers.front()) {
+                numbers = numbers.subspan(1);
+                goes_on = visit(item);
+            }
+            return goes_on;
+        });
     }
-    for (; goes_on && !numbers.empty(); numbers = numbers.subspan(1)) {
-        goes_on = visit(item(numbers.front()));
-    }
+    store_.find_each<Item>(
+        numbers.first(goes_on ? numbers.size() : 0), [&](ItemNumber number) { return own().is(number); },
+        [&](const Item& item, ItemNumber number) { return item.tenant == tenant_ && item.number == number; },
+        [&](ItemNumber /*number*/, const std::optional<Item>& item) { return visit(required(item)); });
 }
 
 std::optional<Item> ItemTable::find(std::string_view key) {
@@ -72,16 +62,32 @@ std::optional<Item> ItemTable::find(std::string_view key) {
 
 // In the order of the keys, since neighbours share pages.
 std::vector<std::optional<Item>> ItemTable::find_each(const pg::Texts& keys) {
-    std::vector<size_t> order(keys.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](size_t place) { return std::pair(keys[place], place); });
-    std::vector<std::optional<Item>> items(keys.size());
-    std::optional<std::string_view> previous;
-    for (const size_t place : order) {
-        if (std::exchange(previous, keys[place]) != keys[place]) {
-            items[place] = find(*keys[place]);
+    using KeyAndPlace = std::pair<std::string_view, size_t>;
+    std::vector<KeyAndPlace> sorted;
+    sorted.reserve(keys.size());
+    for (size_t place = 0; place < keys.size(); ++place) {
+        if (keys[place]) {
+            sorted.emplace_back(*keys[place], place);
         }
     }
+    std::ranges::sort(sorted, [](const KeyAndPlace& left, const KeyAndPlace& right) {
+        const std::strong_ordering order = order_of(left.first, right.first);
+        return order != 0 ? order < 0 : left.second < right.second;
+    });
+    const auto same_key = [](const KeyAndPlace& left, const KeyAndPlace& right) {
+        return same_text(left.first, right.first);
+    };
+    sorted.erase(std::unique(sorted.begin(), sorted.end(), same_key), sorted.end());
+    std::vector<std::optional<Item>> items(keys.size());
+    store_.find_each<Item, KeyAndPlace>(
+        sorted, [&](const KeyAndPlace& key) { return own(Item::kByKey).is(key.first); },
+        [&](const Item& item, const KeyAndPlace& key) {
+            return item.tenant == tenant_ && same_text(item.key, key.first);
+        },
+        [&](const KeyAndPlace& key, std::optional<Item> item) {
+            items[key.second] = std::move(item);
+            return true;
+        });
     return items;
 }
 

@@ -124,6 +124,26 @@ const TagHead& Vocabulary::tag(TagId id) {
     return known != tags_.end() ? known->second : remember(source_.tag(id));
 }
 
+void Vocabulary::expect(std::vector<TagId> ids) {
+    sort_unique(ids);
+    std::erase_if(ids, [&](TagId id) { return tags_.contains(id); });
+    tags_.reserve(tags_.size() + ids.size());
+    source_.for_each_tag(ids, [&](TagHead&& tag) { remember(std::move(tag)); });
+}
+
+void Vocabulary::expect_tags_of(std::span<const Item* const> items) {
+    constexpr size_t kUsualTags = 4;
+    std::vector<TagId> ids;
+    ids.reserve(items.size() * kUsualTags);
+    std::vector<Tagging> taggings;
+    for (const Item* item : items) {
+        pg::check_for_interrupts();
+        unpack_taggings(item->packed_taggings, taggings);
+        std::ranges::transform(taggings, std::back_inserter(ids), &Tagging::tag);
+    }
+    expect(std::move(ids));
+}
+
 const TagHead& Vocabulary::remember(TagHead new_tag) {
     const TagId id = new_tag.id;
     return tags_.emplace(id, std::move(new_tag)).first->second;

@@ -24,10 +24,13 @@ class VocabularySource {
   public:
     enum class Match : uint8_t { Identity, Prefix };
     using VisitName = std::function<void(const NameEntry&)>;
+    using VisitTag = std::function<void(TagHead&&)>;
 
     virtual ~VocabularySource() = default;
 
     virtual TagHead tag(TagId id) = 0;
+    // Of some tags, visits those that are quicker to read together than one by one.
+    virtual void for_each_tag(std::span<const TagId> /*rising_ids*/, const VisitTag& /*visit*/) {}
     virtual bool is_visible(TagId id) = 0;
     virtual void for_each_name(Match match, std::string_view identity, const VisitName& visit) = 0;
     virtual std::vector<Name> names_with(std::string_view identity) = 0;  // by pin
@@ -97,6 +100,10 @@ class Vocabulary {
 
     const TagHead& tag(TagId id);
     const TagHead& root_of(TagId id);
+
+    // For before many tags are asked for.
+    void expect(std::vector<TagId> ids);
+    void expect_tags_of(std::span<const Item* const> items);
 
     // The row through which a name resolves: the one pinned to its spelling, else one pinned to a spelling
     // with the same slug, else its identity's.
