@@ -1,5 +1,7 @@
 """A connection's cache notices what happens to the rows and arguments that it knows by place or by bytes."""
 
+import random
+
 import psycopg
 import pytest
 
@@ -24,6 +26,31 @@ def test_rows_may_move_and_tables_shrink(database, db, vacuum):
 
     left = dict(db.rows("SELECT tenant, item FROM tagging.items"))
     assert [items(reader, tenant) for tenant in tenants] == [[left[t]] if t in left else [] for t in tenants]
+
+
+def test_a_full_cache_keeps_the_tenant_that_is_read_often(database, db):
+    chance, tenants = random.Random(1), [f"t{number}" for number in range(200)]
+    known = {tenant: [tenant] for tenant in ["busy", *tenants]}
+    for tenant in known:
+        db.call("add_tags", tenant, tenant, ["x"])
+    reader = database.connect(settings={"tagging.cache_size": "64kB"})
+
+    def is_hit(tenant):
+        hits = reader.value("SELECT hits FROM tagging.stat_cache")
+        assert items(reader, tenant, sort="oldest") == known[tenant]
+        assert reader.value("SELECT bytes FROM tagging.stat_cache") <= 64 * 1024
+        return reader.value("SELECT hits FROM tagging.stat_cache") > hits
+
+    # When the cache first fills, every tenant in it looks as busy as the others.
+    for tenant in [*tenants, "busy"]:
+        is_hit(tenant)
+    for turn in range(300):
+        tenant = chance.choice(tenants)
+        known[tenant].append(f"new{turn}")
+        db.call("add_tags", tenant, known[tenant][-1], ["x"])
+        is_hit(tenant)
+        assert is_hit("busy")
+    assert 5 < reader.value("SELECT tenants FROM tagging.stat_cache") < len(tenants) / 2
 
 
 def test_the_same_scopes_see_less_once_a_tenant_uses_scopes(db):

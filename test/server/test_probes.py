@@ -1,9 +1,12 @@
 """Rows are found through b-trees of any depth and state, whether a probe reads the leaf or a scan does."""
 
 import random
+from collections import Counter
 
 import psycopg
 import pytest
+
+from database import Database
 
 TENANTS = ["a", "b", "c"]
 
@@ -46,6 +49,48 @@ def test_items_are_found_as_the_tree_grows_and_shrinks(database, db):
         check(db, known, keys)
         db.execute("VACUUM")
         check(db, known, keys)
+
+
+def fill(db, tenant, size, turn):
+    """Makes a tenant anew, with keys so long that it has many blocks. Returns the tag of each key."""
+    tag_of = {f"{tenant}{number:04}" + "-" * 150: f"{tenant}{turn}x{number % 97}" for number in range(size)}
+    db.call("delete_tenant", tenant)
+    db.execute("CREATE TABLE given AS SELECT %s::text AS tenant, * FROM unnest(%s::text[], %s::text[]) t (item, tag)",
+               [tenant, list(tag_of), list(tag_of.values())])
+    db.execute("SELECT tagging.import('given', events => false); DROP TABLE given")
+    return tag_of
+
+
+def check_lists(db, tag_of_by_tenant):
+    for tenant, tag_of in tag_of_by_tenant.items():
+        some_tags = set(list(tag_of.values())[:40:3])
+        found = db.call("search", tenant, " | ".join(sorted(some_tags)), sort="oldest", max_rows=None, columns="item")
+        assert found == [(key,) for key, tag in tag_of.items() if tag in some_tags]
+        assert db.call("tags_of", tenant, list(tag_of)[::7], columns="item, tag") == list(tag_of.items())[::7]
+        assert dict(db.call("facets", tenant, "*", max_rows=100, columns="tag, items")) == Counter(tag_of.values())
+
+
+def read_as_pages_change_hands(database):
+    """A reader's hints come to lead past the end of an index, to deleted pages and to other tenants' entries."""
+    db, reader = database.connect(), database.connect()
+    tables = [f"tagging_internal.{table}" for table in ("postings", "log", "items", "tenants", "folds")]
+    vacuum, rewrite = f"VACUUM {', '.join(tables)}", f"VACUUM FULL {', '.join(tables)}"
+    reindex = "; ".join(f"REINDEX TABLE {table}" for table in tables)
+    known = {}
+    for turn, (sizes, upkeep) in enumerate([({"a": 3000, "b": 1500, "c": 1500}, vacuum), ({"a": 5}, reindex),
+                                            ({"b": 1500}, vacuum), ({"a": 1500, "c": 5}, vacuum), ({"b": 5}, rewrite)]):
+        known |= {tenant: fill(db, tenant, size, turn) for tenant, size in sizes.items()}
+        check_lists(reader, known)
+        db.execute(upkeep)
+        check_lists(reader, known)
+
+
+def test_a_connection_outlasts_the_pages_that_it_remembers(database):
+    read_as_pages_change_hands(database)
+
+
+def test_a_connection_outlasts_the_buffers_that_it_remembers(make_cluster):
+    read_as_pages_change_hands(Database(make_cluster({"shared_buffers": "512kB"})))
 
 
 def test_a_serializable_reader_conflicts_with_the_writer_of_a_key_that_it_missed(database, db):

@@ -1,6 +1,9 @@
-// The small formats: an item's taggings, events and cursors.
+// The small formats: an item's taggings, events and cursors; and the order of bytes.
 #include <gmock/gmock.h>
 
+#include <random>
+
+#include "core/base/bytes.h"
 #include "core/base/json.h"
 #include "core/query/cursor.h"
 #include "core/records/event.h"
@@ -108,6 +111,33 @@ TEST(Json, KeepsTextAsText) {
                   .add("d", JsonObject())
                   .text(),
               R"({ "a":"\u0022\u005c\u000aé","b":[1.5,2],"c":null,"d":{}})");
+}
+
+// Each pair is alike up to some place. The vectors have no spare byte, so ASan sees a read past the end.
+TEST(Bytes, AreOrderedAsStringsAre) {
+    constexpr size_t kLongest = 40;
+    constexpr std::string_view kEdgeBytes("\0\x01\x7f\x80\xff", 5);
+    std::mt19937 random(1);
+    const auto draw = [&](size_t size) {
+        std::vector<char> bytes(size);
+        for (char& byte : bytes) {
+            byte = random() % 2 == 0 ? kEdgeBytes[random() % kEdgeBytes.size()] : static_cast<char>(random());
+        }
+        return bytes;
+    };
+    for (size_t left_size = 0; left_size <= kLongest; ++left_size) {
+        for (size_t right_size = 0; right_size <= kLongest; ++right_size) {
+            for (size_t alike = 0; alike <= std::min(left_size, right_size); ++alike) {
+                const std::vector<char> left_bytes = draw(left_size);
+                std::vector<char> right_bytes = draw(right_size);
+                std::copy_n(left_bytes.begin(), alike, right_bytes.begin());
+                const std::string_view left(left_bytes.data(), left_size);
+                const std::string_view right(right_bytes.data(), right_size);
+                ASSERT_TRUE(order_of(left, right) == (left <=> right))
+                    << testing::PrintToString(left) << " against " << testing::PrintToString(right);
+            }
+        }
+    }
 }
 
 }  // namespace
