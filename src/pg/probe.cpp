@@ -135,7 +135,7 @@ struct TreePage {
 
     // The page is seldom in the processor's cache, so each step asks for what the next may need.
     [[nodiscard]] int first_after(const Edge& edge, int low, int high) const {
-        prefetch(PageGetItemId(page, low), (high - low) * sizeof(ItemIdData));
+        prefetch(PageGetItemId(page, low), std::max(high - low, 0) * sizeof(ItemIdData));
         while (low < high) {
             const int middle = (low + high) / 2;
             __builtin_prefetch(entry((low + middle) / 2));

@@ -173,6 +173,12 @@ size_t OpenRelation::locate(const Where& where, std::span<ItemPointerData> rows,
     return found;
 }
 
+// The server does that as it scans.
+void OpenRelation::mark_dead_entries(const Where& where) {
+    auto go_on = [](const TupleTableSlot& /*row*/) { return true; };
+    run_scan(where, 0, Callback<bool, const TupleTableSlot&>(go_on));
+}
+
 void OpenRelation::prefetch(ItemPointerData row) {
     prefetch_page(relation_, ItemPointerGetBlockNumberNoCheck(&row));
 }
@@ -233,7 +239,7 @@ bool OpenRelation::visit_probed(const Where& where, bool only_first, int columns
             return true;
         }
         // A scan marks the entry of a dead row, which later readers then pass over.
-        if (fetched == Fetched::Dead && !has_visited && !TransactionStartedDuringRecovery()) {
+        if (fetched == Fetched::Dead && !has_visited) {
             return false;
         }
     }
@@ -271,17 +277,20 @@ void OpenRelation::run_scan(const Where& where, int columns, Callback<bool, cons
     scan.busy = false;
 }
 
-void OpenRelation::fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit) {
-    if (ItemPointerIsValid(&row) &&
-        call([&] { return has_page(relation_, ItemPointerGetBlockNumber(&row)); })) {
-        if (fetch(row, GetActiveSnapshot(), columns, visit) >= Fetched::Visited) {
-            pgstat_count_heap_fetch(relation_);
-        }
+Fetched OpenRelation::fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit) {
+    if (!ItemPointerIsValid(&row) ||
+        !call([&] { return has_page(relation_, ItemPointerGetBlockNumber(&row)); })) {
+        return Fetched::Invisible;
     }
+    const Fetched fetched = fetch(row, GetActiveSnapshot(), columns, visit);
+    if (fetched >= Fetched::Visited) {
+        pgstat_count_heap_fetch(relation_);
+    }
+    return fetched;
 }
 
-OpenRelation::Fetched OpenRelation::fetch(ItemPointerData row, Snapshot snapshot, int columns,
-                                          Callback<bool, const TupleTableSlot&> visit) {
+Fetched OpenRelation::fetch(ItemPointerData row, Snapshot snapshot, int columns,
+                            Callback<bool, const TupleTableSlot&> visit) {
     const auto idle = std::ranges::find(fetchers_, false, &Fetcher::busy);
     Fetcher& fetcher = idle != fetchers_.end() ? *idle : fetchers_.emplace_front();
     bool dead = false;
@@ -302,7 +311,7 @@ OpenRelation::Fetched OpenRelation::fetch(ItemPointerData row, Snapshot snapshot
         return true;
     });
     if (!found) {
-        return dead ? Fetched::Dead : Fetched::Invisible;
+        return dead && !TransactionStartedDuringRecovery() ? Fetched::Dead : Fetched::Invisible;
     }
     fetcher.busy = true;
     const bool wants_more = visit(*fetcher.slot);

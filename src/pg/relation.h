@@ -42,6 +42,13 @@ enum class Version : uint8_t {
     Changed,  // by another transaction, which may still be running
 };
 
+enum class Fetched : uint8_t {
+    Invisible,
+    Dead,  // for everyone, so that its index entry can be marked
+    Visited,
+    Enough,  // visited, and no more rows are wanted
+};
+
 class OpenRelation {
   public:
     // What it allocates is in `context`, which must outlive it.
@@ -60,8 +67,11 @@ class OpenRelation {
     bool scan_if_short(const Where& where, int columns, Callback<bool, const TupleTableSlot&> visit);
 
     // Fills `rows` with the places that the first entries of a range lead to, as far as one leaf tells.
-    // Returns how many. The screen runs with that leaf locked.
+    // Returns how many. The screen runs with that leaf locked, so it must be quick and throw no Error.
     size_t locate(const Where& where, std::span<ItemPointerData> rows, Screen screen = {});
+
+    // Lets later readers pass over the entries of dead rows in a range.
+    void mark_dead_entries(const Where& where);
 
     // These start to load what fetch() will read, and what a probe of the first index will.
     void prefetch(std::span<const ItemPointerData> rows) { prefetch_rows(relation_, rows); }
@@ -76,7 +86,7 @@ class OpenRelation {
 
     // Visits the row to which an index entry once led, if the active snapshot shows one. That may now be
     // another row.
-    void fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit);
+    Fetched fetch(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit);
 
     // Visits the row version at a place, if the active snapshot shows it.
     void fetch_version(ItemPointerData row, int columns, Callback<bool, const TupleTableSlot&> visit);
@@ -130,7 +140,6 @@ class OpenRelation {
         IndexFetchTableData* description = nullptr;
         TupleTableSlot* slot = nullptr;
     };
-    enum class Fetched : uint8_t { Invisible, Dead, Visited, Enough };
 
     Fetched fetch(ItemPointerData row, Snapshot snapshot, int columns,
                   Callback<bool, const TupleTableSlot&> visit);

@@ -102,9 +102,9 @@ class Store {
     // Visits the row to which an index entry once led, if the snapshot shows one. That may now be another
     // row.
     template <typename Row, typename Visit>
-    void visit_at(ItemPointerData place, Visit visit) {
+    Fetched visit_at(ItemPointerData place, Visit visit) {
         auto read = reader_for<Row>(visit);
-        relation<Row>().fetch(place, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
+        return relation<Row>().fetch(place, kColumns<Row>, Callback<bool, const TupleTableSlot&>(read));
     }
 
     // As find(), but first tries a likely place. `is_wanted` tells whether the row is there.

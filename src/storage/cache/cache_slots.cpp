@@ -30,12 +30,31 @@ struct Slot {
 #define SH_DEFINE
 #include <lib/simplehash.h>
 
+slots_hash* table = nullptr;
 size_t slot_bytes = 0;
 std::optional<uint64_t> last_put;
 
+slots_hash* new_table(uint32_t room) {
+    return pg::call([&] { return slots_create(TopMemoryContext, room, nullptr); });
+}
+
 slots_hash& slots() {
-    static slots_hash* const table = pg::call([] { return slots_create(TopMemoryContext, 0, nullptr); });
-    return *table;
+    return table != nullptr ? *table : *(table = new_table(0));
+}
+
+// The table never shrinks by itself, and the clock's hand would pass mostly empty places.
+void shrink_if_sparse() {
+    constexpr uint32_t kMostPlacesPerSlot = 16;
+    if (slots().size / kMostPlacesPerSlot <= slots().members) {
+        return;
+    }
+    slots_hash* smaller = new_table(2 * slots().members);
+    for (const Slot& slot : std::span(slots().data, slots().size)) {
+        if (bool is_known = false; slot.status == slots_SH_IN_USE) {
+            *pg::call([&] { return slots_insert(smaller, slot.name_hash, &is_known); }) = slot;
+        }
+    }
+    slots_destroy(std::exchange(table, smaller));
 }
 
 void drop(Slot& slot) {
@@ -89,6 +108,7 @@ int put_in_slot(std::unique_ptr<TenantCache> cache, size_t capacity) {
     }
     int dropped = 0;
     for (; slot_bytes > capacity && count_slots() > (last_put ? 1 : 0); ++dropped) {
+        shrink_if_sparse();
         drop(unused_slot());
     }
     return dropped;
@@ -96,7 +116,7 @@ int put_in_slot(std::unique_ptr<TenantCache> cache, size_t capacity) {
 
 // It is called while a transaction aborts, and so must not create the table.
 void drop_slots_if(bool (*is_unwanted)(const TenantCache&)) {
-    if (slot_bytes == 0) {
+    if (table == nullptr) {
         return;
     }
     slots_iterator next;

@@ -91,48 +91,72 @@ BlockReader::Block BlockReader::keep(const BlockView& block, bool for_later_call
     return copy;
 }
 
-size_t BlockReader::locate(std::string_view position, NextWanted next_wanted,
-                           std::span<ItemPointerData> places) {
+// The first of the wanted positions that no kept block holds, unless that is far off.
+std::optional<std::string> BlockReader::next_to_read(std::string_view bound, NextWanted next_wanted) const {
+    for (size_t passed = 0; next_wanted && passed < Batch::kMostBlocks; ++passed) {
+        std::optional<std::string> wanted = next_wanted(bound);
+        const BlockCopy kept = wanted && is_in_vocabulary(*wanted) ? kept_.find(*wanted) : nullptr;
+        if (!kept) {
+            return wanted;
+        }
+        bound = kept->bound;
+    }
+    return std::nullopt;
+}
+
+BlockReader::Batch BlockReader::locate(std::string_view position, NextWanted next_wanted) {
     constexpr int kEntriesWorthOneProbe = 8;
     constexpr int kBoundInIndex = 1;
+    Batch batch;
     std::optional<std::string> wanted(position);
+    std::string_view taken;  // the last bound of this probe
     int patience = 0;
-    size_t found = 0;
     auto screen = [&](pg::IndexEntry entry) {
         const std::string_view bound = entry.bytes(kBoundInIndex);
+        if (same_text(bound, taken)) {
+            batch.in_versions.emplace_back(bound);
+            return pg::Verdict::Fetch;
+        }
         if (!wanted || order_of(bound, *wanted) < 0) {
             return wanted && --patience > 0 ? pg::Verdict::Skip : pg::Verdict::Stop;
         }
         patience = kEntriesWorthOneProbe;
-        wanted = next_wanted ? next_wanted(bound) : std::nullopt;
-        while (wanted && is_in_vocabulary(*wanted) && kept_.find(*wanted)) {
-            wanted = next_wanted(kept_.find(*wanted)->bound);
-        }
+        wanted = next_to_read(taken = bound, next_wanted);
         return pg::Verdict::Fetch;
     };
-    for (size_t more = 1; wanted && more > 0 && found < places.size(); found += more) {
-        more = store_.relation<BlockView>().locate(from(*wanted), places.subspan(found), pg::Screen(screen));
+    for (size_t more = 1; wanted && more > 0 && batch.count < batch.places.size(); batch.count += more) {
+        taken = {};
+        more = store_.relation<BlockView>().locate(
+            from(*wanted), std::span(batch.places).subspan(batch.count), pg::Screen(screen));
     }
-    return found;
+    return batch;
 }
 
 BlockReader::Block BlockReader::read_block_at(std::string_view position, NextWanted next_wanted) {
-    constexpr size_t kMostAtOnce = 12;
     Block found = known_block_at(position);
     if (found) {
         return found;
     }
     const auto take = [&](const BlockView& block) {
+        if (block.tenant != tenant_) {
+            fail_on_corrupt_index();
+        }
         Block copy = keep(block, kept_.has_room() && is_in_vocabulary(position) && !kept_.find(block.bound));
         found = !found && copy->holds(position) ? std::move(copy) : std::move(found);
     };
-    std::array<ItemPointerData, kMostAtOnce> room;
-    const auto places = std::span(room).first(locate(position, next_wanted, room));
-    store_.relation<BlockView>().prefetch(places);
+    pg::OpenRelation& table = store_.relation<BlockView>();
+    const Batch batch = locate(position, next_wanted);
+    const auto places = std::span(batch.places).first(batch.count);
+    table.prefetch(places);
+    bool met_dead_row = false;
     for (const ItemPointerData place : places) {
-        store_.visit_at<BlockView>(place, take);
+        met_dead_row |= store_.visit_at<BlockView>(place, take) == pg::Fetched::Dead;
     }
-    // The entry may have been that of a version which the snapshot does not show.
+    for (const std::string& bound :
+         std::span(batch.in_versions).first(met_dead_row ? batch.in_versions.size() : 0)) {
+        table.mark_dead_entries(pg::Where().is(tenant_, bound));
+    }
+    // The entry may have been that of a block which the snapshot does not show.
     if (!found) {
         store_.visit_first<BlockView>(from(position), take);
     }

@@ -109,9 +109,19 @@ class BlockReader {
   private:
     using NextWanted = Callback<std::optional<std::string>, std::string_view>;
 
+    struct Batch {
+        static constexpr size_t kMostBlocks = 12;
+
+        std::array<ItemPointerData, kMostBlocks> places;
+        size_t count = 0;
+        std::vector<std::string> in_versions;  // the bounds that have several of those places
+    };
+
     Block read_block_at(std::string_view position, NextWanted next_wanted);
     Block known_block_at(std::string_view position);
-    size_t locate(std::string_view position, NextWanted next_wanted, std::span<ItemPointerData> places);
+    [[nodiscard]] std::optional<std::string> next_to_read(std::string_view bound,
+                                                          NextWanted next_wanted) const;
+    Batch locate(std::string_view position, NextWanted next_wanted);
     Block keep(const BlockView& block, bool for_later_calls);
     pg::Where from(std::string_view position);
     static std::string end_of(std::string_view prefix);

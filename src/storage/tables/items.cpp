@@ -21,11 +21,11 @@ struct ItemAge : pg::Stored {
     auto fields() { return std::tie(tenant, number, created_at, backdated); }
 };
 
-const Item& required(const std::optional<Item>& item) {
+Item required(std::optional<Item> item) {
     if (!item) {
         fail_on_corrupt_index();
     }
-    return *item;
+    return std::move(*item);
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ void ItemTable::for_each_of(std::span<const ItemNumber> numbers,
     store_.find_each<Item>(
         numbers.first(goes_on ? numbers.size() : 0), [&](ItemNumber number) { return own().is(number); },
         [&](const Item& item, ItemNumber number) { return item.tenant == tenant_ && item.number == number; },
-        [&](ItemNumber /*number*/, const std::optional<Item>& item) { return visit(required(item)); });
+        [&](ItemNumber /*number*/, std::optional<Item> item) { return visit(required(std::move(item))); });
 }
 
 std::optional<Item> ItemTable::find(std::string_view key) {
