@@ -25,6 +25,8 @@ ISOLATION_OPTS = --load-extension=tagging --encoding=UTF8 --inputdir=test/isolat
 
 PG_CPPFLAGS = -Isrc -isystem $(includedir_server) $(ICU_CFLAGS)
 PG_CXXFLAGS = -std=c++20 -fvisibility=hidden -fvisibility-inlines-hidden -Wextra -MMD -MP $(WERROR) $(CFLAGS_SL)
+# A server's flags may ask for link-time optimization. With [[gnu::flatten]] that runs for ever, and it gains nothing.
+PG_CXXFLAGS += -fno-lto
 # The server's own ICU, if it has one, so that a process never holds two.
 SHLIB_LINK = $(or $(ICU_LIBS),-licuuc)
 
