@@ -12,6 +12,7 @@ extern "C" {
 #include <catalog/namespace.h>
 #include <catalog/pg_extension.h>
 #include <catalog/pg_proc.h>
+#include <storage/lmgr.h>
 #include <utils/builtins.h>
 #include <utils/fmgroids.h>
 #include <utils/inval.h>
@@ -106,12 +107,11 @@ Relation NamedRelation::open(LOCKMODE lock) const {
             }
             found_at_ = now;
         }
-        if (Relation relation = call([&] { return try_relation_open(oid_, lock); })) {
-            if (found_at_ == catalog_changes || internal_relation(name_) == oid_) {
-                return relation;
-            }
-            call([&] { relation_close(relation, lock); });
+        call([&] { LockRelationOid(oid_, lock); });
+        if (found_at_ == catalog_changes || internal_relation(name_) == oid_) {
+            return call([&] { return relation_open(oid_, NoLock); });
         }
+        call([&] { UnlockRelationOid(oid_, lock); });
     }
 }
 

@@ -173,6 +173,17 @@ size_t OpenRelation::locate(const Where& where, std::span<ItemPointerData> rows,
     return found;
 }
 
+void OpenRelation::screen_entries(const Where& where, Screen screen) {
+    if (!probe(where, {}, screen).complete) {
+        run_scan(where, 0, {}, screen);
+    }
+}
+
+bool OpenRelation::shows(ItemPointerData row, Snapshot snapshot) {
+    auto stop = [](const TupleTableSlot& /*row*/) { return false; };
+    return fetch(row, snapshot, 0, Callback<bool, const TupleTableSlot&>(stop)) == Fetched::Enough;
+}
+
 // The server does that as it scans.
 void OpenRelation::mark_dead_entries(const Where& where) {
     auto go_on = [](const TupleTableSlot& /*row*/) { return true; };

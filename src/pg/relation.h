@@ -70,6 +70,13 @@ class OpenRelation {
     // Returns how many. The screen runs with that leaf locked, so it must be quick and throw no Error.
     size_t locate(const Where& where, std::span<ItemPointerData> rows, Screen screen = {});
 
+    // Shows a screen the entries of a range, and reads no row. It may see the first ones twice, and with
+    // their leaf locked.
+    void screen_entries(const Where& where, Screen screen);
+
+    // Whether an MVCC snapshot shows the row to which an index entry leads.
+    bool shows(ItemPointerData row, Snapshot snapshot);
+
     // Lets later readers pass over the entries of dead rows in a range.
     void mark_dead_entries(const Where& where);
 

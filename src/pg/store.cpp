@@ -142,36 +142,23 @@ OpenRelation& Store::relation(const TableName& name) {
     return *relations_.emplace_back(std::make_unique<OpenRelation>(name, lock, context_));
 }
 
-// The server tests every entry of an index page up to a scan's end. The last answer makes a near one.
 Store::Highest Store::highest_entry(OpenRelation& table, int32_t tenant, bool check_visibility) {
     constexpr int kHintBits = 8;
-    static std::array<int64_t, size_t{1} << kHintBits> hints;
-    const uint64_t both = uint64_t{table.oid()} << 32 | static_cast<uint32_t>(tenant);
-    int64_t& hint = hints[mixed(both, kHintBits)];
+    static std::array<ProbeHint, size_t{1} << kHintBits> hints;
+    ProbeHint& hint = hints[mixed(uint64_t{table.oid()} << 32 | static_cast<uint32_t>(tenant), kHintBits)];
 
     Highest highest;
+    ItemPointerData row = {};
     auto take_first = [&](IndexEntry entry) {
-        if (highest.number != 0) {
-            return Verdict::Stop;
-        }
         highest.number = entry.integer(1);
-        return check_visibility ? Verdict::Fetch : Verdict::Stop;
+        row = entry.row();
+        return Verdict::Stop;
     };
-    auto note_visible = [&](const TupleTableSlot&) { return !(highest.is_visible = true); };
     // The active snapshot can be later than the transaction's only one.
     Snapshot snapshot = check_visibility && snapshot_is_fixed() ? call(GetTransactionSnapshot) : nullptr;
-    const auto look_from = [&](int64_t lowest) {
-        table.scan(
-            Where().is(tenant).from(lowest).backward().under(check_visibility ? snapshot : SnapshotAny), 0,
-            Callback<bool, const TupleTableSlot&>(note_visible), Screen(take_first));
-    };
-    // The hint may be another table's, and must still fit a column of 32 bits.
-    const int64_t likely = hint <= INT32_MAX ? hint : 0;
-    look_from(likely);
-    if (highest.number == 0 && likely > 0) {
-        look_from(0);
-    }
-    hint = highest.number;
+    Where last = Where().is(tenant).backward().under(check_visibility ? snapshot : SnapshotAny).near(&hint);
+    table.screen_entries(last, Screen(take_first));
+    highest.is_visible = check_visibility && highest.number != 0 && table.shows(row, last.snapshot());
     return highest;
 }
 

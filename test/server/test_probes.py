@@ -105,3 +105,29 @@ def test_a_serializable_reader_conflicts_with_the_writer_of_a_key_that_it_missed
         first.execute("COMMIT")
         second.call("add_tags", "a", "new", ["x"])
         second.execute("COMMIT")
+
+
+def test_reading_ahead_copes_with_replaced_blocks(database, db):
+    """While an old snapshot keeps the replaced ones, each block has two index entries. Afterwards a read marks
+    the dead ones, unless the server has joined the two."""
+    db.execute("""ALTER TABLE tagging_internal.postings SET (autovacuum_enabled = off);
+                  CREATE TABLE given AS SELECT 't' AS tenant, md5(n::text) AS item, 'x' AS tag
+                  FROM generate_series(1, 10000) n;
+                  SELECT tagging.import('given', events => false)""")
+
+    def entries_read():
+        reader = database.connect()
+        reader.execute("BEGIN")
+        assert len(reader.call("search", "t", "x", max_rows=None, sort="oldest")) == 10000
+        count = reader.value("SELECT pg_stat_get_xact_tuples_returned('tagging_internal.postings_pkey'::regclass)")
+        reader.close()
+        return count
+
+    undisturbed, old = entries_read(), database.connect()
+    old.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    db.call("rebuild", "t")
+    with_replaced = entries_read()
+    assert undisturbed < with_replaced < 2.5 * undisturbed
+    old.execute("COMMIT")
+    entries_read()
+    assert entries_read() < 0.8 * with_replaced
