@@ -156,7 +156,8 @@ Store::Highest Store::highest_entry(OpenRelation& table, int32_t tenant, bool ch
     };
     // The active snapshot can be later than the transaction's only one.
     Snapshot snapshot = check_visibility && snapshot_is_fixed() ? call(GetTransactionSnapshot) : nullptr;
-    Where last = Where().is(tenant).backward().under(check_visibility ? snapshot : SnapshotAny).near(&hint);
+    Where last =
+        Where().is(tenant).from(0).backward().under(check_visibility ? snapshot : SnapshotAny).near(&hint);
     table.screen_entries(last, Screen(take_first));
     highest.is_visible = check_visibility && highest.number != 0 && table.shows(row, last.snapshot());
     return highest;

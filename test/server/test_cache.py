@@ -53,6 +53,17 @@ def test_a_full_cache_keeps_the_tenant_that_is_read_often(database, db):
     assert 5 < reader.value("SELECT tenants FROM tagging.stat_cache") < len(tenants) / 2
 
 
+def test_a_cache_that_is_made_much_smaller_still_works(database, db):
+    tenants = [f"t{number}" for number in range(500)]
+    for tenant in tenants:
+        db.call("add_tags", tenant, tenant, ["x"])
+    reader = database.connect()
+    for size, kept in ("32MB", [500]), ("32kB", range(2, 30)), ("32MB", [500]):
+        reader.execute(f"SET tagging.cache_size = '{size}'")
+        assert [items(reader, tenant) for tenant in tenants] == [[tenant] for tenant in tenants]
+        assert reader.value("SELECT tenants FROM tagging.stat_cache") in kept
+
+
 def test_the_same_scopes_see_less_once_a_tenant_uses_scopes(db):
     db.call("add_tags", "t", "open", ["x"])
     for expected in ["open"], ["open"]:

@@ -114,7 +114,9 @@ BlockReader::Batch BlockReader::locate(std::string_view position, NextWanted nex
     auto screen = [&](pg::IndexEntry entry) {
         const std::string_view bound = entry.bytes(kBoundInIndex);
         if (same_text(bound, taken)) {
-            batch.in_versions.emplace_back(bound);
+            if (batch.in_versions.empty() || batch.in_versions.back() != bound) {
+                batch.in_versions.emplace_back(bound);
+            }
             return pg::Verdict::Fetch;
         }
         if (!wanted || order_of(bound, *wanted) < 0) {
