@@ -1,6 +1,6 @@
 """Many tenants behind a pool of connections: the load that the service is designed for."""
 
-from itertools import islice
+from itertools import islice, product
 
 from clients import Sample, Session
 from contest import POOLED, Bench, compare
@@ -14,7 +14,7 @@ from results import Cost, Timing, leads
 from traffic import Traffic, fresh
 
 EARLIER_EDITS = 5_000  # so that tenants do not all start as an import leaves them
-FIRST_CALLS = 20
+FIRST_CALLS = 100
 TARGETS = {"tags of one": 0.9, "tags of 50": 1.3, "page": 1.5, "count": 2.5, "facets": 8, "suggest": 2}
 LEAST_LEAD = 0.8
 
@@ -63,27 +63,31 @@ def small(bench: Bench) -> None:
     _judge(bench, bench.race(entrants, traffic, traffic.tenant_kinds(), POOLED))
 
 
-def _first_calls(entrant: Entrant, queries: list[Query], plan: Plan) -> Sample:
-    total = Sample()
-    for query in queries:
-        with Session(entrant.dsn) as session:
-            session.execute(f"LOAD '{'btree_gin' if isinstance(entrant, Peer) else 'tagging'}'")
-            total.add(session.time([entrant.call(query, plan)], prepared=False))
-    return total
+def _first_call(entrant: Entrant, query: Query, plan: Plan) -> Sample:
+    with Session(entrant.dsn) as session:
+        session.execute(f"LOAD '{'btree_gin' if isinstance(entrant, Peer) else 'tagging'}'")
+        return session.time([entrant.call(query, plan)], prepared=False)
+
+
+def _best_first_plan(entrant: Entrant, queries: list[Query]) -> Plan:
+    plans = [GENERIC, FENCED] if isinstance(entrant, Peer) else [GENERIC]
+    return min(plans, key=lambda plan: sum(_first_call(entrant, query, plan).cpu_seconds for query in queries))
 
 
 def first_call(bench: Bench) -> None:
     """The first call on a new connection that has loaded the library, not prepared"""
     entrants, traffic = _serving(bench)
+    calls = bench.scaled(FIRST_CALLS, least=2)
     for label, draw in bench.chosen(traffic.tenant_kinds()).items():
-        queries, edits = list(islice(fresh(draw), FIRST_CALLS)), list(islice(traffic.edits, FIRST_CALLS))
-        samples = {}
+        unasked, edits = fresh(draw), list(islice(traffic.edits, calls))
+        trials, queries = list(islice(unasked, max(calls // 5, 1))), list(islice(unasked, calls))
         for entrant in entrants:
             entrant.serve(edits)
-            if not isinstance(entrant, Peer) or can_answer(entrant.store, queries[0]):
-                plans = [GENERIC, FENCED] if isinstance(entrant, Peer) else [GENERIC]
-                samples[entrant.name] = min((_first_calls(entrant, queries, plan) for plan in plans),
-                                            key=lambda sample: sample.cpu_seconds)
+        plans = {entrant: _best_first_plan(entrant, trials) for entrant in entrants
+                 if not isinstance(entrant, Peer) or can_answer(entrant.store, trials[0])}
+        samples = {entrant.name: Sample() for entrant in plans}
+        for query, (entrant, plan) in product(queries, plans.items()):
+            samples[entrant.name].add(_first_call(entrant, query, plan))
         compare(queries, samples)
         bench.results.timing(Timing(label, len(queries), {name: Cost.of(s) for name, s in samples.items()}))
     _judge(bench, bench.results.timings)
